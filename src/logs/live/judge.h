@@ -1,0 +1,79 @@
+/* The live verdict on one run. `watch` and `logs replay` both feed it lines, and it raises at most one alert. */
+#pragma once
+
+#include "logs/line/line.h"
+#include "logs/memory/memory.h"
+
+#define PT_DEFAULT_FALSE_ALARMS 0.01
+#define PT_ALERT_LINES 3
+
+typedef struct PtLiveModel PtLiveModel;
+
+/* Loads the first model of kind "live" among `paths` (NULL-terminated; may be NULL), else the built-in one. One
+ * model serves any number of threads. */
+PtLiveModel *pt_live_model_load(const char *const *paths, GError **error);
+void pt_live_model_free(PtLiveModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtLiveModel, pt_live_model_free)
+
+/* All are borrowed for the judge's life. */
+typedef struct {
+    const PtLiveModel *model; /* NULL only summarises the run */
+    const PtMemory *memory;   /* NULL for a job with no history */
+    const PtSummary *earlier; /* the run's earlier steps, joined, or NULL */
+    double false_alarms;      /* the share of passing runs that may alert */
+    const char *const *muted; /* NULL-terminated PCRE2 patterns of lines that are never evidence, or NULL */
+    bool stored;              /* a stored log: its lines' timestamps are the clock, in place of pt_judge_tick */
+} PtJudgeOptions;
+
+typedef enum {
+    PT_EVIDENCE_LINE,
+    PT_EVIDENCE_SILENCE,
+    PT_EVIDENCE_OVERRUN,
+} PtEvidenceKind;
+
+typedef struct {
+    uint64_t number;    /* from 1, within this step */
+    char text[400];     /* the line's start as it was fed: redact it and make it safe before showing it */
+    const char *reason; /* static, such as "never seen in a passing run" */
+} PtAlertLine;
+
+typedef struct {
+    PtEvidenceKind kind;
+    uint64_t line;  /* the line, whole or unfinished, at which it was raised; for a silence, the last one before it */
+    double seconds; /* into this step; NAN if there is no clock */
+    double probability, threshold;
+    double seconds_left;  /* what the job usually has left from here; NAN if unknown */
+    double waited, usual; /* seconds: a silence and the longest usual one, or the run so far and its usual length */
+    size_t line_count;
+    PtAlertLine lines[PT_ALERT_LINES]; /* the evidence in log order; for a silence, the last line if it is known */
+} PtAlert;
+
+typedef struct PtJudge PtJudge;
+
+/* Fails only on a bad pattern in `muted`. */
+PtJudge *pt_judge_new(const PtJudgeOptions *options, GError **error);
+void pt_judge_free(PtJudge *judge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtJudge, pt_judge_free)
+
+/* These three return true on the one call that raises the alert. Go on feeding after it: the summary needs every
+ * line. */
+
+/* Every line of the log in order, blank ones too; the judge counts them. */
+bool pt_judge_line(PtJudge *judge, const PtLine *line);
+
+/* The line that has no newline yet, whenever output pauses. It is fed again, whole, when it ends. */
+bool pt_judge_unfinished(PtJudge *judge, const PtLine *line);
+
+/* Sets the clock, in seconds since this step began. Call it before each batch of lines, about once a second while
+ * there are none, and at the end. */
+bool pt_judge_tick(PtJudge *judge, double seconds);
+
+/* NULL until the alert is raised. */
+const PtAlert *pt_judge_alert(const PtJudge *judge);
+
+/* The probability that the run fails, on what it has shown so far. */
+double pt_judge_probability(const PtJudge *judge);
+double pt_judge_threshold(const PtJudge *judge);
+
+/* This step so far, to store and to learn. */
+const PtSummary *pt_judge_summary(const PtJudge *judge);
