@@ -1,0 +1,65 @@
+project('portent', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DPT_VERSION="@0@"'.format(meson.project_version()),
+  # Fused multiply-add would make results differ between processors.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-ffunction-sections',
+  '-fdata-sections',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wformat=2',
+  '-Wundef',
+  '-Wvla',
+  '-Wwrite-strings',
+  '-Wpointer-arith',
+  '-Wimplicit-fallthrough',
+  language: 'c')
+add_project_link_arguments('-Wl,--gc-sections', language: 'c')
+
+static = get_option('self_contained')
+libraries = [dependency('threads'), cc.find_library('m')]
+foreach name : ['glib-2.0', 'sqlite3', 'jansson', 'expat', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
+  libraries += dependency(name, static: static, include_type: 'system')
+endforeach
+libraries += cc.find_library('csv', static: static)
+
+sources = {}
+foreach kind : ['library', 'cli', 'commands', 'embedded', 'unit', 'bench']
+  sources += {kind: run_command('tools/list-sources', kind, check: true).stdout().split()}
+endforeach
+
+# Each embedded file and each command gets one line in a generated list.
+embed = generator(find_program('tools/embed'), output: '@PLAINNAME@.c', arguments: ['@INPUT@', '@EXTRA_ARGS@'], capture: true)
+embedded = []
+embedded_entries = []
+foreach path : sources['embedded']
+  embedded += embed.process(path, extra_args: path.underscorify())
+  embedded_entries += 'X(@0@, "@1@")'.format(path.underscorify(), path)
+endforeach
+command_entries = []
+foreach path : sources['commands']
+  command_entries += 'X(@0@)'.format(fs.stem(path))
+endforeach
+configure_file(output: 'embedded_list.h', configuration: {'PT_EMBEDDED_FILES(X)': ' '.join(embedded_entries)})
+configure_file(output: 'command_list.h', configuration: {'PT_COMMANDS(X)': ' '.join(command_entries)})
+
+headers = include_directories('src', '.')
+core = declare_dependency(
+  link_with: static_library('portent', sources['library'], embedded, include_directories: headers, dependencies: libraries),
+  include_directories: headers,
+  dependencies: libraries)
+
+executable('portent', sources['cli'], sources['commands'], dependencies: core, install: true)
+executable('unit-tests', sources['unit'], dependencies: core, build_by_default: false)
+subdir('bench')

@@ -1,0 +1,94 @@
+/* The command table. src/cli/commands/NAME.c defines `const PtCommand pt_command_NAME`; the build lists it. */
+#pragma once
+
+#include "base/context.h"
+#include "base/error.h"
+#include "base/output.h"
+
+typedef enum {
+    PT_OPTION_FLAG,
+    PT_OPTION_TEXT,
+    PT_OPTION_FILE,    /* text that shells complete as a path */
+    PT_OPTION_LIST,    /* text that may be repeated */
+    PT_OPTION_INTEGER, /* a whole number, not negative */
+    PT_OPTION_NUMBER,
+} PtOptionKind;
+
+typedef struct {
+    const char *name; /* without dashes; NULL ends a list */
+    PtOptionKind kind;
+    const char *value_name; /* such as "FILE"; NULL for a flag */
+    const char *help;
+    const char *fallback; /* the default, as a user would type it, or NULL */
+    char letter;          /* the short form, or 0 */
+    bool setting;         /* also read from PORTENT_NAME, then portent.ini */
+    const char *choices;  /* such as "text|json|csv", or NULL for any value */
+} PtOption;
+
+/* Options that many commands take; src/cli/options.c declares them. */
+typedef enum {
+    PT_TAKES_FORMAT = 1 << 0,  /* --format text|json|csv: pt_call_format() */
+    PT_TAKES_STORE = 1 << 1,   /* --store, --project: pt_call_store_path(), pt_call_context() */
+    PT_TAKES_JOB = 1 << 2,     /* --job */
+    PT_TAKES_RUN = 1 << 3,     /* --branch, --default-branch, --commit, --run, --attempt, --step: pt_call_context() */
+    PT_TAKES_MODEL = 1 << 4,   /* --model, repeated: pt_call_list(call, "model") */
+    PT_TAKES_HTML = 1 << 5,    /* --html FILE */
+    PT_TAKES_THREADS = 1 << 6, /* --threads: pt_call_threads() */
+    PT_TAKES_SEED = 1 << 7,    /* --seed: pt_call_integer(call, "seed") */
+} PtSharedOptions;
+
+/* The headings of `portent --help`, in order. */
+typedef enum {
+    PT_TOPIC_LOGS,
+    PT_TOPIC_CHANGES,
+    PT_TOPIC_TESTS,
+    PT_TOPIC_DEFECTS,
+    PT_TOPIC_MODELS,
+    PT_TOPIC_TEAM,
+    PT_TOPIC_UPKEEP,
+} PtTopic;
+
+typedef struct PtCall PtCall;
+
+enum { PT_ANY_COUNT = G_MAXINT };
+
+typedef struct {
+    const char *name;        /* one or two words, such as "logs replay" */
+    const char *arguments;   /* for the usage line, such as "RUNS.csv"; or NULL */
+    const char *summary;     /* one line, no full stop */
+    const char *description; /* paragraphs and examples for --help; or NULL */
+    PtTopic topic;
+    PtSharedOptions takes;
+    const PtOption *options; /* or NULL. One named like a shared option replaces it. */
+    int min_arguments, max_arguments;
+    /* Options end at the first argument, and a bad variable or settings file costs only a warning. */
+    bool wraps_a_job;
+    /* On false the error is printed and the exit status is 2 for PT_ERROR_USAGE, else 1. */
+    bool (*run)(PtCall *call, GError **error);
+} PtCommand;
+
+/* Every command, sorted by file name and ended by NULL. */
+const PtCommand *const *pt_commands(void);
+
+/* Getters lend, and take the name of one of the command's options. Values are checked before `run`. */
+const char *const *pt_call_arguments(const PtCall *call); /* ended by NULL */
+int pt_call_argument_count(const PtCall *call);
+bool pt_call_given(const PtCall *call, const char *name); /* by flag, variable or settings file */
+bool pt_call_flag(const PtCall *call, const char *name);
+const char *pt_call_text(const PtCall *call, const char *name);        /* NULL with no value and no default */
+const char *const *pt_call_list(const PtCall *call, const char *name); /* ended by NULL; never NULL */
+gint64 pt_call_integer(const PtCall *call, const char *name);
+double pt_call_number(const PtCall *call, const char *name);
+
+PtFormat pt_call_format(const PtCall *call);
+int pt_call_threads(const PtCall *call);
+/* --store, else $PORTENT_STORE, else .portent/store.db at the top of the repository. */
+const char *pt_call_store_path(PtCall *call);
+/* What the CI system and the checkout say of this run, overridden by the command's options. */
+const PtRunContext *pt_call_context(PtCall *call);
+
+/* The exit status if `run` returns true; 0 unless set. */
+void pt_call_set_status(PtCall *call, int status);
+
+/* Prints "portent: MESSAGE" on standard error, made safe for terminals and CI logs. */
+void pt_cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
