@@ -1,0 +1,22 @@
+/* What the store knows of a failure: its causes, earlier runs with the same one, and reruns. */
+#pragma once
+
+#include "logs/runs/run.h"
+
+typedef struct {
+    uint64_t signature; /* of the key line */
+    int64_t line;
+    const char *text; /* redacted, valid UTF-8; may be NULL */
+} PtRunCause;
+
+/* Replaces the run's causes, best first. */
+bool pt_run_set_causes(PtStore *store, const char *project, const char *run_id, const PtRunCause *causes, size_t count,
+                       GError **error);
+
+/* Failed runs of any job whose first cause has `signature`: PtRun pointers, newest first, at most `limit`.
+ * With `before`, only runs that started before it; `project` may be NULL for any. `total` may be NULL. */
+GPtrArray *pt_runs_with_cause(PtStore *store, const char *project, uint64_t signature, const PtRun *before,
+                              int64_t limit, int64_t *total, GError **error);
+
+/* Sets `rerun` to the first later run of the same job and commit that passed, or to NULL. */
+bool pt_run_find_passing_rerun(PtStore *store, const PtRun *run, PtRun **rerun, GError **error);

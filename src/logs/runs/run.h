@@ -1,0 +1,73 @@
+/* Stored runs: finding, listing and marking them. Times are microseconds since 1970, 0 when not known.
+ * Lines count from 1 through all the steps of a run. */
+#pragma once
+
+#include "logs/runs/outcome.h"
+#include "store/store.h"
+
+#define PT_RUN_ID_LENGTH 32
+#define PT_RUN_ID_SHORT 12 /* what people are shown, and enough to find the run */
+
+typedef struct {
+    char id[PT_RUN_ID_LENGTH + 1];
+    char *project;
+    char *job;
+    char *name;   /* the CI system's name for the run; this and the next four may be NULL */
+    char *branch;
+    char *commit;
+    char *pull_request;
+    char *url;
+    int attempt;
+    PtOutcome outcome;
+    bool stopped; /* Portent cancelled it */
+    int steps;
+    int64_t started_at;
+    int64_t ended_at;
+    int64_t lines;
+    int64_t bytes;
+    int64_t alert_line; /* may be 0 in an alert, if silence came before the first line */
+    int64_t alert_at;   /* 0 for no alert */
+} PtRun;
+
+void pt_run_free(PtRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRun, pt_run_free)
+
+/* The same for one run however it was seen. A run with no `name` gets a random id. */
+void pt_run_make_id(const char *project, const char *job, const char *name, int attempt,
+                    char id[PT_RUN_ID_LENGTH + 1]);
+
+/* A field left NULL or 0 matches every run. */
+typedef struct {
+    const char *project;
+    const char *job;
+    const char *branch;
+    const char *commit;  /* or the start of one */
+    const char *run;     /* a name, an id, or at least 6 characters of an id */
+    const char *outcome; /* as pt_outcome_name spells it */
+    int64_t limit;
+} PtRunFilter;
+
+/* PtRun pointers, newest first. */
+GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error);
+
+/* The newest match. PT_ERROR_NOT_FOUND if there is none; PT_ERROR_USAGE if `run` fits runs of several jobs. */
+PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error);
+
+/* Who gave an outcome. A later one in this list overrules an earlier one. */
+typedef enum {
+    PT_OUTCOME_FROM_STEPS,
+    PT_OUTCOME_FROM_IMPORT,
+    PT_OUTCOME_FROM_MARK,
+} PtOutcomeSource;
+
+/* Sets the run's outcome. If that corrects what the job's memory learned, the memory is rebuilt on its next use. */
+bool pt_run_set_outcome(PtStore *store, const PtRun *run, PtOutcome outcome, PtOutcomeSource source, GError **error);
+
+typedef struct {
+    int64_t line;
+    float seconds; /* since the start */
+    float probability;
+} PtCurvePoint;
+
+/* The probability of failure as the run went on: PtCurvePoint values. */
+GArray *pt_run_load_curve(PtStore *store, const PtRun *run, GError **error);

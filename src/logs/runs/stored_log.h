@@ -1,0 +1,19 @@
+/* Reads back the redacted log of a stored run. */
+#pragma once
+
+#include "logs/runs/run.h"
+
+typedef struct {
+    const char *text; /* may start and end inside a line */
+    size_t size;
+    int64_t line;          /* the line that text[0] belongs to */
+    int64_t skipped_bytes; /* not stored, just before this piece */
+} PtLogPiece;
+
+typedef bool (*PtLogPieceFunc)(const PtLogPiece *piece, void *data, GError **error);
+
+/* Visits the log in order, in bounded memory. An unfinished line that another step follows gets its LF. */
+bool pt_run_visit_log(PtStore *store, const PtRun *run, PtLogPieceFunc visit, void *data, GError **error);
+
+/* The whole log. Lines that were not stored are empty, so that every line keeps its number. */
+GBytes *pt_run_load_log(PtStore *store, const PtRun *run, GError **error);

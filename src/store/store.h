@@ -1,0 +1,92 @@
+/* The store: one connection, its queries and its transactions.
+ *
+ * Callers write one SQL text that SQLite and PostgreSQL both accept, with parameters spelled ?1, ?2, …
+ * Every table is keyed by project, keys are natural or globally unique, and nothing relies on a rowid.
+ * Threads may share a connection: an open query or transaction holds it for its own thread.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct PtStore PtStore;
+typedef struct PtQuery PtQuery;
+typedef struct PtTransaction PtTransaction;
+
+typedef enum {
+    PT_STORE_CREATE, /* makes the store and its folder if they are missing */
+    PT_STORE_UPDATE, /* may write, but creates nothing: a missing store is an empty one in memory */
+    PT_STORE_READ,   /* the same, and refuses writes */
+} PtStoreMode;
+
+/* Opens the store at `path`. A folder named .portent that this makes gets its own .gitignore.
+ * A file that is not a store, or one of a newer format, is refused and left as it is. */
+PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error);
+
+/* Leaves one complete file behind. */
+void pt_store_free(PtStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtStore, pt_store_free)
+
+const char *pt_store_path(const PtStore *store);
+bool pt_store_is_read_only(const PtStore *store);
+
+/* The size of the database, in bytes. */
+bool pt_store_size(PtStore *store, int64_t *bytes, GError **error);
+
+/* Gives the space of deleted rows back to the file system. */
+bool pt_store_shrink(PtStore *store, GError **error);
+
+/* A parameter. Text and bytes are borrowed until the query ends; a NULL pointer is SQL's NULL. */
+typedef struct {
+    enum { PT_SQL_END, PT_SQL_NULL, PT_SQL_INT, PT_SQL_REAL, PT_SQL_TEXT, PT_SQL_BYTES } type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+        GBytes *bytes;
+    };
+} PtSqlValue;
+
+#define PT_NULL ((PtSqlValue){.type = PT_SQL_NULL})
+#define PT_INT(value) ((PtSqlValue){.type = PT_SQL_INT, .integer = (int64_t)(value)})
+#define PT_REAL(value) ((PtSqlValue){.type = PT_SQL_REAL, .real = (value)})
+#define PT_TEXT(value) ((PtSqlValue){.type = PT_SQL_TEXT, .text = (value)})
+#define PT_BYTES(value) ((PtSqlValue){.type = PT_SQL_BYTES, .bytes = (value)})
+#define PT_VALUES(...) ((const PtSqlValue[]){__VA_ARGS__, {.type = PT_SQL_END}})
+
+/* Runs one statement that returns no rows. `values` is PT_VALUES(…) or NULL. */
+bool pt_store_execute(PtStore *store, const char *sql, const PtSqlValue *values, GError **error);
+
+/* The first column of the first row; 0 if there is no row or it is NULL. */
+bool pt_store_select_int(PtStore *store, const char *sql, const PtSqlValue *values, int64_t *result, GError **error);
+
+/* Never NULL: any failure ends the rows, and pt_query_check reports it.
+ *
+ *     g_autoptr(PtQuery) query = pt_store_query(store, "SELECT … WHERE job = ?1", PT_VALUES(PT_TEXT(job)));
+ *     while (pt_query_next(query))
+ *         use(pt_query_text(query, 0));
+ *     return pt_query_check(query, error);
+ */
+PtQuery *pt_store_query(PtStore *store, const char *sql, const PtSqlValue *values);
+bool pt_query_next(PtQuery *query);
+bool pt_query_check(const PtQuery *query, GError **error);
+void pt_query_free(PtQuery *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtQuery, pt_query_free)
+
+/* Columns count from 0. Text and blobs are lent until the next row; NULL reads as 0 or a NULL pointer. */
+int64_t pt_query_int(PtQuery *query, int column);
+double pt_query_real(PtQuery *query, int column);
+const char *pt_query_text(PtQuery *query, int column);
+const void *pt_query_blob(PtQuery *query, int column, size_t *size);
+GBytes *pt_query_copy_bytes(PtQuery *query, int column);
+
+/* Takes the write lock, or fails with PT_ERROR_BUSY after a bounded wait. Transactions nest.
+ * Freeing one that was not committed rolls it back. */
+PtTransaction *pt_store_begin(PtStore *store, GError **error);
+
+/* Makes several queries see one state of the store. It blocks no writer, and must not write. */
+PtTransaction *pt_store_begin_read(PtStore *store, GError **error);
+bool pt_transaction_commit(PtTransaction *transaction, GError **error);
+void pt_transaction_free(PtTransaction *transaction);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtTransaction, pt_transaction_free)
