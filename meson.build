@@ -32,7 +32,6 @@ libraries = [dependency('threads'), cc.find_library('m')]
 foreach name : ['glib-2.0', 'sqlite3', 'jansson', 'expat', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
   libraries += dependency(name, static: static, include_type: 'system')
 endforeach
-libraries += cc.find_library('csv', static: static)
 
 sources = {}
 foreach kind : ['library', 'cli', 'commands', 'embedded', 'unit', 'bench']

@@ -6,17 +6,17 @@
 
 /* Strings are owned. Those that may be unknown are NULL then, never empty. */
 typedef struct {
-    char *system;         /* "github", "gitlab", "jenkins", "buildkite", "travis", "zuul", "gocd", …; NULL outside CI */
-    char *project;        /* never NULL: "default" unless the user names one */
-    char *job;            /* by pt_job_name(); NULL outside CI */
-    char *branch;         /* a pull request's is "pull/NUMBER", so that a fork's "main" is not ours */
+    char *system;  /* "github", "gitlab", "jenkins", "buildkite", "travis", "zuul", "gocd", …; NULL outside CI */
+    char *project; /* never NULL: "default" unless the user names one */
+    char *job;     /* by pt_job_name(); NULL outside CI */
+    char *branch;  /* a pull request's is "pull/NUMBER", so that a fork's "main" is not ours */
     char *default_branch; /* NULL if unknown: ask pt_context_on_default_branch() */
     char *commit;
-    char *run;            /* the CI system's id, shared by the job's steps and unique within the job; NULL outside CI */
-    int attempt;          /* from 1 */
-    char *step;           /* the CI system's name for this step */
-    char *pull_request;   /* its number */
-    char *url;            /* the run's page */
+    char *run;          /* the CI system's id, shared by the job's steps and unique within the job; NULL outside CI */
+    int attempt;        /* from 1 */
+    char *step;         /* the CI system's name for this step */
+    char *pull_request; /* its number */
+    char *url;          /* the run's page */
 } PtRunContext;
 
 /* Reads `environment` (as from g_get_environ()) and, for what that lacks, the checkout that holds `folder`. */
@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRunContext, pt_context_free)
 /* True with no branch at all. With no `default_branch`, main, master and trunk count as it. */
 bool pt_branch_is_default(const char *branch, const char *default_branch);
 bool pt_context_on_default_branch(const PtRunContext *context);
+
+/* The branch under which a pull request's runs are kept. */
+char *pt_pull_request_branch(const char *number);
 
 /* The one rule that names a job, wrapped or imported: "WORKFLOW/JOB (LEG)". `workflow` and `leg` may be NULL. */
 char *pt_job_name(const char *workflow, const char *job, const char *leg);

@@ -4,6 +4,7 @@
 #include "base/context.h"
 #include "base/error.h"
 #include "base/output.h"
+#include "base/table/reader.h"
 
 typedef enum {
     PT_OPTION_FLAG,
@@ -30,11 +31,12 @@ typedef enum {
     PT_TAKES_FORMAT = 1 << 0,  /* --format text|json|csv: pt_call_format() */
     PT_TAKES_STORE = 1 << 1,   /* --store, --project: pt_call_store_path(), pt_call_context() */
     PT_TAKES_JOB = 1 << 2,     /* --job */
-    PT_TAKES_RUN = 1 << 3,     /* --branch, --default-branch, --commit, --run, --attempt, --step: pt_call_context() */
+    PT_TAKES_RUN = 1 << 3,     /* --leg, --branch, --commit, --run, --step and more: pt_call_context() */
     PT_TAKES_MODEL = 1 << 4,   /* --model, repeated: pt_call_list(call, "model") */
     PT_TAKES_HTML = 1 << 5,    /* --html FILE */
     PT_TAKES_THREADS = 1 << 6, /* --threads: pt_call_threads() */
     PT_TAKES_SEED = 1 << 7,    /* --seed: pt_call_integer(call, "seed") */
+    PT_TAKES_TABLE = 1 << 8,   /* --date-order, --decimal-mark, --skip-bad-rows: pt_call_table_options() */
 } PtSharedOptions;
 
 /* The headings of `portent --help`, in order. */
@@ -50,7 +52,9 @@ typedef enum {
 
 typedef struct PtCall PtCall;
 
-enum { PT_ANY_COUNT = G_MAXINT };
+enum {
+    PT_ANY_COUNT = G_MAXINT
+};
 
 typedef struct {
     const char *name;        /* one or two words, such as "logs replay" */
@@ -82,6 +86,7 @@ double pt_call_number(const PtCall *call, const char *name);
 
 PtFormat pt_call_format(const PtCall *call);
 int pt_call_threads(const PtCall *call);
+bool pt_call_table_options(const PtCall *call, PtTableOptions *options, GError **error);
 /* --store, else $PORTENT_STORE, else .portent/store.db at the top of the repository. */
 const char *pt_call_store_path(PtCall *call);
 /* What the CI system and the checkout say of this run, overridden by the command's options. */

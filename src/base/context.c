@@ -1,0 +1,251 @@
+#include "base/context.h"
+
+#include "base/checkout.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* The variables in which a CI system states each fact. Of several, split by spaces, the first that is set counts. */
+typedef struct {
+    const char *name, *marker;
+    const char *workflow, *job, *leg;
+    const char *branch, *default_branch, *commit, *pull_request;
+    const char *run, *attempt, *step, *url;
+    int first_attempt;                                         /* what `attempt` holds on the first try */
+    void (*finish)(PtRunContext *context, char **environment); /* facts that take more than a variable */
+} CiSystem;
+
+static const char *lookup(char **environment, const char *names)
+{
+    g_auto(GStrv) each = g_strsplit(names ? names : "", " ", -1);
+    for (char **name = each; *name; name++) {
+        const char *value = g_environ_getenv(environment, *name);
+        if (value && *value)
+            return value;
+    }
+    return NULL;
+}
+
+static void finish_github(PtRunContext *context, char **environment)
+{
+    const char *ref = lookup(environment, "GITHUB_REF");
+    if (ref && g_str_has_prefix(ref, "refs/pull/")) {
+        const char *number = ref + strlen("refs/pull/");
+        context->pull_request = g_strndup(number, strcspn(number, "/"));
+    }
+
+    const char *server = lookup(environment, "GITHUB_SERVER_URL");
+    const char *repository = lookup(environment, "GITHUB_REPOSITORY");
+    if (server && repository && context->run)
+        context->url = g_strdup_printf("%s/%s/actions/runs/%s", server, repository, context->run);
+
+    const char *event_path = lookup(environment, "GITHUB_EVENT_PATH");
+    json_t *event = event_path ? json_load_file(event_path, JSON_ALLOW_NUL, NULL) : NULL;
+    json_t *default_branch = json_object_get(json_object_get(event, "repository"), "default_branch");
+    context->default_branch = g_strdup(json_string_value(default_branch));
+    /* pull_request_target runs a request's code under the base branch's ref. */
+    json_t *number = json_object_get(json_object_get(event, "pull_request"), "number");
+    if (!context->pull_request && json_is_integer(number))
+        context->pull_request = g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(number));
+    json_decref(event);
+}
+
+static void finish_jenkins(PtRunContext *context, char **environment)
+{
+    /* A multibranch project's JOB_NAME ends with the branch, and each branch numbers its builds from 1. */
+    const char *branch = lookup(environment, "BRANCH_NAME");
+    char *slash = context->job ? strrchr(context->job, '/') : NULL;
+    if (branch && slash && context->run) {
+        *slash = '\0';
+        g_autofree char *number = context->run;
+        context->run = g_strconcat(branch, "/", number, NULL);
+    }
+    if (context->branch && g_str_has_prefix(context->branch, "origin/"))
+        memmove(context->branch, context->branch + strlen("origin/"), strlen(context->branch) - strlen("origin/") + 1);
+    if (g_strcmp0(lookup(environment, "BRANCH_IS_PRIMARY"), "true") == 0)
+        context->default_branch = g_strdup(context->branch);
+}
+
+/* TRAVIS_JOB_NUMBER is BUILD.LEG; the leg tells unnamed matrix jobs apart. */
+static void finish_travis(PtRunContext *context, char **environment)
+{
+    const char *number = lookup(environment, "TRAVIS_JOB_NUMBER");
+    const char *dot = number ? strchr(number, '.') : NULL;
+    if (!dot || !context->job || lookup(environment, "TRAVIS_JOB_NAME"))
+        return;
+    g_autofree char *repository = context->job;
+    context->job = pt_job_name(NULL, repository, dot + 1);
+}
+
+static const CiSystem systems[] = {
+    {.name = "github",
+     .marker = "GITHUB_ACTIONS",
+     .workflow = "GITHUB_WORKFLOW",
+     .job = "GITHUB_JOB",
+     .branch = "GITHUB_REF_NAME",
+     .commit = "GITHUB_SHA",
+     .run = "GITHUB_RUN_ID",
+     .attempt = "GITHUB_RUN_ATTEMPT",
+     .step = "GITHUB_ACTION",
+     .first_attempt = 1,
+     .finish = finish_github},
+    {.name = "gitlab",
+     .marker = "GITLAB_CI",
+     .job = "CI_JOB_NAME",
+     .branch = "CI_COMMIT_REF_NAME",
+     .default_branch = "CI_DEFAULT_BRANCH",
+     .commit = "CI_COMMIT_SHA",
+     .pull_request = "CI_MERGE_REQUEST_IID CI_EXTERNAL_PULL_REQUEST_IID",
+     .run = "CI_JOB_ID",
+     .url = "CI_JOB_URL"},
+    {.name = "buildkite",
+     .marker = "BUILDKITE",
+     .workflow = "BUILDKITE_PIPELINE_SLUG",
+     .job = "BUILDKITE_LABEL BUILDKITE_STEP_KEY",
+     .leg = "BUILDKITE_PARALLEL_JOB",
+     .branch = "BUILDKITE_BRANCH",
+     .default_branch = "BUILDKITE_PIPELINE_DEFAULT_BRANCH",
+     .commit = "BUILDKITE_COMMIT",
+     .pull_request = "BUILDKITE_PULL_REQUEST",
+     .run = "BUILDKITE_JOB_ID",
+     .attempt = "BUILDKITE_RETRY_COUNT",
+     .url = "BUILDKITE_BUILD_URL"},
+    {.name = "travis",
+     .marker = "TRAVIS",
+     .job = "TRAVIS_JOB_NAME TRAVIS_REPO_SLUG",
+     .branch = "TRAVIS_BRANCH",
+     .commit = "TRAVIS_COMMIT",
+     .pull_request = "TRAVIS_PULL_REQUEST",
+     .run = "TRAVIS_JOB_ID",
+     .url = "TRAVIS_JOB_WEB_URL",
+     .finish = finish_travis},
+    {.name = "circleci",
+     .marker = "CIRCLECI",
+     .job = "CIRCLE_JOB",
+     .leg = "CIRCLE_NODE_INDEX",
+     .branch = "CIRCLE_BRANCH CIRCLE_TAG",
+     .commit = "CIRCLE_SHA1",
+     .pull_request = "CIRCLE_PR_NUMBER",
+     .run = "CIRCLE_BUILD_NUM",
+     .url = "CIRCLE_BUILD_URL"},
+    {.name = "gocd",
+     .marker = "GO_PIPELINE_NAME",
+     .workflow = "GO_PIPELINE_NAME",
+     .job = "GO_JOB_NAME",
+     .leg = "GO_STAGE_NAME",
+     .commit = "GO_REVISION",
+     .run = "GO_PIPELINE_COUNTER",
+     .attempt = "GO_STAGE_COUNTER",
+     .first_attempt = 1},
+    {.name = "zuul",
+     .marker = "ZUUL_UUID",
+     .job = "ZUUL_JOB",
+     .branch = "ZUUL_BRANCH",
+     .pull_request = "ZUUL_CHANGE",
+     .run = "ZUUL_UUID"},
+    {.name = "jenkins",
+     .marker = "JENKINS_URL",
+     .job = "JOB_NAME",
+     .branch = "BRANCH_NAME GIT_BRANCH",
+     .commit = "GIT_COMMIT",
+     .pull_request = "CHANGE_ID GERRIT_CHANGE_NUMBER",
+     .run = "BUILD_NUMBER",
+     .step = "STAGE_NAME",
+     .url = "BUILD_URL",
+     .finish = finish_jenkins},
+};
+
+static void read_system(PtRunContext *context, const CiSystem *system, char **environment)
+{
+    const char *job = lookup(environment, system->job);
+    if (job)
+        context->job = pt_job_name(lookup(environment, system->workflow), job, lookup(environment, system->leg));
+    context->system = g_strdup(system->name);
+    context->branch = g_strdup(lookup(environment, system->branch));
+    context->default_branch = g_strdup(lookup(environment, system->default_branch));
+    context->commit = g_strdup(lookup(environment, system->commit));
+    context->run = g_strdup(lookup(environment, system->run));
+    context->step = g_strdup(lookup(environment, system->step));
+    context->url = g_strdup(lookup(environment, system->url));
+
+    const char *attempt = lookup(environment, system->attempt);
+    gint64 count = 0;
+    if (attempt && g_ascii_string_to_signed(attempt, 10, system->first_attempt, G_MAXINT - 1, &count, NULL))
+        context->attempt = (int)count - system->first_attempt + 1;
+
+    const char *pull_request = lookup(environment, system->pull_request);
+    if (g_strcmp0(pull_request, "false") != 0)
+        context->pull_request = g_strdup(pull_request);
+
+    if (system->finish)
+        system->finish(context, environment);
+    if (context->pull_request) {
+        g_free(context->branch);
+        context->branch = pt_pull_request_branch(context->pull_request);
+    }
+}
+
+PtRunContext *pt_context_new(char **environment, const char *folder)
+{
+    PtRunContext *context = g_new0(PtRunContext, 1);
+    context->project = g_strdup("default");
+    context->attempt = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(systems) && !context->system; i++)
+        if (lookup(environment, systems[i].marker))
+            read_system(context, &systems[i], environment);
+
+    g_autoptr(PtCheckout) checkout = pt_checkout_new(folder);
+    if (!context->branch)
+        context->branch = g_steal_pointer(&checkout->branch);
+    if (!context->default_branch)
+        context->default_branch = g_steal_pointer(&checkout->default_branch);
+    if (!context->commit)
+        context->commit = g_steal_pointer(&checkout->commit);
+    return context;
+}
+
+void pt_context_free(PtRunContext *context)
+{
+    if (!context)
+        return;
+    g_free(context->system);
+    g_free(context->project);
+    g_free(context->job);
+    g_free(context->branch);
+    g_free(context->default_branch);
+    g_free(context->commit);
+    g_free(context->run);
+    g_free(context->step);
+    g_free(context->pull_request);
+    g_free(context->url);
+    g_free(context);
+}
+
+bool pt_branch_is_default(const char *branch, const char *default_branch)
+{
+    static const char *const usual[] = {"main", "master", "trunk", NULL};
+    if (!branch || !*branch)
+        return true;
+    return default_branch ? g_str_equal(branch, default_branch) : g_strv_contains(usual, branch);
+}
+
+bool pt_context_on_default_branch(const PtRunContext *context)
+{
+    return pt_branch_is_default(context->branch, context->default_branch);
+}
+
+char *pt_pull_request_branch(const char *number)
+{
+    return g_strconcat("pull/", number, NULL);
+}
+
+char *pt_job_name(const char *workflow, const char *job, const char *leg)
+{
+    GString *name = g_string_new(NULL);
+    if (workflow)
+        g_string_append_printf(name, "%s/", workflow);
+    g_string_append(name, job);
+    if (leg)
+        g_string_append_printf(name, " (%s)", leg);
+    return g_string_free(name, FALSE);
+}

@@ -1,0 +1,10 @@
+/* "Did you mean" for mistyped commands, options, columns and jobs. */
+#pragma once
+
+#include <glib.h>
+
+/* Lends the string in `known` that `typed` is likeliest a slip for, or NULL if none is close. */
+const char *pt_suggest(const char *typed, const GPtrArray *known);
+
+/* Returns `; did you mean "PREFIXNAME"?` for the end of a message, or an empty string. */
+char *pt_suggest_hint(const char *typed, const GPtrArray *known, const char *prefix);

@@ -1,0 +1,347 @@
+#include "cli/call.h"
+
+#include "base/checkout.h"
+#include "base/suggest.h"
+#include "cli/options.h"
+#include "cli/settings.h"
+
+#include <string.h>
+
+enum {
+    MAX_THREADS = 256
+};
+
+typedef struct {
+    const PtOption *option;
+    char **given; /* or NULL */
+    gboolean flag_given;
+} Value;
+
+struct PtCall {
+    const PtCommand *command;
+    Value *values;
+    guint value_count;
+    char **arguments;
+    char *folder, *top, *default_store;
+    PtRunContext *context;
+    gboolean wants_help;
+    int status;
+};
+
+static Value *find_value(const PtCall *call, const char *name)
+{
+    for (guint i = 0; i < call->value_count; i++)
+        if (g_str_equal(call->values[i].option->name, name))
+            return &call->values[i];
+    return NULL;
+}
+
+static const Value *value_of(const PtCall *call, const char *name)
+{
+    const Value *value = find_value(call, name);
+    if (!value)
+        g_error("%s does not declare --%s", call->command->name, name);
+    return value;
+}
+
+static char **list_of(char *owned)
+{
+    char **list = g_new0(char *, 2);
+    list[0] = owned;
+    return list;
+}
+
+/* GOption's own message suggests nothing. */
+static void explain_unknown_option(const PtCall *call, char **words, GError **error)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (guint i = 0; i < call->value_count; i++)
+        g_ptr_array_add(known, (gpointer)call->values[i].option->name);
+    for (char **word = words; *word; word++) {
+        if (!g_str_has_prefix(*word, "--") || !g_str_has_suffix((*error)->message, *word))
+            continue;
+        g_autofree char *name = g_strndup(*word + 2, strcspn(*word + 2, "="));
+        g_autofree char *hint = pt_suggest_hint(name, known, "--");
+        g_clear_error(error);
+        pt_error_set(error, PT_ERROR_USAGE, "%s has no option --%s%s", call->command->name, name, hint);
+        return;
+    }
+}
+
+static bool parse_words(PtCall *call, char **words, GError **error)
+{
+    g_autofree GOptionEntry *entries = g_new0(GOptionEntry, call->value_count + 3);
+    for (guint i = 0; i < call->value_count; i++) {
+        Value *value = &call->values[i];
+        entries[i] = (GOptionEntry){.long_name = value->option->name, .short_name = value->option->letter};
+        /* As file names, values stay the bytes that the user typed. */
+        entries[i].arg = value->option->kind == PT_OPTION_FLAG ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME_ARRAY;
+        entries[i].arg_data = value->option->kind == PT_OPTION_FLAG ? (gpointer)&value->flag_given : &value->given;
+    }
+    entries[call->value_count] = (GOptionEntry){.long_name = "help", .short_name = 'h', .arg_data = &call->wants_help};
+
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(parser, FALSE);
+    g_option_context_set_strict_posix(parser, call->command->wraps_a_job);
+    g_option_context_add_main_entries(parser, entries, NULL);
+
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "portent");
+    char **rest = words;
+    while (*rest && !g_str_equal(*rest, "--"))
+        g_strv_builder_add(builder, *rest++);
+    g_auto(GStrv) left = g_strv_builder_end(builder);
+    if (!g_option_context_parse_strv(parser, &left, error)) {
+        if (g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+            explain_unknown_option(call, words, error);
+        (*error)->domain = PT_ERROR;
+        (*error)->code = PT_ERROR_USAGE;
+        return false;
+    }
+
+    /* In `watch cargo test -- --nocapture` the dashes are the job's. */
+    bool dashes_are_ours = *rest && !(call->command->wraps_a_job && left[1]);
+    g_strv_builder_addv(builder, (const char **)left + 1);
+    g_strv_builder_addv(builder, (const char **)rest + dashes_are_ours);
+    call->arguments = g_strv_builder_end(builder);
+    return true;
+}
+
+static bool check_value(Value *value, const char *source, GError **error)
+{
+    for (char **text = value->given; text && *text; text++) {
+        char *accepted = pt_option_accept(value->option, *text, error);
+        if (!accepted) {
+            g_prefix_error(error, "%s: ", source);
+            g_clear_pointer(&value->given, g_strfreev);
+            return false;
+        }
+        g_free(*text);
+        *text = accepted;
+    }
+    return true;
+}
+
+static bool apply_setting(const PtCall *call, Value *value, const PtSettings *settings, GError **error)
+{
+    g_autofree char *variable = pt_option_variable(value->option);
+    const char *from_variable = g_getenv(variable);
+    if (from_variable && *from_variable) {
+        value->given = list_of(g_strdup(from_variable));
+        return check_value(value, variable, error);
+    }
+    char *from_file = settings ? pt_settings_lookup(settings, call->command, value->option) : NULL;
+    if (!from_file)
+        return true;
+    value->given = list_of(from_file);
+    g_autofree char *source = g_strconcat("portent.ini: ", value->option->name, NULL);
+    return check_value(value, source, error);
+}
+
+/* A bad setting must not cost a wrapped job, so there it becomes a warning. */
+static bool forgive(const PtCall *call, GError **error)
+{
+    if (!call->command->wraps_a_job)
+        return false;
+    pt_cli_warn("%s (ignored)", (*error)->message);
+    g_clear_error(error);
+    return true;
+}
+
+static bool resolve_values(PtCall *call, GError **error)
+{
+    g_autoptr(PtSettings) settings = pt_settings_load(call->top, error);
+    if (!settings && !forgive(call, error))
+        return false;
+    for (Value *value = call->values; value < call->values + call->value_count; value++) {
+        if (value->flag_given)
+            value->given = list_of(g_strdup("true"));
+        if (value->given) {
+            g_autofree char *source = g_strconcat("--", value->option->name, NULL);
+            if (!check_value(value, source, error))
+                return false;
+        } else if (value->option->setting && !apply_setting(call, value, settings, error) && !forgive(call, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_argument_count(const PtCall *call, GError **error)
+{
+    const PtCommand *command = call->command;
+    int count = pt_call_argument_count(call);
+    if (count < command->min_arguments)
+        return pt_fail(error, PT_ERROR_USAGE, "%s needs %s", command->name, command->arguments);
+    if (count > command->max_arguments)
+        return pt_fail(error, PT_ERROR_USAGE, "%s does not expect \"%s\"", command->name,
+                       call->arguments[command->max_arguments]);
+    return true;
+}
+
+PtCall *pt_call_new(const PtCommand *command, char **words, GError **error)
+{
+    g_autoptr(GPtrArray) options = pt_options_of(command);
+    g_autoptr(PtCall) call = g_new0(PtCall, 1);
+    call->command = command;
+    call->value_count = options->len;
+    call->values = g_new0(Value, options->len);
+    for (guint i = 0; i < options->len; i++)
+        call->values[i].option = options->pdata[i];
+    call->folder = g_get_current_dir();
+    call->top = pt_checkout_find_top(call->folder);
+
+    if (!parse_words(call, words, error))
+        return NULL;
+    if (!call->wants_help && !(check_argument_count(call, error) && resolve_values(call, error)))
+        return NULL;
+    return g_steal_pointer(&call);
+}
+
+void pt_call_free(PtCall *call)
+{
+    if (!call)
+        return;
+    for (guint i = 0; i < call->value_count; i++)
+        g_strfreev(call->values[i].given);
+    g_free(call->values);
+    g_strfreev(call->arguments);
+    g_free(call->folder);
+    g_free(call->top);
+    g_free(call->default_store);
+    pt_context_free(call->context);
+    g_free(call);
+}
+
+bool pt_call_wants_help(const PtCall *call)
+{
+    return call->wants_help;
+}
+
+const char *const *pt_call_arguments(const PtCall *call)
+{
+    return (const char *const *)call->arguments;
+}
+
+int pt_call_argument_count(const PtCall *call)
+{
+    return (int)g_strv_length(call->arguments);
+}
+
+bool pt_call_given(const PtCall *call, const char *name)
+{
+    return value_of(call, name)->given != NULL;
+}
+
+const char *pt_call_text(const PtCall *call, const char *name)
+{
+    const Value *value = value_of(call, name);
+    return value->given ? value->given[g_strv_length(value->given) - 1] : value->option->fallback;
+}
+
+bool pt_call_flag(const PtCall *call, const char *name)
+{
+    return g_strcmp0(pt_call_text(call, name), "true") == 0;
+}
+
+const char *const *pt_call_list(const PtCall *call, const char *name)
+{
+    static const char *const empty[] = {NULL};
+    const Value *value = value_of(call, name);
+    return value->given ? (const char *const *)value->given : empty;
+}
+
+gint64 pt_call_integer(const PtCall *call, const char *name)
+{
+    const char *text = pt_call_text(call, name);
+    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+double pt_call_number(const PtCall *call, const char *name)
+{
+    const char *text = pt_call_text(call, name);
+    return text ? g_ascii_strtod(text, NULL) : 0;
+}
+
+PtFormat pt_call_format(const PtCall *call)
+{
+    const char *name = pt_call_text(call, "format");
+    if (g_strcmp0(name, "json") == 0)
+        return PT_FORMAT_JSON;
+    return g_strcmp0(name, "csv") == 0 ? PT_FORMAT_CSV : PT_FORMAT_TEXT;
+}
+
+static void warn_of_row(const char *message, G_GNUC_UNUSED void *data)
+{
+    pt_cli_warn("%s", message);
+}
+
+bool pt_call_table_options(const PtCall *call, PtTableOptions *options, GError **error)
+{
+    *options = (PtTableOptions){.on_bad_row = pt_call_flag(call, "skip-bad-rows") ? warn_of_row : NULL};
+    return pt_table_options_parse(options, pt_call_text(call, "date-order"), pt_call_text(call, "decimal-mark"), error);
+}
+
+int pt_call_threads(const PtCall *call)
+{
+    gint64 threads = pt_call_integer(call, "threads");
+    return (int)MIN(threads ? threads : (gint64)g_get_num_processors(), MAX_THREADS);
+}
+
+const char *pt_call_store_path(PtCall *call)
+{
+    const char *given = pt_call_text(call, "store");
+    if (given && *given)
+        return given;
+    if (!call->default_store)
+        call->default_store = g_build_filename(call->top, ".portent", "store.db", NULL);
+    return call->default_store;
+}
+
+/* The option's value, or NULL if it is empty or the command lacks the option. */
+static const char *text_if_declared(const PtCall *call, const char *name)
+{
+    const char *text = find_value(call, name) ? pt_call_text(call, name) : NULL;
+    return text && *text ? text : NULL;
+}
+
+static void override(const PtCall *call, const char *name, char **field)
+{
+    const char *text = text_if_declared(call, name);
+    if (text) {
+        g_free(*field);
+        *field = g_strdup(text);
+    }
+}
+
+const PtRunContext *pt_call_context(PtCall *call)
+{
+    if (call->context)
+        return call->context;
+    g_auto(GStrv) environment = g_get_environ();
+    PtRunContext *context = call->context = pt_context_new(environment, call->folder);
+    override(call, "project", &context->project);
+    override(call, "job", &context->job);
+    override(call, "branch", &context->branch);
+    override(call, "default-branch", &context->default_branch);
+    override(call, "commit", &context->commit);
+    override(call, "run", &context->run);
+    override(call, "step", &context->step);
+    if (text_if_declared(call, "attempt"))
+        context->attempt = (int)MAX(1, pt_call_integer(call, "attempt"));
+    if (context->job && text_if_declared(call, "leg")) {
+        g_autofree char *job = context->job;
+        context->job = pt_job_name(NULL, job, pt_call_text(call, "leg"));
+    }
+    return context;
+}
+
+void pt_call_set_status(PtCall *call, int status)
+{
+    call->status = status;
+}
+
+int pt_call_status(const PtCall *call)
+{
+    return call->status;
+}

@@ -1,0 +1,12 @@
+/* One call of a command: its arguments, and its options from flags, variables and portent.ini. */
+#pragma once
+
+#include "cli/command.h"
+
+/* `words` follow the command's name and end with NULL. */
+PtCall *pt_call_new(const PtCommand *command, char **words, GError **error);
+void pt_call_free(PtCall *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCall, pt_call_free)
+
+bool pt_call_wants_help(const PtCall *call);
+int pt_call_status(const PtCall *call);

@@ -1,0 +1,104 @@
+#include "base/suggest.h"
+#include "cli/call.h"
+#include "cli/help.h"
+
+#include <string.h>
+
+enum {
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2
+};
+
+static bool asks_for_help(const char *word)
+{
+    return g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help");
+}
+
+/* The command that the first two words name, else the one that the first names, else NULL. */
+static const PtCommand *find_command(char **words)
+{
+    g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
+    const PtCommand *found = NULL;
+    for (const PtCommand *const *command = pt_commands(); *command; command++) {
+        if (g_str_equal((*command)->name, pair))
+            return *command;
+        if (g_str_equal((*command)->name, words[0]))
+            found = *command;
+    }
+    return found;
+}
+
+static bool is_family(const char *word)
+{
+    for (const PtCommand *const *command = pt_commands(); *command; command++)
+        if (pt_command_is_in(*command, word))
+            return true;
+    return false;
+}
+
+static int refuse_command(char **words)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const PtCommand *const *command = pt_commands(); *command; command++) {
+        g_ptr_array_add(names, g_strdup((*command)->name));
+        g_ptr_array_add(names, g_strndup((*command)->name, strcspn((*command)->name, " ")));
+    }
+    g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
+    const char *typed = is_family(words[0]) || pt_suggest(pair, names) ? pair : words[0];
+    g_autofree char *hint = pt_suggest_hint(typed, names, "");
+    pt_cli_warn("there is no command \"%s\"%s", typed, *hint ? hint : "; see portent --help");
+    return STATUS_USAGE;
+}
+
+static int report(const PtCommand *command, const GError *error)
+{
+    pt_cli_warn("%s", error ? error->message : "failed for no stated reason");
+    if (!g_error_matches(error, PT_ERROR, PT_ERROR_USAGE))
+        return STATUS_FAILED;
+    fprintf(stderr, "See portent %s --help.\n", command->name);
+    return STATUS_USAGE;
+}
+
+static int run(const PtCommand *command, char **words)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtCall) call = pt_call_new(command, words, &error);
+    if (!call)
+        return report(command, error);
+    if (pt_call_wants_help(call))
+        pt_help_command(stdout, command);
+    else if (!command->run(call, &error))
+        return report(command, error);
+
+    if (!command->wraps_a_job && (fflush(stdout) != 0 || ferror(stdout))) {
+        pt_error_set_errno(&error, "cannot write the result");
+        return report(command, error);
+    }
+    return pt_call_status(call);
+}
+
+int main(int argc, char **argv)
+{
+    char **words = argv + MIN(argc, 1);
+    bool help = *words && asks_for_help(*words);
+    words += help;
+    if (!*words) {
+        pt_help_list(help ? stdout : stderr, NULL);
+        return help ? 0 : STATUS_USAGE;
+    }
+    if (g_str_equal(*words, "--version"))
+        *words += strlen("--");
+
+    const PtCommand *command = find_command(words);
+    if (command && help) {
+        pt_help_command(stdout, command);
+        return 0;
+    }
+    if (command)
+        return run(command, words + (strchr(command->name, ' ') ? 2 : 1));
+    if (!is_family(words[0]) || (words[1] && !asks_for_help(words[1])))
+        return refuse_command(words);
+    help = help || words[1];
+    pt_help_list(help ? stdout : stderr, words[0]);
+    return help ? 0 : STATUS_USAGE;
+}

@@ -1,0 +1,13 @@
+/* The options of a command, its own and the shared ones, and what values they accept. */
+#pragma once
+
+#include "cli/command.h"
+
+/* Returns the command's options, as lent PtOption pointers. */
+GPtrArray *pt_options_of(const PtCommand *command);
+
+/* The variable that sets a setting, such as PORTENT_FALSE_ALARMS. */
+char *pt_option_variable(const PtOption *option);
+
+/* Returns `value` in its one spelling ("true" or "false" for a flag), or NULL if the option cannot take it. */
+char *pt_option_accept(const PtOption *option, const char *value, GError **error);
