@@ -24,19 +24,23 @@ typedef struct {
     uint16_t since_pass; /* runs since the latest passing run that held it (0: the latest run), or PT_NEVER */
     uint16_t since_fail;
     uint16_t silence; /* the longest wait after it in passing runs, in seconds; fades */
-    uint8_t has_error_word;
-    uint8_t count; /* the most times that a recent passing run held it; saturates */
+    uint8_t severity; /* the highest in passing runs; if none held it, in failing ones */
+    uint8_t count;    /* the most times that a recent passing run held it; saturates */
 } PtSeen;
 
 typedef struct {
     uint32_t runs;        /* ever learned */
     float passes, fails;  /* weighed as in PtSeen */
     uint32_t recent_fail; /* bit i: the run i runs before the latest failed */
-    uint32_t recent_pass;
+    uint32_t since_pass;  /* runs since the latest passing one, or PT_NEVER */
     /* Of recent passing runs; 0 where unknown. */
+    uint32_t timed;        /* how many had a clock */
     double lines, seconds; /* medians */
     double most_lines, most_seconds, longest_silence;
     double novelty; /* the median share of a run's signatures that no passing run had held */
+    /* By severity: the share that held a line this severe which no passing run had held; NAN before the second. */
+    double surprises[PT_SEVERITY_COUNT];
+    double errors;   /* the median number of distinct error reports and verdicts */
     bool overflowed; /* they had more signatures than a summary holds, so an unknown plain line may not be new */
 } PtUsual;
 

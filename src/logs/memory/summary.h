@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "logs/memory/severity.h"
 
 #include <stdint.h>
 
@@ -16,8 +17,8 @@ typedef struct {
     uint64_t signature;
     uint32_t first_line; /* from 1 */
     uint16_t silence;    /* the longest wait after this line, in seconds */
-    uint8_t has_error_word;
-    uint8_t count; /* saturates */
+    uint8_t severity;    /* the highest PtSeverity among its lines */
+    uint8_t count;       /* saturates */
 } PtSummaryEntry;
 
 typedef struct {
@@ -35,11 +36,11 @@ void pt_summary_free(PtSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSummary, pt_summary_free)
 
 /* Counts a line and returns its entry, valid until the next call, or NULL if there is no room for it. The entry's
- * `count` is 1 if the signature is new to the run. */
-PtSummaryEntry *pt_summary_add(PtSummary *summary, uint64_t signature, bool has_error_word);
+ * `count` is 1 if the signature is new to the run, or more severe than it was ("0 failed", then "2 failed"). */
+PtSummaryEntry *pt_summary_add(PtSummary *summary, uint64_t signature, PtSeverity severity);
 
 /* The signature's entry, or NULL. */
-PtSummaryEntry *pt_summary_find(const PtSummary *summary, uint64_t signature);
+const PtSummaryEntry *pt_summary_find(const PtSummary *summary, uint64_t signature);
 
 /* The entries in order of first appearance. */
 const PtSummaryEntry *pt_summary_entries(const PtSummary *summary, size_t *count);
