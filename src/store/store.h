@@ -29,7 +29,6 @@ void pt_store_free(PtStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtStore, pt_store_free)
 
 const char *pt_store_path(const PtStore *store);
-bool pt_store_is_read_only(const PtStore *store);
 
 /* The size of the database, in bytes. */
 bool pt_store_size(PtStore *store, int64_t *bytes, GError **error);

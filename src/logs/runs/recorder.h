@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     PtOutcome outcome;
     bool stopped;     /* Portent cancelled it */
-    int64_t ended_at; /* 0 is now */
+    int64_t ended_at; /* 0 is now or, in an import, not known */
     const PtSummary *summary; /* of this step alone; NULL makes the run teach nothing */
     int64_t alert_line;
     int64_t alert_at; /* 0 for no alert */

@@ -14,9 +14,9 @@ bool pt_run_set_causes(PtStore *store, const char *project, const char *run_id, 
                        GError **error);
 
 /* Failed runs of any job whose first cause has `signature`: PtRun pointers, newest first, at most `limit`.
- * With `before`, only runs that started before it; `project` may be NULL for any. `total` may be NULL. */
+ * With `before`, only runs that started before it. `total` may be NULL. */
 GPtrArray *pt_runs_with_cause(PtStore *store, const char *project, uint64_t signature, const PtRun *before,
                               int64_t limit, int64_t *total, GError **error);
 
-/* Sets `rerun` to the first later run of the same job and commit that passed, or to NULL. */
+/* Sets `rerun` to the first later run of the same job and commit that passed, or to NULL. Only named runs count. */
 bool pt_run_find_passing_rerun(PtStore *store, const PtRun *run, PtRun **rerun, GError **error);

@@ -17,9 +17,11 @@ typedef struct {
     char *commit;
     char *pull_request;
     char *url;
+    char *lineage; /* whose memory it teaches: "" for the default branch, else its branch */
     int attempt;
     PtOutcome outcome;
     bool stopped; /* Portent cancelled it */
+    bool complete; /* every step was recorded and analysed to its end */
     int steps;
     int64_t started_at;
     int64_t ended_at;
@@ -60,7 +62,7 @@ typedef enum {
     PT_OUTCOME_FROM_MARK,
 } PtOutcomeSource;
 
-/* Sets the run's outcome. If that corrects what the job's memory learned, the memory is rebuilt on its next use. */
+/* Sets the run's outcome. The job's memory then is as if that had been known all along. */
 bool pt_run_set_outcome(PtStore *store, const PtRun *run, PtOutcome outcome, PtOutcomeSource source, GError **error);
 
 typedef struct {

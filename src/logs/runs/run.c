@@ -1,0 +1,169 @@
+#include "logs/runs/run_rows.h"
+
+#include <string.h>
+
+enum { SHORTEST_ID = 6 };
+
+void pt_run_free(PtRun *run)
+{
+    if (!run)
+        return;
+    g_free(run->project);
+    g_free(run->job);
+    g_free(run->name);
+    g_free(run->branch);
+    g_free(run->commit);
+    g_free(run->pull_request);
+    g_free(run->url);
+    g_free(run->lineage);
+    g_free(run);
+}
+
+static void free_run(void *run)
+{
+    pt_run_free(run);
+}
+
+void pt_run_make_id(const char *project, const char *job, const char *name, int attempt, char id[PT_RUN_ID_LENGTH + 1])
+{
+    g_autofree char *random = name ? NULL : g_uuid_string_random();
+    g_autofree char *key = g_strdup_printf("%zu:%s%zu:%s%d:%s", strlen(project), project, strlen(job), job,
+                                           MAX(attempt, 1), name ? name : random);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    g_strlcpy(id, digest, PT_RUN_ID_LENGTH + 1);
+}
+
+static const char run_columns[] = "id, project, job, name, branch, commit_sha, pull_request, url, lineage, outcome, "
+                                  "attempt, stopped, complete, steps, started_at, ended_at, lines, bytes, alert_line, "
+                                  "alert_at";
+
+static PtRun *read_run(PtQuery *query)
+{
+    PtRun *run = g_new0(PtRun, 1);
+    char **texts[] = {&run->project, &run->job,          &run->name, &run->branch,
+                      &run->commit,  &run->pull_request, &run->url,  &run->lineage};
+    int64_t *numbers[] = {&run->started_at, &run->ended_at, &run->lines, &run->bytes, &run->alert_line, &run->alert_at};
+    int column = 0;
+    g_strlcpy(run->id, pt_query_text(query, column++), sizeof run->id);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(pt_query_text(query, column++));
+    pt_outcome_parse(pt_query_text(query, column++), &run->outcome);
+    run->attempt = (int)pt_query_int(query, column++);
+    run->stopped = pt_query_int(query, column++);
+    run->complete = pt_query_int(query, column++);
+    run->steps = (int)pt_query_int(query, column++);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        *numbers[i] = pt_query_int(query, column++);
+    return run;
+}
+
+GPtrArray *pt_runs_select(PtStore *store, const char *rest, const PtSqlValue *values, GError **error)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT %s FROM runs %s", run_columns, rest);
+    g_autoptr(PtQuery) query = pt_store_query(store, sql, values);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
+    while (pt_query_next(query))
+        g_ptr_array_add(runs, read_run(query));
+    return pt_query_check(query, error) ? g_steal_pointer(&runs) : NULL;
+}
+
+bool pt_runs_select_one(PtStore *store, const char *rest, const PtSqlValue *values, PtRun **run, GError **error)
+{
+    g_autoptr(GPtrArray) runs = pt_runs_select(store, rest, values, error);
+    *run = runs && runs->len ? g_ptr_array_steal_index(runs, 0) : NULL;
+    return runs != NULL;
+}
+
+GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error)
+{
+    /* Each condition names its parameter "?"; only those in use are numbered, so that indexes apply. */
+    const struct {
+        const char *value, *condition;
+    } conditions[] = {
+        {filter->project, "project = ?"},
+        {filter->job, "job = ?"},
+        {filter->branch, "branch = ?"},
+        {filter->outcome, "outcome = ?"},
+        {filter->commit, "substr(commit_sha, 1, length(?)) = ?"},
+        {filter->run, filter->run && strlen(filter->run) >= SHORTEST_ID ? "(name = ? OR substr(id, 1, length(?)) = ?)"
+                                                                        : "name = ?"},
+    };
+    PtSqlValue values[G_N_ELEMENTS(conditions) + 2] = {PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64)};
+    int count = 1;
+    g_autoptr(GString) rest = g_string_new("WHERE TRUE");
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
+        if (!conditions[i].value)
+            continue;
+        values[count++] = PT_TEXT(conditions[i].value);
+        g_autoptr(GString) condition = g_string_new(conditions[i].condition);
+        g_string_replace(condition, "?", (char[]){'?', (char)('0' + count), '\0'}, 0);
+        g_string_append_printf(rest, " AND %s", condition->str);
+    }
+    g_string_append(rest, " ORDER BY started_at DESC, id DESC LIMIT ?1");
+    return pt_runs_select(store, rest->str, values, error);
+}
+
+PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error)
+{
+    PtRunFilter newest = *filter;
+    newest.limit = filter->run ? 0 : 1;
+    g_autoptr(GPtrArray) runs = pt_runs_list(store, &newest, error);
+    if (!runs)
+        return NULL;
+    if (runs->len == 0) {
+        g_autofree char *run = filter->run ? g_strdup_printf(" \"%s\"", filter->run) : g_strdup("");
+        g_autofree char *job = filter->job ? g_strdup_printf(" of job \"%s\"", filter->job) : g_strdup("");
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s holds no matching run%s%s; see `portent logs list`",
+                     pt_store_path(store), run, job);
+        return NULL;
+    }
+    const PtRun *first = runs->pdata[0];
+    for (guint i = 1; i < runs->len; i++) {
+        const PtRun *other = runs->pdata[i];
+        if (strcmp(first->job, other->job) != 0 || g_strcmp0(first->name, other->name) != 0) {
+            pt_error_set(error, PT_ERROR_USAGE,
+                         "\"%s\" fits both run %.12s of job \"%s\" and run %.12s of job \"%s\"; give an id or --job",
+                         filter->run, first->id, first->job, other->id, other->job);
+            return NULL;
+        }
+    }
+    return g_ptr_array_steal_index(runs, 0);
+}
+
+bool pt_run_load_summary(PtStore *store, const char *project, const char *id, PtSummary **summary, GError **error)
+{
+    g_autoptr(PtQuery) query = pt_store_query(store, "SELECT data FROM run_summaries WHERE project = ?1 AND run_id = ?2",
+                                              PT_VALUES(PT_TEXT(project), PT_TEXT(id)));
+    g_autoptr(GBytes) blob = pt_query_next(query) ? pt_query_copy_bytes(query, 0) : NULL;
+    *summary = blob ? pt_summary_decode(blob, NULL) : NULL;
+    return pt_query_check(query, error);
+}
+
+bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error)
+{
+    return pt_store_execute(store,
+                            "DELETE FROM job_memories WHERE (project, job, lineage) IN (SELECT project, job, lineage "
+                            "FROM runs WHERE project = ?1 AND id = ?2 AND lesson = 'learned')",
+                            PT_VALUES(PT_RUN_KEY(run)), error) &&
+           pt_store_execute(store,
+                            "UPDATE runs SET lesson = CASE WHEN stopped = 1 OR (complete = 1 AND outcome IN ('pass', "
+                            "'fail')) THEN 'waiting' ELSE 'none' END WHERE project = ?1 AND id = ?2",
+                            PT_VALUES(PT_RUN_KEY(run)), error);
+}
+
+bool pt_run_set_outcome(PtStore *store, const PtRun *run, PtOutcome outcome, PtOutcomeSource source, GError **error)
+{
+    const PtSqlValue *values = PT_VALUES(PT_RUN_KEY(run), PT_INT(source), PT_TEXT(pt_outcome_name(outcome)));
+    g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
+    int64_t changes = 0;
+    return transaction &&
+           pt_store_select_int(store,
+                               "SELECT count(*) FROM runs "
+                               "WHERE project = ?1 AND id = ?2 AND outcome_source <= ?3 AND outcome <> ?4",
+                               values, &changes, error) &&
+           pt_store_execute(store,
+                            "UPDATE runs SET outcome_source = ?3, outcome = ?4 "
+                            "WHERE project = ?1 AND id = ?2 AND outcome_source <= ?3",
+                            values, error) &&
+           (!changes || pt_run_review_lesson(store, run, error)) && pt_transaction_commit(transaction, error);
+}

@@ -1,0 +1,23 @@
+/* SQL that the files of this folder share. */
+#pragma once
+
+#include "logs/memory/summary.h"
+#include "logs/runs/run.h"
+
+/* The project and id of a run, as the parameters ?1 and ?2. */
+#define PT_RUN_KEY(run) PT_TEXT((run)->project), PT_TEXT((run)->id)
+
+/* PtRun pointers from the table `runs`. `rest` is the query from WHERE on. */
+GPtrArray *pt_runs_select(PtStore *store, const char *rest, const PtSqlValue *values, GError **error);
+
+/* The first of those, or NULL in `run` if there is none. */
+bool pt_runs_select_one(PtStore *store, const char *rest, const PtSqlValue *values, PtRun **run, GError **error);
+
+/* Sets `summary` to NULL if the run has none that this program can read. */
+bool pt_run_load_summary(PtStore *store, const char *project, const char *id, PtSummary **summary, GError **error);
+
+/* Call in the transaction that changes a run's outcome or steps. It decides anew whether the run teaches, and drops
+ * a memory that learned it as it was. */
+bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error);
+
+GBytes *pt_curve_encode(const PtCurvePoint *points, size_t count);

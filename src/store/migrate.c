@@ -1,0 +1,39 @@
+#include "base/embedded.h"
+#include "store/connection.h"
+
+#include <string.h>
+
+#define MIGRATIONS "src/store/migrations/"
+
+/* 0 for a file that is not a migration. */
+static int64_t migration_number(const PtEmbeddedFile *file)
+{
+    return g_str_has_prefix(file->path, MIGRATIONS) ? g_ascii_strtoll(file->path + strlen(MIGRATIONS), NULL, 10) : 0;
+}
+
+int64_t pt_store_latest_format(void)
+{
+    int64_t latest = 0;
+    for (const PtEmbeddedFile *file = pt_embedded_files(); file->path; file++)
+        latest = MAX(latest, migration_number(file));
+    return latest;
+}
+
+bool pt_store_migrate(PtStore *store, GError **error)
+{
+    g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
+    int64_t format = 0; /* read under the lock: another process may just have done the work */
+    if (!transaction || !pt_store_select_int(store, "PRAGMA user_version", NULL, &format, error))
+        return false;
+
+    for (const PtEmbeddedFile *file = pt_embedded_files(); file->path; file++) {
+        int64_t number = migration_number(file);
+        if (number <= format)
+            continue;
+        g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %" G_GINT64_FORMAT,
+                                                 PT_STORE_APPLICATION_ID, number);
+        if (!pt_store_run_script(store, file->start, error) || !pt_store_run_script(store, stamp, error))
+            return false;
+    }
+    return pt_transaction_commit(transaction, error);
+}

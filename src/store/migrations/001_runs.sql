@@ -1,0 +1,106 @@
+-- Times are microseconds since 1970, and 0 where they are not known.
+
+CREATE TABLE runs (
+    project TEXT NOT NULL,
+    id TEXT NOT NULL,
+    job TEXT NOT NULL,
+    name TEXT,
+    attempt BIGINT NOT NULL,
+    branch TEXT,
+    lineage TEXT NOT NULL, -- whose memory it teaches: '' for the default branch, else its branch
+    commit_sha TEXT,
+    pull_request TEXT,
+    url TEXT,
+    started_at BIGINT NOT NULL,
+    stored_at BIGINT NOT NULL,
+    ended_at BIGINT NOT NULL DEFAULT 0,
+    outcome TEXT NOT NULL DEFAULT 'unknown',
+    outcome_source BIGINT NOT NULL DEFAULT 0, -- 0 its steps, 1 an import, 2 a mark
+    stopped BIGINT NOT NULL DEFAULT 0,        -- Portent cancelled it
+    complete BIGINT NOT NULL DEFAULT 0,       -- every step was recorded and analysed to its end
+    lesson TEXT NOT NULL DEFAULT 'none',      -- 'waiting' or 'learned' if it teaches
+    steps BIGINT NOT NULL DEFAULT 0,
+    lines BIGINT NOT NULL DEFAULT 0,
+    bytes BIGINT NOT NULL DEFAULT 0,
+    stored_bytes BIGINT NOT NULL DEFAULT 0,
+    alert_line BIGINT NOT NULL DEFAULT 0,
+    alert_at BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (project, id)
+);
+CREATE INDEX runs_by_time ON runs (project, started_at, id);
+CREATE INDEX runs_by_job ON runs (project, job, started_at, id);
+CREATE INDEX runs_by_age ON runs (project, stored_at);
+CREATE INDEX runs_by_lesson ON runs (project, job, lineage, lesson, started_at);
+
+-- Here and in log_chunks, lines and offsets count within the step.
+CREATE TABLE run_steps (
+    project TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    step BIGINT NOT NULL,
+    name TEXT,
+    command TEXT,
+    started_at BIGINT NOT NULL,
+    ended_at BIGINT NOT NULL DEFAULT 0,
+    outcome TEXT NOT NULL DEFAULT 'unknown',
+    stopped BIGINT NOT NULL DEFAULT 0,
+    complete BIGINT NOT NULL DEFAULT 0,
+    lines BIGINT NOT NULL DEFAULT 0,
+    bytes BIGINT NOT NULL DEFAULT 0,
+    stored_bytes BIGINT NOT NULL DEFAULT 0,
+    alert_line BIGINT NOT NULL DEFAULT 0,
+    alert_at BIGINT NOT NULL DEFAULT 0,
+    curve BYTEA, -- per point, little-endian: the line in 8 bytes, then seconds and probability as floats
+    PRIMARY KEY (project, run_id, step),
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+);
+
+-- Each is one zstd frame of redacted text. Text between a chunk's end and the next one's offset was not stored.
+CREATE TABLE log_chunks (
+    project TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    step BIGINT NOT NULL,
+    seq BIGINT NOT NULL,
+    first_line BIGINT NOT NULL,
+    byte_offset BIGINT NOT NULL,
+    data BYTEA NOT NULL,
+    PRIMARY KEY (project, run_id, step, seq),
+    FOREIGN KEY (project, run_id, step) REFERENCES run_steps (project, run_id, step) ON DELETE CASCADE
+);
+
+CREATE TABLE run_summaries (
+    project TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    data BYTEA NOT NULL,
+    PRIMARY KEY (project, run_id),
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+);
+
+CREATE TABLE run_causes (
+    project TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    place BIGINT NOT NULL, -- 1 is the best
+    signature BIGINT NOT NULL,
+    line BIGINT NOT NULL,
+    text TEXT,
+    PRIMARY KEY (project, run_id, place),
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+);
+CREATE INDEX run_causes_by_signature ON run_causes (project, signature, place);
+
+-- A cache of the runs whose lesson is 'learned'. Any row may be deleted at any time.
+CREATE TABLE job_memories (
+    project TEXT NOT NULL,
+    job TEXT NOT NULL,
+    lineage TEXT NOT NULL,
+    through BIGINT NOT NULL, -- when the latest learned run started
+    data BYTEA NOT NULL,
+    PRIMARY KEY (project, job, lineage)
+);
+
+CREATE TABLE mutes (
+    project TEXT NOT NULL,
+    job TEXT NOT NULL, -- '' for every job
+    pattern TEXT NOT NULL,
+    regex BIGINT NOT NULL,
+    PRIMARY KEY (project, job, pattern)
+);
