@@ -10,8 +10,8 @@ struct PtStore {
     char *path;
     bool written;
     GRecMutex lock;
-    GHashTable *idle_statements; /* by their SQL */
-    int depth;                   /* of nested transactions */
+    GHashTable *idle_statements;                  /* by their SQL */
+    int depth;                                    /* of nested transactions */
     int64_t wait_began, last_progress, log_stamp; /* of the current wait for a lock */
 };
 

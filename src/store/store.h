@@ -38,7 +38,14 @@ bool pt_store_shrink(PtStore *store, GError **error);
 
 /* A parameter. Text and bytes are borrowed until the query ends; a NULL pointer is SQL's NULL. */
 typedef struct {
-    enum { PT_SQL_END, PT_SQL_NULL, PT_SQL_INT, PT_SQL_REAL, PT_SQL_TEXT, PT_SQL_BYTES } type;
+    enum {
+        PT_SQL_END,
+        PT_SQL_NULL,
+        PT_SQL_INT,
+        PT_SQL_REAL,
+        PT_SQL_TEXT,
+        PT_SQL_BYTES
+    } type;
     union {
         int64_t integer;
         double real;

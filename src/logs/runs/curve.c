@@ -5,7 +5,9 @@
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(PtCurvePoint) == 16);
 
-enum { MOST_POINTS = 2048 };
+enum {
+    MOST_POINTS = 2048
+};
 
 /* A longer curve keeps evenly spaced points, its ends among them. */
 GBytes *pt_curve_encode(const PtCurvePoint *points, size_t count)

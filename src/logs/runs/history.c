@@ -153,7 +153,8 @@ bool pt_history_learn(PtStore *store, const char *project, const char *job, cons
     if (waiting->len) {
         const PtRun *latest = waiting->pdata[0];
         int64_t later = 0;
-        if (!pt_store_select_int(store, "SELECT 1 FROM runs " IN_SCOPE "AND lesson = 'learned' AND started_at > ?6 LIMIT 1",
+        if (!pt_store_select_int(store,
+                                 "SELECT 1 FROM runs " IN_SCOPE "AND lesson = 'learned' AND started_at > ?6 LIMIT 1",
                                  PT_VALUES(SCOPE_VALUES(&scope), PT_INT(latest->started_at)), &later, error))
             return false;
         if (!later)

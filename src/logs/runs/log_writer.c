@@ -50,7 +50,9 @@ struct PtLogWriter {
 
 int64_t pt_count_line_ends(const char *text, size_t size)
 {
-    enum { BLOCK = 192 }; /* a fixed count that fits a byte lets the compiler use vectors */
+    enum {
+        BLOCK = 192
+    }; /* a fixed count that fits a byte lets the compiler use vectors */
     int64_t count = 0;
     size_t at = 0;
     for (; at + BLOCK <= size; at += BLOCK) {

@@ -63,7 +63,8 @@ static bool find_columns(const PtTableReader *reader, bool needs_job, Columns *c
     *columns = (Columns){
         .job = pt_table_reader_find(reader, job_names),
         .run = pt_table_reader_find(reader, "run|run_id|build|build_id|build_number|id"),
-        .started_at = pt_table_reader_find(reader, "started_at|started|start|start_time|created_at|date|time|timestamp"),
+        .started_at =
+            pt_table_reader_find(reader, "started_at|started|start|start_time|created_at|date|time|timestamp"),
         .ended_at = pt_table_reader_find(reader, "ended_at|finished_at|completed_at|end|end_time"),
         .duration = pt_table_reader_find(reader, "duration|duration_s"),
         .branch = pt_table_reader_find(reader, "branch|head_branch"),

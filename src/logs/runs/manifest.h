@@ -8,19 +8,19 @@
 
 typedef struct {
     char *job;
-    char *run;     /* the CI system's name for it; without one, the log's path as it was given */
-    bool unnamed;  /* `run` is only that path, which another run's log may have later */
-    char *path;    /* ready to open */
-    char *branch;  /* this and the next three are NULL when not given */
+    char *run;    /* the CI system's name for it; without one, the log's path as it was given */
+    bool unnamed; /* `run` is only that path, which another run's log may have later */
+    char *path;   /* ready to open */
+    char *branch; /* this and the next three are NULL when not given */
     char *commit;
     char *pull_request;
     char *url;
-    int attempt;   /* from 1 */
+    int attempt; /* from 1 */
     PtOutcome outcome;
     int64_t started_at; /* microseconds since 1970; 0 when not given */
     int64_t ended_at;
-    int64_t order; /* `started_at`, or that of its neighbour in the job */
-    size_t position;    /* among the entries as they were given, from 0 */
+    int64_t order;   /* `started_at`, or that of its neighbour in the job */
+    size_t position; /* among the entries as they were given, from 0 */
 } PtManifestEntry;
 
 /* Reads a runs.csv into PtManifestEntry pointers, oldest first. Rows without a time keep their place.

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { LONGEST_PATTERN = 1024 };
+enum {
+    LONGEST_PATTERN = 1024
+};
 
 /* Users paste a line, so nothing in it is special but `*`, and its numbers and spacing may vary. */
 static char *to_regex(const PtMute *mute)
@@ -73,8 +75,9 @@ bool pt_mute_remove(PtStore *store, const char *project, const PtMute *mute, GEr
     while (pt_query_next(query))
         removed = true;
     return pt_query_check(query, error) &&
-           (removed || pt_fail(error, PT_ERROR_NOT_FOUND, "\"%s\" is not muted for %s; `portent logs mute` lists what is",
-                               mute->pattern, mute->job ? "this job" : "all jobs"));
+           (removed ||
+            pt_fail(error, PT_ERROR_NOT_FOUND, "\"%s\" is not muted for %s; `portent logs mute` lists what is",
+                    mute->pattern, mute->job ? "this job" : "all jobs"));
 }
 
 static void free_mute(void *data)
@@ -88,10 +91,11 @@ static void free_mute(void *data)
 GPtrArray *pt_mutes_list(PtStore *store, const char *project, const char *job, GError **error)
 {
     g_autoptr(GPtrArray) mutes = g_ptr_array_new_with_free_func(free_mute);
-    g_autoptr(PtQuery) query = pt_store_query(store,
-                                              "SELECT nullif(job, ''), pattern, regex FROM mutes "
-                                              "WHERE project = ?1 AND job IN ('', coalesce(?2, job)) ORDER BY job, pattern",
-                                              PT_VALUES(PT_TEXT(project), PT_TEXT(job)));
+    g_autoptr(PtQuery) query =
+        pt_store_query(store,
+                       "SELECT nullif(job, ''), pattern, regex FROM mutes "
+                       "WHERE project = ?1 AND job IN ('', coalesce(?2, job)) ORDER BY job, pattern",
+                       PT_VALUES(PT_TEXT(project), PT_TEXT(job)));
     while (pt_query_next(query)) {
         PtMute mute = {g_strdup(pt_query_text(query, 0)), g_strdup(pt_query_text(query, 1)), pt_query_int(query, 2)};
         g_ptr_array_add(mutes, g_memdup2(&mute, sizeof mute));

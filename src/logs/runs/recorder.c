@@ -218,9 +218,8 @@ bool pt_recorder_finish(PtRecorder *recorder, const PtStepResult *result, GError
     const PtRun *run = recorder->run;
     if (!pt_log_writer_end(recorder->log, error) || !store_result(recorder, result, error))
         return false;
-    return recorder->imported ||
-           (pt_history_learn(recorder->store, run->project, run->job, run->lineage, error) &&
-            pt_runs_trim(recorder->store, run->project, run->job, &recorder->retention, error));
+    return recorder->imported || (pt_history_learn(recorder->store, run->project, run->job, run->lineage, error) &&
+                                  pt_runs_trim(recorder->store, run->project, run->job, &recorder->retention, error));
 }
 
 void pt_recorder_free(PtRecorder *recorder)

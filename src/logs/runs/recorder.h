@@ -13,17 +13,17 @@
 #define PT_DEFAULT_MAX_LOG_BYTES ((int64_t)256 << 20)
 
 typedef struct {
-    int64_t started_at;    /* 0 is now */
-    int64_t max_log_bytes; /* past this only head and tail are stored; 0 is the default */
-    const char *command;   /* redacted; may be NULL */
+    int64_t started_at;           /* 0 is now */
+    int64_t max_log_bytes;        /* past this only head and tail are stored; 0 is the default */
+    const char *command;          /* redacted; may be NULL */
     const PtRetention *retention; /* NULL is the default */
-    bool imported; /* the step is the whole run, and the caller learns and prunes after the last one */
+    bool imported;                /* the step is the whole run, and the caller learns and prunes after the last one */
 } PtRecorderOptions;
 
 typedef struct {
     PtOutcome outcome;
-    bool stopped;     /* Portent cancelled it */
-    int64_t ended_at; /* 0 is now or, in an import, not known */
+    bool stopped;             /* Portent cancelled it */
+    int64_t ended_at;         /* 0 is now or, in an import, not known */
     const PtSummary *summary; /* of this step alone; NULL makes the run teach nothing */
     int64_t alert_line;
     int64_t alert_at; /* 0 for no alert */

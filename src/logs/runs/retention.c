@@ -1,7 +1,7 @@
 #include "logs/runs/retention.h"
 
 enum {
-    TRIM_RUNS = 64,        /* the most that one recorded run removes per bound */
+    TRIM_RUNS = 64, /* the most that one recorded run removes per bound */
     TRANSACTION_RUNS = 32,
     BRANCH_MEMORIES = 8, /* per job; others are rebuilt from their runs when they are needed */
 };
@@ -106,10 +106,11 @@ static bool remove_doomed(const Sweep *sweep, GError **error)
         if (!pt_transaction_commit(transaction, error))
             return false;
     }
-    return !count || pt_store_execute(sweep->store,
-                                      "DELETE FROM job_memories WHERE project = ?1 AND NOT EXISTS (SELECT 1 FROM runs "
-                                      "WHERE project = ?1 AND job = job_memories.job AND lineage = job_memories.lineage)",
-                                      PT_VALUES(PT_TEXT(sweep->project)), error);
+    return !count ||
+           pt_store_execute(sweep->store,
+                            "DELETE FROM job_memories WHERE project = ?1 AND NOT EXISTS (SELECT 1 FROM runs "
+                            "WHERE project = ?1 AND job = job_memories.job AND lineage = job_memories.lineage)",
+                            PT_VALUES(PT_TEXT(sweep->project)), error);
 }
 
 bool pt_runs_trim(PtStore *store, const char *project, const char *job, const PtRetention *retention, GError **error)

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { SHORTEST_ID = 6 };
+enum {
+    SHORTEST_ID = 6
+};
 
 void pt_run_free(PtRun *run)
 {
@@ -85,8 +87,8 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         {filter->branch, "branch = ?"},
         {filter->outcome, "outcome = ?"},
         {filter->commit, "substr(commit_sha, 1, length(?)) = ?"},
-        {filter->run, filter->run && strlen(filter->run) >= SHORTEST_ID ? "(name = ? OR substr(id, 1, length(?)) = ?)"
-                                                                        : "name = ?"},
+        {filter->run,
+         filter->run && strlen(filter->run) >= SHORTEST_ID ? "(name = ? OR substr(id, 1, length(?)) = ?)" : "name = ?"},
     };
     PtSqlValue values[G_N_ELEMENTS(conditions) + 2] = {PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64)};
     int count = 1;
@@ -132,8 +134,9 @@ PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error)
 
 bool pt_run_load_summary(PtStore *store, const char *project, const char *id, PtSummary **summary, GError **error)
 {
-    g_autoptr(PtQuery) query = pt_store_query(store, "SELECT data FROM run_summaries WHERE project = ?1 AND run_id = ?2",
-                                              PT_VALUES(PT_TEXT(project), PT_TEXT(id)));
+    g_autoptr(PtQuery) query =
+        pt_store_query(store, "SELECT data FROM run_summaries WHERE project = ?1 AND run_id = ?2",
+                       PT_VALUES(PT_TEXT(project), PT_TEXT(id)));
     g_autoptr(GBytes) blob = pt_query_next(query) ? pt_query_copy_bytes(query, 0) : NULL;
     *summary = blob ? pt_summary_decode(blob, NULL) : NULL;
     return pt_query_check(query, error);

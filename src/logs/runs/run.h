@@ -12,7 +12,7 @@ typedef struct {
     char id[PT_RUN_ID_LENGTH + 1];
     char *project;
     char *job;
-    char *name;   /* the CI system's name for the run; this and the next four may be NULL */
+    char *name; /* the CI system's name for the run; this and the next four may be NULL */
     char *branch;
     char *commit;
     char *pull_request;
@@ -20,7 +20,7 @@ typedef struct {
     char *lineage; /* whose memory it teaches: "" for the default branch, else its branch */
     int attempt;
     PtOutcome outcome;
-    bool stopped; /* Portent cancelled it */
+    bool stopped;  /* Portent cancelled it */
     bool complete; /* every step was recorded and analysed to its end */
     int steps;
     int64_t started_at;
@@ -35,8 +35,7 @@ void pt_run_free(PtRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRun, pt_run_free)
 
 /* The same for one run however it was seen. A run with no `name` gets a random id. */
-void pt_run_make_id(const char *project, const char *job, const char *name, int attempt,
-                    char id[PT_RUN_ID_LENGTH + 1]);
+void pt_run_make_id(const char *project, const char *job, const char *name, int attempt, char id[PT_RUN_ID_LENGTH + 1]);
 
 /* A field left NULL or 0 matches every run. */
 typedef struct {

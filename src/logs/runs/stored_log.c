@@ -77,9 +77,9 @@ static bool visit_step(Reading *reading, const Step *step, GError **error)
 static GArray *list_steps(PtStore *store, const PtRun *run, GError **error)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
-    g_autoptr(PtQuery) query =
-        pt_store_query(store, "SELECT step, lines, bytes FROM run_steps WHERE project = ?1 AND run_id = ?2 ORDER BY step",
-                       PT_VALUES(PT_RUN_KEY(run)));
+    g_autoptr(PtQuery) query = pt_store_query(
+        store, "SELECT step, lines, bytes FROM run_steps WHERE project = ?1 AND run_id = ?2 ORDER BY step",
+        PT_VALUES(PT_RUN_KEY(run)));
     while (pt_query_next(query)) {
         Step step = {pt_query_int(query, 0), pt_query_int(query, 1), pt_query_int(query, 2)};
         g_array_append_val(steps, step);
