@@ -28,6 +28,8 @@ typedef enum {
     PT_LINE_OVERWRITTEN = 1 << 12, /* a lone CR replaced earlier text: a progress bar */
     PT_LINE_CLIPPED = 1 << 13,     /* longer than PT_LINE_MAX_BYTES */
     PT_LINE_UNFINISHED = 1 << 14,  /* no LF ended it */
+    /* A test runner's row of dots holds an F or E: "test_a.py ..F.". It claims PT_WORD_FAIL. */
+    PT_LINE_FAILED_MARK = 1 << 15,
 } PtLineFlag;
 
 /* Classes of words, found in any letter case and also inside names ("TypeError"). */
@@ -71,5 +73,8 @@ typedef struct {
     uint32_t text_length; /* at most PT_LINE_MAX_BYTES */
     uint32_t lane;        /* hash of the name of the parallel stage that wrote it, or 0 */
     uint16_t flags;       /* PtLineFlag */
-    uint16_t words;       /* PtWordClass */
+    uint16_t words;       /* PtWordClass, wherever the word stands */
+    /* Those of `words` that the line states: not part of a path, name or option ("error.c",
+     * "-Werror") and not denied ("0 failed", "Errors: 0", "no warnings", "exit code 0"). */
+    uint16_t claims;
 } PtLine;
