@@ -59,7 +59,7 @@ bool pt_number_parse_plain(const char *text, size_t length, char mark, double *v
     const char *at = read_digits(start, end, &digits);
     size_t count = (size_t)(at - start);
     size_t places = 0;
-    if (at < end && *at == mark) {
+    if (at < end && *at == mark && mark) {
         const char *fraction = at + 1;
         at = read_digits(fraction, end, &digits);
         places = (size_t)(at - fraction);
@@ -165,7 +165,7 @@ static bool parse_grouped(const Bare *bare, char mark, double *value)
 PtNumberResult pt_number_parse(const char *text, size_t length, char *mark, double *value)
 {
     /* With no mark known, only whole numbers pass here. */
-    if (pt_number_parse_plain(text, length, *mark ? *mark : '0', value))
+    if (pt_number_parse_plain(text, length, *mark, value))
         return PT_NUMBER_VALID;
     Bare bare;
     if (!undress(text, length, &bare))
