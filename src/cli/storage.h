@@ -1,0 +1,33 @@
+/* Options and look-ups that the commands on stored runs share. */
+#pragma once
+
+#include "cli/command.h"
+#include "logs/runs/recorder.h"
+
+#define PT_STORAGE_OPTION(option_name, option_kind, value, text, default_text)                                         \
+    {                                                                                                                  \
+        .name = (option_name), .kind = (option_kind), .value_name = (value), .help = (text),                           \
+        .fallback = (default_text), .setting = true                                                                    \
+    }
+
+/* Entries for a command's option list. pt_call_retention reads them. */
+#define PT_RETENTION_OPTIONS                                                                                           \
+    PT_STORAGE_OPTION("keep-runs", PT_OPTION_INTEGER, "N", "Runs to keep of each job; 0 for all", "5000"),             \
+        PT_STORAGE_OPTION("keep-days", PT_OPTION_INTEGER, "N", "Days to keep a stored run; 0 for ever", "365"),        \
+        PT_STORAGE_OPTION("keep-size", PT_OPTION_TEXT, "SIZE", "Room for a project's runs; 0 for any", "512MB")
+
+/* The same for a command that records runs. pt_call_recording reads them. */
+#define PT_RECORDING_OPTIONS                                                                                           \
+    PT_STORAGE_OPTION("max-log-size", PT_OPTION_TEXT, "SIZE", "Store only the head and tail of a longer log",          \
+                      "256MB"),                                                                                        \
+        PT_RETENTION_OPTIONS
+
+/* After a failure `retention` is still usable: a size that cannot be read sets no bound. */
+bool pt_call_retention(const PtCall *call, PtRetention *retention, GError **error);
+
+/* Fills `retention`, and points `options` at it. Both are usable after a failure too. */
+bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetention *retention, GError **error);
+
+/* The run that `run` names (an id, the start of one, or the CI system's name) or, for NULL, the latest. --job narrows
+ * the search. */
+PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, GError **error);
