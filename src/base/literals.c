@@ -1,0 +1,144 @@
+/* Each literal is known by its rarest four bytes, its window. A vector filter marks where a window
+ * may start, as in Hyperscan's Teddy (Wang et al., NSDI 2019), and a hash table leads from there
+ * to the literals to compare. Unlike Teddy's, the filter's nibbles each mix several bytes: plain
+ * nibbles of letters are too alike to keep dozens of English words apart. */
+#include "base/literals.h"
+
+#include "base/simd/simd.h"
+
+#include <string.h>
+
+#define CHUNK_BLOCKS 64
+
+typedef struct {
+    const char *text;
+    uint32_t length;
+    uint32_t window; /* offset in `text` */
+    uint32_t next;   /* 1 + index of the next literal in the same slot, or 0 */
+    unsigned tag;
+    bool any_case;
+} Literal;
+
+struct PtLiterals {
+    const PtSimd *simd;
+    GArray *literals;
+    PtWindowFilter filter;
+    uint32_t first_in_slot[1 << PT_WINDOW_SLOT_BITS]; /* like Literal.next */
+};
+
+PtLiterals *pt_literals_new(void)
+{
+    PtLiterals *literals = g_new0(PtLiterals, 1);
+    literals->simd = pt_simd_pick();
+    literals->literals = g_array_new(FALSE, FALSE, sizeof(Literal));
+    return literals;
+}
+
+void pt_literals_free(PtLiterals *literals)
+{
+    if (!literals)
+        return;
+    g_array_unref(literals->literals);
+    g_free(literals);
+}
+
+static size_t rarity(char byte)
+{
+    static const char commonest_first[] = " etsoarin/.l-cd0pu1m2gb:hf_v3485679kywxjzq";
+    return (size_t)(strchrnul(commonest_first, g_ascii_tolower(byte)) - commonest_first);
+}
+
+/* Prefers a slot that is not taken, so that values with a common part do not pile up in one. */
+static uint32_t choose_window(const PtLiterals *literals, const char *text, size_t length)
+{
+    size_t best = 0;
+    size_t best_score = 0;
+    for (size_t at = 0; at + PT_WINDOW_BYTES <= MIN(length, 256); at++) {
+        size_t score = literals->first_in_slot[pt_window_slot(text + at)] ? 1 : 8;
+        for (size_t i = 0; i < PT_WINDOW_BYTES; i++)
+            score *= 4 + rarity(text[at + i]);
+        if (score > best_score) {
+            best = at;
+            best_score = score;
+        }
+    }
+    return (uint32_t)best;
+}
+
+void pt_literals_add(PtLiterals *literals, const char *literal, bool any_case, unsigned tag)
+{
+    size_t length = strlen(literal);
+    g_assert(length >= PT_LITERAL_MIN_BYTES);
+    uint32_t window = choose_window(literals, literal, length);
+    uint32_t *first = &literals->first_in_slot[pt_window_slot(literal + window)];
+    Literal added = {literal, (uint32_t)length, window, *first, tag, any_case};
+    g_array_append_val(literals->literals, added);
+    *first = literals->literals->len;
+    pt_window_filter_add(&literals->filter, literal + window);
+}
+
+static bool matches(const Literal *literal, const char *text)
+{
+    if (!literal->any_case)
+        return memcmp(text, literal->text, literal->length) == 0;
+    for (size_t i = 0; i < literal->length; i++) {
+        char wanted = literal->text[i];
+        int case_bit = wanted >= 'a' && wanted <= 'z' ? 0x20 : 0;
+        if ((text[i] | case_bit) != wanted)
+            return false;
+    }
+    return true;
+}
+
+static bool report_at(const PtLiterals *literals, const char *text, size_t size, size_t window,
+                      PtLiteralSink sink, void *context)
+{
+    for (uint32_t link = literals->first_in_slot[pt_window_slot(text + window)]; link;) {
+        const Literal *literal = &g_array_index(literals->literals, Literal, link - 1);
+        link = literal->next;
+        if (window < literal->window)
+            continue;
+        size_t start = window - literal->window;
+        if (literal->length <= size - start && matches(literal, text + start) &&
+            !sink(start, start + literal->length, literal->tag, context))
+            return false;
+    }
+    return true;
+}
+
+/* Marks the next of the `starts` places where a whole window fits; returns the blocks marked. */
+static size_t mark_chunk(const PtLiterals *literals, const char *text, size_t starts, uint64_t *bits)
+{
+    size_t blocks = MIN(starts / PT_SIMD_BLOCK, CHUNK_BLOCKS);
+    if (blocks) {
+        literals->simd->mark_windows(&literals->filter, text, blocks, bits);
+        return blocks;
+    }
+    char padded[PT_SIMD_BLOCK + PT_WINDOW_BYTES] = {0};
+    memcpy(padded, text, starts + PT_WINDOW_BYTES - 1);
+    literals->simd->mark_windows(&literals->filter, padded, 1, bits);
+    bits[0] &= (UINT64_C(1) << starts) - 1;
+    return 1;
+}
+
+void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink,
+                      void *context)
+{
+    size_t starts = size < PT_WINDOW_BYTES ? 0 : size - PT_WINDOW_BYTES + 1;
+    for (size_t base = 0; base < starts;) {
+        uint64_t bits[CHUNK_BLOCKS];
+        size_t blocks = mark_chunk(literals, text + base, starts - base, bits);
+        uint64_t busy_blocks = 0; /* spares a mispredicted branch for each empty block */
+        for (size_t block = 0; block < blocks; block++)
+            busy_blocks |= (uint64_t)(bits[block] != 0) << block;
+        while (busy_blocks) {
+            size_t block = pt_bits_pop(&busy_blocks);
+            do {
+                size_t window = base + block * PT_SIMD_BLOCK + pt_bits_pop(&bits[block]);
+                if (!report_at(literals, text, size, window, sink, context))
+                    return;
+            } while (bits[block]);
+        }
+        base += blocks * PT_SIMD_BLOCK;
+    }
+}
