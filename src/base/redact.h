@@ -19,6 +19,9 @@ typedef void (*PtByteSink)(const char *bytes, size_t size, void *context);
 PtRedactor *pt_redactor_new(const char *const *environment);
 /* The same for this process's environment. */
 PtRedactor *pt_redactor_new_from_environment(void);
+/* For a second stream of the same job, on the same thread: the two share the secrets that either
+ * knows or learns. Free it before `first`. */
+PtRedactor *pt_redactor_new_sibling(PtRedactor *first);
 void pt_redactor_free(PtRedactor *redactor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRedactor, pt_redactor_free)
 
