@@ -90,8 +90,8 @@ static bool matches(const Literal *literal, const char *text)
     return true;
 }
 
-static bool report_at(const PtLiterals *literals, const char *text, size_t size, size_t window,
-                      PtLiteralSink sink, void *context)
+static bool report_at(const PtLiterals *literals, const char *text, size_t size, size_t window, PtLiteralSink sink,
+                      void *context)
 {
     for (uint32_t link = literals->first_in_slot[pt_window_slot(text + window)]; link;) {
         const Literal *literal = &g_array_index(literals->literals, Literal, link - 1);
@@ -121,8 +121,7 @@ static size_t mark_chunk(const PtLiterals *literals, const char *text, size_t st
     return 1;
 }
 
-void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink,
-                      void *context)
+void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink, void *context)
 {
     size_t starts = size < PT_WINDOW_BYTES ? 0 : size - PT_WINDOW_BYTES + 1;
     for (size_t base = 0; base < starts;) {

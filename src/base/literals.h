@@ -21,5 +21,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtLiterals, pt_literals_free)
 void pt_literals_add(PtLiterals *literals, const char *literal, bool any_case, unsigned tag);
 
 /* Reports every match, overlapping ones too. Matches that do not overlap come in order. */
-void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink,
-                      void *context);
+void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink, void *context);

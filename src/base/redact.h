@@ -30,8 +30,7 @@ void pt_redactor_add_secret(PtRedactor *redactor, const char *value);
 
 /* Hands on every complete line before it returns, in few large pieces. An unfinished line is held
  * back, since it may end in half a secret, unless it is very long. */
-void pt_redactor_feed(PtRedactor *redactor, const void *bytes, size_t size, PtByteSink sink,
-                      void *context);
+void pt_redactor_feed(PtRedactor *redactor, const void *bytes, size_t size, PtByteSink sink, void *context);
 
 /* Ends the stream: hands on what was held back. Secrets learnt from it stay known. */
 void pt_redactor_finish(PtRedactor *redactor, PtByteSink sink, void *context);

@@ -14,7 +14,12 @@
 #define KEY_ROW_MIN_BYTES 40
 #define MARK_CHUNK_BYTES 4096
 
-enum { TAG_KNOWN, TAG_ADD_MASK, TAG_PRIVATE_KEY, TAG_FIRST_SHAPE };
+enum {
+    TAG_KNOWN,
+    TAG_ADD_MASK,
+    TAG_PRIVATE_KEY,
+    TAG_FIRST_SHAPE
+};
 
 struct PtSecretFinder {
     PtLiterals *literals;

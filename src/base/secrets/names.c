@@ -8,9 +8,8 @@
 bool pt_value_is_placeholder(PtSlice value)
 {
     static const char *const words[] = {
-        "true", "false", "yes",    "no",       "on",       "off",      "none",       "null",     "nil",
-        "auto", "write", "string", "disabled", "required", "[secure]", "[redacted]", "[masked]", "undefined",
-        NULL,
+        "true",  "false",  "yes",      "no",       "on",       "off",        "none",     "null",      "nil", "auto",
+        "write", "string", "disabled", "required", "[secure]", "[redacted]", "[masked]", "undefined", NULL,
     };
     if (pt_slice_is_any(value, words) || pt_slice_starts(value, "${") || pt_slice_starts(value, "$(") ||
         pt_slice_starts(value, "{{") || (pt_slice_starts(value, "<") && pt_slice_ends(value, ">")))
@@ -34,8 +33,8 @@ static bool ends_with_any(const char *word, const char *const *endings)
 bool pt_variable_is_secret(const char *name, const char *value)
 {
     static const char *const sure_endings[] = {
-        "token",      "secret",      "secrets", "password",  "passwd",     "passphrase", "credential",
-        "credentials", "apikey",     "secretkey", "accesskey", "privatekey", "sshpass",    NULL,
+        "token",       "secret", "secrets",   "password",  "passwd",     "passphrase", "credential",
+        "credentials", "apikey", "secretkey", "accesskey", "privatekey", "sshpass",    NULL,
     };
     static const char *const sure_words[] = {"pass", "pwd", "psw", "pat", "creds", NULL};
     static const char *const ambiguous_words[] = {"key", "auth", "authorization", "cookie", "dsn",

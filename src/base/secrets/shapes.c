@@ -175,9 +175,9 @@ static PtSlice assigned_value(const Shape *shape, Site site)
         pt_slice_trim(&value, ",;)");
     /* After a colon or a spaced `=` comes prose or code as often as a value. */
     bool is_code = pt_slice_find(value, "(") || pt_slice_ends(value, "[") || pt_slice_ends(value, "{");
-    bool sure = is_password ? quoted || separator == '=' ||
-                                  (separator == ':' && !is_code && is_control(pt_slice_peek(rest, 0)))
-                            : (quoted && !pt_slice_find(value, " ")) || (separator == '=' && !is_code);
+    bool sure = is_password
+                    ? quoted || separator == '=' || (separator == ':' && !is_code && is_control(pt_slice_peek(rest, 0)))
+                    : (quoted && !pt_slice_find(value, " ")) || (separator == '=' && !is_code);
     bool is_word = !quoted && !is_code;
     return sure || (is_word && looks_random(value)) ? unless_placeholder(value) : NO_SECRET;
 }
@@ -224,30 +224,65 @@ static PtSlice curl_user(const Shape *shape, Site site)
 }
 
 static const Shape exact_shapes[] = {
-    {"ghp_", prefixed_token, 30},        {"gho_", prefixed_token, 30},     {"ghu_", prefixed_token, 30},
-    {"ghs_", prefixed_token, 30},        {"ghr_", prefixed_token, 30},     {"github_pat_", prefixed_token, 30},
-    {"glpat-", prefixed_token, 20},      {"glrt-", prefixed_token, 20},    {"glcbt-", prefixed_token, 20},
-    {"gldt-", prefixed_token, 20},       {"glptt-", prefixed_token, 20},   {"xoxb-", prefixed_token, 20},
-    {"xoxp-", prefixed_token, 20},       {"xapp-", prefixed_token, 20},    {"npm_", prefixed_token, 36},
-    {"pypi-AgE", prefixed_token, 40},    {"AIza", prefixed_token, 35},     {"ya29.", prefixed_token, 30},
-    {"sk_live_", prefixed_token, 16},    {"rk_live_", prefixed_token, 16}, {"sk-ant-", prefixed_token, 30},
-    {"sk-proj-", prefixed_token, 30},    {"dckr_pat_", prefixed_token, 20}, {"bkua_", prefixed_token, 30},
-    {"hvs.", prefixed_token, 24},        {"AGE-SECRET-KEY-", prefixed_token, 50},
-    {"AKIA", aws_key_id, 16},            {"ASIA", aws_key_id, 16},
-    {"eyJh", json_web_token, 30},        {"eyJ0", json_web_token, 30},     {"eyJr", json_web_token, 30},
-    {"hooks.slack.com/services/", webhook_path, 20}, {"discord.com/api/webhooks/", webhook_path, 20},
+    {"ghp_", prefixed_token, 30},
+    {"gho_", prefixed_token, 30},
+    {"ghu_", prefixed_token, 30},
+    {"ghs_", prefixed_token, 30},
+    {"ghr_", prefixed_token, 30},
+    {"github_pat_", prefixed_token, 30},
+    {"glpat-", prefixed_token, 20},
+    {"glrt-", prefixed_token, 20},
+    {"glcbt-", prefixed_token, 20},
+    {"gldt-", prefixed_token, 20},
+    {"glptt-", prefixed_token, 20},
+    {"xoxb-", prefixed_token, 20},
+    {"xoxp-", prefixed_token, 20},
+    {"xapp-", prefixed_token, 20},
+    {"npm_", prefixed_token, 36},
+    {"pypi-AgE", prefixed_token, 40},
+    {"AIza", prefixed_token, 35},
+    {"ya29.", prefixed_token, 30},
+    {"sk_live_", prefixed_token, 16},
+    {"rk_live_", prefixed_token, 16},
+    {"sk-ant-", prefixed_token, 30},
+    {"sk-proj-", prefixed_token, 30},
+    {"dckr_pat_", prefixed_token, 20},
+    {"bkua_", prefixed_token, 30},
+    {"hvs.", prefixed_token, 24},
+    {"AGE-SECRET-KEY-", prefixed_token, 50},
+    {"AKIA", aws_key_id, 16},
+    {"ASIA", aws_key_id, 16},
+    {"eyJh", json_web_token, 30},
+    {"eyJ0", json_web_token, 30},
+    {"eyJr", json_web_token, 30},
+    {"hooks.slack.com/services/", webhook_path, 20},
+    {"discord.com/api/webhooks/", webhook_path, 20},
     {"office.com/webhookb2/", webhook_path, 20},
-    {"_PASS", assigned_value, 1},        {"_PWD", assigned_value, 1},      {"_KEY", assigned_value, 16},
-    {"&sig", assigned_value, 16},        {"-Signature", assigned_value, 16},
-    {" -u ", curl_user, 1},              {"--user ", curl_user, 1},
+    {"_PASS", assigned_value, 1},
+    {"_PWD", assigned_value, 1},
+    {"_KEY", assigned_value, 16},
+    {"&sig", assigned_value, 16},
+    {"-Signature", assigned_value, 16},
+    {" -u ", curl_user, 1},
+    {"--user ", curl_user, 1},
 };
 
 static const Shape any_case_shapes[] = {
-    {"password", assigned_value, 1},   {"passwd", assigned_value, 1},     {"passphrase", assigned_value, 1},
-    {"secret", assigned_value, 6},     {"token", assigned_value, 8},      {"apikey", assigned_value, 8},
-    {"api_key", assigned_value, 8},    {"api-key", assigned_value, 8},    {"secret_key", assigned_value, 6},
-    {"secretkey", assigned_value, 8},  {"access_key", assigned_value, 8}, {"accesskey", assigned_value, 8},
-    {"accountkey", assigned_value, 8}, {"_auth", assigned_value, 8},      {"\"auth\"", assigned_value, 12},
+    {"password", assigned_value, 1},
+    {"passwd", assigned_value, 1},
+    {"passphrase", assigned_value, 1},
+    {"secret", assigned_value, 6},
+    {"token", assigned_value, 8},
+    {"apikey", assigned_value, 8},
+    {"api_key", assigned_value, 8},
+    {"api-key", assigned_value, 8},
+    {"secret_key", assigned_value, 6},
+    {"secretkey", assigned_value, 8},
+    {"access_key", assigned_value, 8},
+    {"accesskey", assigned_value, 8},
+    {"accountkey", assigned_value, 8},
+    {"_auth", assigned_value, 8},
+    {"\"auth\"", assigned_value, 12},
     {"authorization", authorization, BARE_TOKEN_MIN_BYTES},
     {"bearer ", bearer_token, BARE_TOKEN_MIN_BYTES},
     {"cookie: ", cookie, RANDOM_MIN_BYTES},

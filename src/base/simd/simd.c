@@ -16,8 +16,7 @@ static void mark(const PtByteSet *set, const char *bytes, size_t blocks, uint64_
     }
 }
 
-static void mark_windows(const PtWindowFilter *filter, const char *bytes, size_t blocks,
-                         uint64_t *bits)
+static void mark_windows(const PtWindowFilter *filter, const char *bytes, size_t blocks, uint64_t *bits)
 {
     for (size_t block = 0; block < blocks; block++, bytes += PT_SIMD_BLOCK) {
         uint64_t marked = 0;
@@ -67,8 +66,7 @@ void pt_byte_set_init(PtByteSet *set, const char *ranges, bool non_ascii)
     }
 }
 
-void pt_simd_mark(const PtSimd *simd, const PtByteSet *set, const char *bytes, size_t size,
-                  uint64_t *bits)
+void pt_simd_mark(const PtSimd *simd, const PtByteSet *set, const char *bytes, size_t size, uint64_t *bits)
 {
     size_t blocks = size / PT_SIMD_BLOCK;
     size_t rest = size % PT_SIMD_BLOCK;

@@ -30,8 +30,7 @@ typedef struct {
     const char *name;
     void (*mark)(const PtByteSet *set, const char *bytes, size_t blocks, uint64_t *bits);
     /* Marks where a window of the filter may start. Reads PT_WINDOW_BYTES - 1 bytes further. */
-    void (*mark_windows)(const PtWindowFilter *filter, const char *bytes, size_t blocks,
-                         uint64_t *bits);
+    void (*mark_windows)(const PtWindowFilter *filter, const char *bytes, size_t blocks, uint64_t *bits);
     /* Copies the marked bytes to `out`, and may write one block of rubbish after them. */
     void (*compress)(const char *bytes, size_t blocks, const uint64_t *bits, char *out);
 } PtSimd;
@@ -44,8 +43,7 @@ const PtSimd *pt_simd_pick(void);
 void pt_byte_set_init(PtByteSet *set, const char *ranges, bool non_ascii);
 
 /* Like `simd->mark` for any size: it reads no further, and bits past `size` are clear. */
-void pt_simd_mark(const PtSimd *simd, const PtByteSet *set, const char *bytes, size_t size,
-                  uint64_t *bits);
+void pt_simd_mark(const PtSimd *simd, const PtByteSet *set, const char *bytes, size_t size, uint64_t *bits);
 
 void pt_window_filter_add(PtWindowFilter *filter, const char *window);
 

@@ -88,8 +88,7 @@ static void github_error(Match *match)
 {
     strip(match);
     if (pt_slice_starts(match->rest, "Process completed with exit code") ||
-        pt_slice_starts(match->rest, "The operation was canceled") ||
-        pt_slice_starts(match->rest, "The process '") ||
+        pt_slice_starts(match->rest, "The operation was canceled") || pt_slice_starts(match->rest, "The process '") ||
         pt_slice_starts(match->rest, "Bash exited with code"))
         match->line->flags |= VERDICT;
 }
@@ -101,11 +100,16 @@ static void workflow_command(Match *match)
         const char *name;
         uint16_t flags;
     } commands[] = {
-        {"error", PT_LINE_CI_ERROR}, {"warning", PT_LINE_CI_WARNING},
-        {"notice", 0},               {"group", START},
-        {"endgroup", END | RUNNER},  {"debug", RUNNER},
-        {"add-mask", RUNNER},        {"add-matcher", RUNNER},
-        {"remove-matcher", RUNNER},  {"set-output", RUNNER},
+        {"error", PT_LINE_CI_ERROR},
+        {"warning", PT_LINE_CI_WARNING},
+        {"notice", 0},
+        {"group", START},
+        {"endgroup", END | RUNNER},
+        {"debug", RUNNER},
+        {"add-mask", RUNNER},
+        {"add-matcher", RUNNER},
+        {"remove-matcher", RUNNER},
+        {"set-output", RUNNER},
         {"save-state", RUNNER},
     };
     const char *close = pt_slice_find(match->rest, "::");
@@ -145,16 +149,15 @@ static void travis_command(Match *match)
 /* Elsewhere "---" and "+++" start diffs and Go's test results. */
 static void buildkite_group(Match *match)
 {
-    if (!pt_slice_starts((PtSlice){match->line->raw, match->line->raw + match->line->raw_length},
-                         "\x1b_bk;")) {
+    if (!pt_slice_starts((PtSlice){match->line->raw, match->line->raw + match->line->raw_length}, "\x1b_bk;")) {
         if (match->text->at[0] == '+' && !pt_slice_starts(match->rest, "b/"))
             match->line->flags |= PT_LINE_COMMAND;
         return;
     }
     match->line->flags |= START;
-    bool by_agent = match->text->at[0] == '~' && (pt_slice_starts(match->rest, "Running ") ||
-                                                  pt_slice_starts(match->rest, "Preparing ") ||
-                                                  pt_slice_starts(match->rest, "Uploading "));
+    bool by_agent = match->text->at[0] == '~' &&
+                    (pt_slice_starts(match->rest, "Running ") || pt_slice_starts(match->rest, "Preparing ") ||
+                     pt_slice_starts(match->rest, "Uploading "));
     if (by_agent)
         match->line->flags |= RUNNER;
     set_passage(match->state, by_agent && !pt_slice_starts(match->rest, "Running command") &&
@@ -316,9 +319,18 @@ void pt_marker_index_init(PtMarkerIndex *index)
 static bool is_runner_section(PtSlice name)
 {
     static const char *const prefixes[] = {
-        "resolve_secrets",    "prepare_executor", "prepare_script",   "get_sources",
-        "restore_cache",      "archive_cache",    "upload_artifacts", "cleanup_file_variables",
-        "download_artifacts", "worker_info",      "system_info",      "git.checkout",
+        "resolve_secrets",
+        "prepare_executor",
+        "prepare_script",
+        "get_sources",
+        "restore_cache",
+        "archive_cache",
+        "upload_artifacts",
+        "cleanup_file_variables",
+        "download_artifacts",
+        "worker_info",
+        "system_info",
+        "git.checkout",
         "cache.",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)

@@ -19,8 +19,7 @@ static inline bool has_shape(PtSlice text, const char *shape)
     bool fits = true;
 #pragma GCC unroll 16
     for (size_t i = 0; i < length; i++)
-        fits &= shape[i] == '0' ? (guchar)(text.at[i] - '0') < 10
-                                : shape[i] == '?' || shape[i] == text.at[i];
+        fits &= shape[i] == '0' ? (guchar)(text.at[i] - '0') < 10 : shape[i] == '?' || shape[i] == text.at[i];
     return fits;
 }
 
@@ -56,8 +55,7 @@ static bool take_time_of_day(PtSlice *text, Stamp *stamp)
     static const int64_t digit_us[] = {100000, 10000, 1000, 100, 10, 1};
     if (!has_shape(*text, "00:00:00"))
         return false;
-    stamp->time_us = two_digits(text->at) * G_TIME_SPAN_HOUR +
-                     two_digits(text->at + 3) * G_TIME_SPAN_MINUTE +
+    stamp->time_us = two_digits(text->at) * G_TIME_SPAN_HOUR + two_digits(text->at + 3) * G_TIME_SPAN_MINUTE +
                      two_digits(text->at + 6) * G_TIME_SPAN_SECOND;
     text->at += strlen("00:00:00");
     if (has_shape(*text, ".0") || has_shape(*text, ",0")) {
@@ -83,8 +81,7 @@ static int64_t take_zone(PtSlice *text)
         return 0;
     const char *minutes = zone.at + 3 + colon;
     text->at = minutes + 2;
-    int64_t ahead =
-        two_digits(zone.at + 1) * G_TIME_SPAN_HOUR + two_digits(minutes) * G_TIME_SPAN_MINUTE;
+    int64_t ahead = two_digits(zone.at + 1) * G_TIME_SPAN_HOUR + two_digits(minutes) * G_TIME_SPAN_MINUTE;
     return sign == '+' ? ahead : -ahead;
 }
 
@@ -155,8 +152,7 @@ static void take_zuul_node(PtSlice *text, PtLine *line)
 {
     PtSlice rest = *text;
     PtSlice node = pt_slice_take_run(&rest, G_ASCII_GRAPH);
-    if (!pt_slice_length(node) || !pt_slice_take(&rest, " |") ||
-        (guchar)pt_slice_peek(rest, 0) > ' ')
+    if (!pt_slice_length(node) || !pt_slice_take(&rest, " |") || (guchar)pt_slice_peek(rest, 0) > ' ')
         return;
     pt_slice_take(&rest, " ");
     line->lane = pt_lane_id(node);

@@ -88,8 +88,7 @@ static void list_positions(const uint64_t *bits, size_t blocks, uint32_t *positi
         do {
 #pragma GCC unroll 4
             for (size_t i = 0; i < POSITIONS_AT_ONCE; i++) {
-                *positions = (uint32_t)(block * PT_SIMD_BLOCK) +
-                             (uint32_t)__builtin_ctzll(rest | UINT64_C(1) << 63);
+                *positions = (uint32_t)(block * PT_SIMD_BLOCK) + (uint32_t)__builtin_ctzll(rest | UINT64_C(1) << 63);
                 positions += rest != 0;
                 rest &= rest - 1;
             }
@@ -119,8 +118,8 @@ static inline void trim_end(PtSlice *text)
 }
 
 /* Describes the line at [start, end) but for its signature; returns the end of its text at `out`. */
-static inline char *clean_line(PtScanner *scanner, PtControlText *source, size_t start, size_t end,
-                               char *out, PtLine *line)
+static inline char *clean_line(PtScanner *scanner, PtControlText *source, size_t start, size_t end, char *out,
+                               PtLine *line)
 {
     *line = (PtLine){
         .number = scanner->number++,
@@ -158,8 +157,7 @@ static inline char *clean_line(PtScanner *scanner, PtControlText *source, size_t
 static void sign_lines(PtScanner *scanner, char *text_end, size_t count)
 {
     memset(text_end, 0, PT_COPY_SLACK);
-    pt_signer_sign(scanner->signer, scanner->text, (size_t)(text_end - scanner->text),
-                   scanner->lines, count);
+    pt_signer_sign(scanner->signer, scanner->text, (size_t)(text_end - scanner->text), scanner->lines, count);
 }
 
 /* `bytes` ends with an LF. */
@@ -216,8 +214,7 @@ static void shrink_pending(PtScanner *scanner)
     overwrite = overwrite ? overwrite : start;
     later = later ? later : end;
     size_t size = MIN((size_t)(overwrite - start), KEPT_PREFIX_BYTES);
-    size = keep_pending(scanner, size, overwrite,
-                        MIN((size_t)(later - overwrite), KEPT_OVERWRITE_BYTES));
+    size = keep_pending(scanner, size, overwrite, MIN((size_t)(later - overwrite), KEPT_OVERWRITE_BYTES));
     scanner->pending_size = keep_pending(scanner, size, later, (size_t)(end - later));
     scanner->pending_dropped += PENDING_BYTES - scanner->pending_size;
 }

@@ -24,7 +24,16 @@
 #define WITH_BIT_INSTRUCTIONS
 #endif
 
-enum { ALNUM, DIGIT, NOT_HEX, UPPER, NON_ASCII, FAILURE_MARK, BESIDE_MARK, SET_COUNT };
+enum {
+    ALNUM,
+    DIGIT,
+    NOT_HEX,
+    UPPER,
+    NON_ASCII,
+    FAILURE_MARK,
+    BESIDE_MARK,
+    SET_COUNT
+};
 
 /* Literals that take text out of the skeleton have tags above the word classes. */
 enum {
@@ -59,11 +68,11 @@ static void add_erasers(PtLiterals *literals)
         unsigned tag;
     } erasers[] = {
         /* CI systems' words for what the redactor writes as asterisks */
-        {"[masked]", ERASE_ITSELF},      {"[secure]", ERASE_ITSELF},
-        {"[redacted]", ERASE_ITSELF},    {" second", ERASE_TO_WORD_END},
-        {" minute", ERASE_TO_WORD_END},  {"tmp.", ERASE_TO_WORD_END},
-        {"tmp/", ERASE_FILE_NAME},       {"temp/", ERASE_FILE_NAME},
-        {"temp\\", ERASE_FILE_NAME},     {"/var/folders/", ERASE_FOUR_FILE_NAMES},
+        {"[masked]", ERASE_ITSELF},     {"[secure]", ERASE_ITSELF},
+        {"[redacted]", ERASE_ITSELF},   {" second", ERASE_TO_WORD_END},
+        {" minute", ERASE_TO_WORD_END}, {"tmp.", ERASE_TO_WORD_END},
+        {"tmp/", ERASE_FILE_NAME},      {"temp/", ERASE_FILE_NAME},
+        {"temp\\", ERASE_FILE_NAME},    {"/var/folders/", ERASE_FOUR_FILE_NAMES},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(erasers); i++)
         pt_literals_add(literals, erasers[i].literal, true, erasers[i].tag);
@@ -165,10 +174,9 @@ static void erase(PtSigner *signer, size_t start, size_t end)
 static size_t date_or_unit_length(const char *text)
 {
     static const char words[][4] = {
-        "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
-        "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "AM",  "PM",  "ns",  "us",  "ms",
-        "s",   "sec", "m",   "min", "h",   "k",   "K",   "M",   "G",   "kB",  "KB",  "MB",
-        "GB",  "KiB", "MiB", "GiB", "kb",  "Kb",  "mb",  "Mb",
+        "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec", "Mon", "Tue", "Wed",
+        "Thu", "Fri", "Sat", "Sun", "AM",  "PM",  "ns",  "us",  "ms",  "s",   "sec", "m",   "min", "h",   "k",
+        "K",   "M",   "G",   "kB",  "KB",  "MB",  "GB",  "KiB", "MiB", "GiB", "kb",  "Kb",  "mb",  "Mb",
     };
     size_t length = 1 + (size_t)g_ascii_isalpha(text[1]);
     length += length == 2 && g_ascii_isalpha(text[2]);
@@ -220,8 +228,7 @@ static void settle_special_words(Batch *batch)
         uint64_t two_more = ahead(alnum, block, 1) & ahead(alnum, block, 2);
         uint64_t capitalised = bits[UPPER][block] & ~ahead(bits[UPPER], block, 1) & two_more;
         uint64_t after_number = behind(bits[DIGIT], block, 2) & behind(bits[BESIDE_MARK], block, 1);
-        uint64_t short_words =
-            starts & ~(two_more & ahead(alnum, block, 3)) & (capitalised | after_number);
+        uint64_t short_words = starts & ~(two_more & ahead(alnum, block, 3)) & (capitalised | after_number);
         uint64_t foreign = bits[NON_ASCII][block] & ~behind(bits[NON_ASCII], block, 1);
         uint64_t marks = bits[FAILURE_MARK][block] & ahead(bits[BESIDE_MARK], block, 1) &
                          (behind(bits[BESIDE_MARK], block, 1) | ~behind(alnum, block, 1));

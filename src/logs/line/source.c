@@ -95,8 +95,7 @@ static bool read_input(PtLogSource *source, GError **error)
 
 static bool fail_damaged(const PtLogSource *source, const char *reason, GError **error)
 {
-    return pt_fail(error, PT_ERROR_INPUT, "%s: the log is damaged (%s); fetch it again",
-                   source->name, reason);
+    return pt_fail(error, PT_ERROR_INPUT, "%s: the log is damaged (%s); fetch it again", source->name, reason);
 }
 
 static bool decode_gzip(PtLogSource *source, size_t *size, GError **error)
@@ -152,8 +151,8 @@ static bool decode_utf16(PtLogSource *source, size_t *size, GError **error)
 static bool may_start_magic(PtSlice bytes)
 {
     return pt_slice_length(bytes) == 0 ||
-           (pt_slice_length(bytes) < strlen(ZSTD_MAGIC) &&
-            pt_is_one_of(bytes.at[0], "\x1f\x28\xfe\xff") && !pt_slice_find(bytes, "\n"));
+           (pt_slice_length(bytes) < strlen(ZSTD_MAGIC) && pt_is_one_of(bytes.at[0], "\x1f\x28\xfe\xff") &&
+            !pt_slice_find(bytes, "\n"));
 }
 
 static bool start(PtLogSource *source, GError **error)
@@ -164,8 +163,7 @@ static bool start(PtLogSource *source, GError **error)
             return false;
     PtSlice head = source->unread;
     if (pt_slice_starts(head, ZIP_MAGIC))
-        return pt_fail(error, PT_ERROR_INPUT, "%s: is a zip archive; unpack it and name a log in it",
-                       source->name);
+        return pt_fail(error, PT_ERROR_INPUT, "%s: is a zip archive; unpack it and name a log in it", source->name);
     bool ready = true;
     if (pt_slice_starts(head, GZIP_MAGIC)) {
         source->decode = decode_gzip;
@@ -232,8 +230,8 @@ bool pt_log_scan(const char *path, PtLineSink sink, void *context, GError **erro
 static bool can_map(const PtLogSource *source)
 {
     struct stat status;
-    return source->owns_fd && !source->decode && fstat(source->fd, &status) == 0 &&
-           S_ISREG(status.st_mode) && (size_t)status.st_size > BLOCK_BYTES;
+    return source->owns_fd && !source->decode && fstat(source->fd, &status) == 0 && S_ISREG(status.st_mode) &&
+           (size_t)status.st_size > BLOCK_BYTES;
 }
 
 GBytes *pt_log_load(const char *path, GError **error)

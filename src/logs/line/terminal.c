@@ -36,10 +36,9 @@ static uint16_t colours_of(const unsigned *parameters, size_t count)
             continue;
         }
         static const uint16_t by_code[128] = {
-            [1] = PT_LINE_BOLD,    [31] = PT_LINE_RED,    [41] = PT_LINE_RED,
-            [91] = PT_LINE_RED,    [101] = PT_LINE_RED,   [32] = PT_LINE_GREEN,
-            [42] = PT_LINE_GREEN,  [92] = PT_LINE_GREEN,  [33] = PT_LINE_YELLOW,
-            [43] = PT_LINE_YELLOW, [93] = PT_LINE_YELLOW,
+            [1] = PT_LINE_BOLD,    [31] = PT_LINE_RED,    [41] = PT_LINE_RED,    [91] = PT_LINE_RED,
+            [101] = PT_LINE_RED,   [32] = PT_LINE_GREEN,  [42] = PT_LINE_GREEN,  [92] = PT_LINE_GREEN,
+            [33] = PT_LINE_YELLOW, [43] = PT_LINE_YELLOW, [93] = PT_LINE_YELLOW,
         };
         colours |= by_code[code % G_N_ELEMENTS(by_code)];
     }
@@ -77,8 +76,7 @@ static void return_carriage(Screen *screen)
     if (!screen->past_prefix)
         take_prefix(screen);
     screen->past_prefix = true;
-    if (pt_markers_take_hidden(&screen->state->markers, (PtSlice){screen->start, screen->end},
-                               screen->line)) {
+    if (pt_markers_take_hidden(&screen->state->markers, (PtSlice){screen->start, screen->end}, screen->line)) {
         screen->end = screen->start;
         screen->had_marker = true;
     }
@@ -121,8 +119,7 @@ static inline const char *follow_escape(Screen *screen, PtSlice text)
     return at + 1;
 }
 
-PtSlice pt_terminal_render(PtLogState *state, PtControlText *source, size_t start, size_t end,
-                           char *out, PtLine *line)
+PtSlice pt_terminal_render(PtLogState *state, PtControlText *source, size_t start, size_t end, char *out, PtLine *line)
 {
     Screen screen = {.state = state, .line = line};
     screen.start = screen.end = out;

@@ -31,5 +31,4 @@ typedef struct {
 
 /* Writes to `out` what bytes [start, end) of `source` show, and returns the part of it that follows
  * the prefix. Notes colours, time and hidden markers on `line`. */
-PtSlice pt_terminal_render(PtLogState *state, PtControlText *source, size_t start, size_t end,
-                           char *out, PtLine *line);
+PtSlice pt_terminal_render(PtLogState *state, PtControlText *source, size_t start, size_t end, char *out, PtLine *line);

@@ -21,8 +21,7 @@ void pt_words_add(PtLiterals *literals)
         {PT_WORD_NOT_FOUND, {"not found", "no such", "missing", "undefined", "unresolved"}},
         {PT_WORD_DENIED, {"denied", "refused", "forbidden", "unauthorized"}},
         {PT_WORD_CRASH,
-         {"killed", "segfault", "segmentation f", "sigsegv", "abort", "core dump", "crash",
-          "out of memory"}},
+         {"killed", "segfault", "segmentation f", "sigsegv", "abort", "core dump", "crash", "out of memory"}},
         {PT_WORD_ASSERT, {"assert", "expected", "mismatch"}},
         {PT_WORD_CANNOT, {"cannot", "can't", "could not", "couldn't", "unable"}},
         {PT_WORD_INVALID, {"invalid", "illegal", "unexpected", "unsupported", "conflict"}},
@@ -54,8 +53,8 @@ static bool is_in_name(PtSlice before, PtSlice match, PtSlice after, PtWordClass
         return true;
     char previous = last_byte(before, 0);
     if (g_ascii_isalnum(previous) || (previous == '.' && g_ascii_isalnum(last_byte(before, 1)))) {
-        bool ends_type = word & (PT_WORD_ERROR | PT_WORD_EXCEPTION | PT_WORD_WARNING) &&
-                         g_ascii_isupper(match.at[0]) && g_ascii_islower(match.at[1]);
+        bool ends_type = word & (PT_WORD_ERROR | PT_WORD_EXCEPTION | PT_WORD_WARNING) && g_ascii_isupper(match.at[0]) &&
+                         g_ascii_islower(match.at[1]);
         return !ends_type;
     }
     if (previous == '-')
@@ -80,8 +79,8 @@ static bool is_denied(PtSlice before, PtSlice after)
             return true;
         /* The 0 of a version or a time counts nothing. */
         if (g_ascii_isdigit(pt_slice_peek(previous, 0)))
-            return is_zero(previous) && !(pt_is_one_of(last_byte(before, 0), ".:") &&
-                                          g_ascii_isdigit(last_byte(before, 1)));
+            return is_zero(previous) &&
+                   !(pt_is_one_of(last_byte(before, 0), ".:") && g_ascii_isdigit(last_byte(before, 1)));
     }
     return is_zero(count) && !g_ascii_isalpha(pt_slice_peek(after, 0));
 }
@@ -102,8 +101,7 @@ void pt_words_note(PtLine *line, PtSlice match, PtWordClass word)
     if (line->claims & word)
         return;
     PtSlice before = {match.at - MIN(match.at - line->text, CONTEXT_BYTES), match.at};
-    PtSlice after = {match.end,
-                     match.end + MIN(line->text + line->text_length - match.end, CONTEXT_BYTES)};
+    PtSlice after = {match.end, match.end + MIN(line->text + line->text_length - match.end, CONTEXT_BYTES)};
     bool shouted = g_ascii_isupper(match.at[1]);
     PtSlice ending = pt_slice_take_run(&after, shouted ? G_ASCII_UPPER : G_ASCII_LOWER);
     if (pt_slice_length(ending) > MAX_ENDING_BYTES || g_ascii_isalpha(pt_slice_peek(after, 0)))
@@ -129,9 +127,9 @@ void pt_words_note_progress(PtLine *line)
         return;
     bool alone = !pt_slice_length(text);
     bool dotted = pt_slice_find(marks, ".") != NULL;
-    bool among_marks = alone ? counted || dotted || pt_slice_find(marks, "F") == marks.at
-                             : pt_slice_ends(text, ".py ") ||
-                                   (pt_slice_ends(text, " ") && (counted || pt_slice_find(marks, "..")));
+    bool among_marks =
+        alone ? counted || dotted || pt_slice_find(marks, "F") == marks.at
+              : pt_slice_ends(text, ".py ") || (pt_slice_ends(text, " ") && (counted || pt_slice_find(marks, "..")));
     if (!among_marks)
         return;
     line->flags |= PT_LINE_FAILED_MARK;
