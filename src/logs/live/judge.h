@@ -2,18 +2,9 @@
 #pragma once
 
 #include "logs/line/line.h"
-#include "logs/memory/memory.h"
+#include "logs/live/model.h"
 
-#define PT_DEFAULT_FALSE_ALARMS 0.01
 #define PT_ALERT_LINES 3
-
-typedef struct PtLiveModel PtLiveModel;
-
-/* Loads the first model of kind "live" among `paths` (NULL-terminated; may be NULL), else the built-in one. One
- * model serves any number of threads. */
-PtLiveModel *pt_live_model_load(const char *const *paths, GError **error);
-void pt_live_model_free(PtLiveModel *model);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtLiveModel, pt_live_model_free)
 
 /* All are borrowed for the judge's life. */
 typedef struct {
@@ -23,6 +14,9 @@ typedef struct {
     double false_alarms;      /* the share of passing runs that may alert */
     const char *const *muted; /* NULL-terminated PCRE2 patterns of lines that are never evidence, or NULL */
     bool stored;              /* a stored log: its lines' timestamps are the clock, in place of pt_judge_tick */
+    /* For training, or NULL: sees each state of the evidence that a model would be asked about. */
+    void (*observe)(const float *features, uint64_t line, void *data);
+    void *observe_data;
 } PtJudgeOptions;
 
 typedef enum {
@@ -61,7 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtJudge, pt_judge_free)
 /* Every line of the log in order, blank ones too; the judge counts them. */
 bool pt_judge_line(PtJudge *judge, const PtLine *line);
 
-/* The line that has no newline yet, whenever output pauses. It is fed again, whole, when it ends. */
+/* The line that has no newline yet, when it has grown and output pauses. It is fed again, whole, when it ends. */
 bool pt_judge_unfinished(PtJudge *judge, const PtLine *line);
 
 /* Sets the clock, in seconds since this step began. Call it before each batch of lines, about once a second while

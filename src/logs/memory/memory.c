@@ -153,6 +153,7 @@ static PtPastRun learn_lines(PtMemory *memory, const PtSummary *run, bool failed
             past.surprise = MAX(past.surprise, line->severity);
         }
         past.errors += line->severity >= PT_SEVERITY_REPORT;
+        past.verdicts += line->severity == PT_SEVERITY_VERDICT;
         seen->recent |= 1;
         if (failed)
             learn_failing_line(seen, line);

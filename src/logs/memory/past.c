@@ -67,6 +67,7 @@ static void describe_passing_runs(const PtPast *past, PtUsual *usual)
         const PtPastRun *run = &past->latest[i];
         if (run->failed)
             continue;
+        usual->passes_with_verdicts |= taken < TYPICAL_RUNS && run->verdicts;
         usual->overflowed |= taken++ < TYPICAL_RUNS && run->overflowed;
         sample_offer(&lines, run->lines);
         sample_offer(&errors, (float)run->errors);
