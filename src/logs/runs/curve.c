@@ -3,18 +3,18 @@
 
 #include <string.h>
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(PtCurvePoint) == 16);
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(PtVerdictPoint) == 16);
 
 enum {
     MOST_POINTS = 2048
 };
 
 /* A longer curve keeps evenly spaced points, its ends among them. */
-GBytes *pt_curve_encode(const PtCurvePoint *points, size_t count)
+GBytes *pt_curve_encode(const PtVerdictPoint *points, size_t count)
 {
     if (count <= MOST_POINTS)
         return count ? g_bytes_new(points, count * sizeof *points) : NULL;
-    PtCurvePoint *kept = g_new(PtCurvePoint, MOST_POINTS);
+    PtVerdictPoint *kept = g_new(PtVerdictPoint, MOST_POINTS);
     for (size_t i = 0; i < MOST_POINTS; i++)
         kept[i] = points[i * (count - 1) / (MOST_POINTS - 1)];
     return g_bytes_new_take(kept, MOST_POINTS * sizeof *kept);
@@ -22,15 +22,15 @@ GBytes *pt_curve_encode(const PtCurvePoint *points, size_t count)
 
 GArray *pt_run_load_curve(PtStore *store, const PtRun *run, GError **error)
 {
-    g_autoptr(GArray) curve = g_array_new(FALSE, FALSE, sizeof(PtCurvePoint));
+    g_autoptr(GArray) curve = g_array_new(FALSE, FALSE, sizeof(PtVerdictPoint));
     g_autoptr(PtQuery) query = pt_store_query(
         store, "SELECT curve, lines, started_at FROM run_steps WHERE project = ?1 AND run_id = ?2 ORDER BY step",
         PT_VALUES(PT_RUN_KEY(run)));
     for (int64_t earlier_lines = 0; pt_query_next(query); earlier_lines += pt_query_int(query, 1)) {
         size_t size = 0;
         const char *bytes = pt_query_blob(query, 0, &size);
-        for (size_t at = 0; at + sizeof(PtCurvePoint) <= size; at += sizeof(PtCurvePoint)) {
-            PtCurvePoint point;
+        for (size_t at = 0; at + sizeof(PtVerdictPoint) <= size; at += sizeof(PtVerdictPoint)) {
+            PtVerdictPoint point;
             memcpy(&point, bytes + at, sizeof point);
             point.line += earlier_lines;
             point.seconds += (float)(pt_query_int(query, 2) - run->started_at) / G_USEC_PER_SEC;

@@ -128,6 +128,7 @@ static void pack(PtLogWriter *writer, Chunk *chunk)
     if (!writer->compressor) {
         writer->compressor = ZSTD_createCCtx();
         ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
     }
     size_t room = ZSTD_compressBound(chunk->size);
     g_autofree char *packed = g_malloc(room);

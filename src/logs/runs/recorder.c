@@ -222,6 +222,13 @@ bool pt_recorder_finish(PtRecorder *recorder, const PtStepResult *result, GError
                                   pt_runs_trim(recorder->store, run->project, run->job, &recorder->retention, error));
 }
 
+bool pt_recorder_discard(PtRecorder *recorder, GError **error)
+{
+    g_clear_pointer(&recorder->log, pt_log_writer_free);
+    return pt_store_execute(recorder->store, "DELETE FROM runs WHERE project = ?1 AND id = ?2",
+                            PT_VALUES(PT_RUN_KEY(recorder->run)), error);
+}
+
 void pt_recorder_free(PtRecorder *recorder)
 {
     if (!recorder)

@@ -27,7 +27,7 @@ typedef struct {
     const PtSummary *summary; /* of this step alone; NULL makes the run teach nothing */
     int64_t alert_line;
     int64_t alert_at; /* 0 for no alert */
-    const PtCurvePoint *curve;
+    const PtVerdictPoint *curve;
     size_t curve_length;
     const PtRunCause *causes; /* of a failure, best first */
     size_t cause_count;
@@ -54,6 +54,9 @@ void pt_recorder_flush(PtRecorder *recorder);
 
 /* Stores the rest and the result, teaches the job's memory and applies retention. */
 bool pt_recorder_finish(PtRecorder *recorder, const PtStepResult *result, GError **error);
+
+/* In place of finishing: removes the whole run. */
+bool pt_recorder_discard(PtRecorder *recorder, GError **error);
 
 /* A step that was not finished stays without an outcome, and its run teaches nothing. */
 void pt_recorder_free(PtRecorder *recorder);

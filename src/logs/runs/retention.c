@@ -122,36 +122,20 @@ bool pt_runs_trim(PtStore *store, const char *project, const char *job, const Pt
            drop_idle_memories(store, project, job, error);
 }
 
-static bool prune_project(const Sweep *sweep, bool dry_run, GError **error)
-{
-    g_autoptr(GHashTable) jobs = new_text_set();
-    if (!collect(sweep->store, "SELECT DISTINCT job FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(sweep->project)),
-                 jobs, error))
-        return false;
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(jobs, NULL);
-    for (const char **job = names; *job; job++)
-        if (!find_surplus(sweep, *job, error) ||
-            (!dry_run && !drop_idle_memories(sweep->store, sweep->project, *job, error)))
-            return false;
-    return find_expired(sweep, error) && find_oversize(sweep, 0, error) && (dry_run || remove_doomed(sweep, error));
-}
-
 bool pt_runs_prune(PtStore *store, const char *project, const PtRetention *retention, bool dry_run, int64_t *removed,
                    GError **error)
 {
-    *removed = 0;
-    g_autoptr(GHashTable) projects = new_text_set();
-    if (project)
-        g_hash_table_add(projects, g_strdup(project));
-    else if (!collect(store, "SELECT DISTINCT project FROM runs", NULL, projects, error))
+    g_autoptr(GHashTable) jobs = new_text_set();
+    g_autoptr(GHashTable) doomed = new_text_set();
+    Sweep sweep = {store, project, retention, G_MAXINT, doomed};
+    if (!collect(store, "SELECT DISTINCT job FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(project)), jobs, error))
         return false;
-
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(projects, NULL);
-    for (const char **name = names; *name; name++) {
-        g_autoptr(GHashTable) doomed = new_text_set();
-        if (!prune_project(&(Sweep){store, *name, retention, G_MAXINT, doomed}, dry_run, error))
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(jobs, NULL);
+    for (const char **job = names; *job; job++)
+        if (!find_surplus(&sweep, *job, error) || (!dry_run && !drop_idle_memories(store, project, *job, error)))
             return false;
-        *removed += g_hash_table_size(doomed);
-    }
-    return true;
+    if (!find_expired(&sweep, error) || !find_oversize(&sweep, 0, error))
+        return false;
+    *removed = g_hash_table_size(doomed);
+    return dry_run || remove_doomed(&sweep, error);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 #define PT_RETENTION_DEFAULT ((PtRetention){.runs_per_job = 5000, .days = 365, .bytes = (int64_t)512 << 20})
 
-/* Removes all that is past the bounds, in short transactions, and counts the runs. NULL `project` is every one. */
+/* Removes all that is past the bounds, in short transactions, and counts the runs. */
 bool pt_runs_prune(PtStore *store, const char *project, const PtRetention *retention, bool dry_run, int64_t *removed,
                    GError **error);
 

@@ -76,6 +76,15 @@ bool pt_runs_select_one(PtStore *store, const char *rest, const PtSqlValue *valu
     return runs != NULL;
 }
 
+bool pt_run_look_up(PtStore *store, const char *project, const char *job, const char *name, int attempt, PtRun **run,
+                    GError **error)
+{
+    char id[PT_RUN_ID_LENGTH + 1];
+    pt_run_make_id(project, job, name, attempt, id);
+    return pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), run,
+                              error);
+}
+
 GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error)
 {
     /* Each condition names its parameter "?"; only those in use are numbered, so that indexes apply. */
@@ -90,9 +99,10 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         {filter->run,
          filter->run && strlen(filter->run) >= SHORTEST_ID ? "(name = ? OR substr(id, 1, length(?)) = ?)" : "name = ?"},
     };
-    PtSqlValue values[G_N_ELEMENTS(conditions) + 2] = {PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64)};
-    int count = 1;
-    g_autoptr(GString) rest = g_string_new("WHERE TRUE");
+    PtSqlValue values[G_N_ELEMENTS(conditions) + 3] = {PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64),
+                                                       PT_INT(filter->attempt)};
+    int count = 2;
+    g_autoptr(GString) rest = g_string_new("WHERE ?2 IN (0, attempt)");
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
         if (!conditions[i].value)
             continue;

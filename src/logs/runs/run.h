@@ -37,6 +37,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRun, pt_run_free)
 /* The same for one run however it was seen. A run with no `name` gets a random id. */
 void pt_run_make_id(const char *project, const char *job, const char *name, int attempt, char id[PT_RUN_ID_LENGTH + 1]);
 
+/* Sets `run` to the one with that identity, or to NULL. */
+bool pt_run_look_up(PtStore *store, const char *project, const char *job, const char *name, int attempt, PtRun **run,
+                    GError **error);
+
 /* A field left NULL or 0 matches every run. */
 typedef struct {
     const char *project;
@@ -45,6 +49,7 @@ typedef struct {
     const char *commit;  /* or the start of one */
     const char *run;     /* a name, an id, or at least 6 characters of an id */
     const char *outcome; /* as pt_outcome_name spells it */
+    int attempt;
     int64_t limit;
 } PtRunFilter;
 
@@ -68,7 +73,7 @@ typedef struct {
     int64_t line;
     float seconds; /* since the start */
     float probability;
-} PtCurvePoint;
+} PtVerdictPoint;
 
-/* The probability of failure as the run went on: PtCurvePoint values. */
+/* The probability of failure as the run went on: PtVerdictPoint values. */
 GArray *pt_run_load_curve(PtStore *store, const PtRun *run, GError **error);

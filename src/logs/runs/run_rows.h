@@ -20,4 +20,4 @@ bool pt_run_load_summary(PtStore *store, const char *project, const char *id, Pt
  * a memory that learned it as it was. */
 bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error);
 
-GBytes *pt_curve_encode(const PtCurvePoint *points, size_t count);
+GBytes *pt_curve_encode(const PtVerdictPoint *points, size_t count);
