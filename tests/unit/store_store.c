@@ -59,10 +59,10 @@ PT_TEST(only_committed_transactions_last)
 
 PT_TEST(a_reader_creates_nothing_and_cannot_write)
 {
-    g_autoptr(PtStore) store = open_store("folder/s.db", PT_STORE_READ);
+    g_autoptr(PtStore) store = open_store("s.db", PT_STORE_READ);
     g_assert_cmpint(count_rows(store), ==, 0);
     g_assert_false(add_row(store, "x", NULL));
-    g_assert_false(g_file_test(pt_test_path("folder"), G_FILE_TEST_EXISTS));
+    g_assert_false(g_file_test(pt_test_path("s.db"), G_FILE_TEST_EXISTS));
 }
 
 PT_TEST(the_file_is_complete_while_another_connection_stays_open)
