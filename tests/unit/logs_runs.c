@@ -106,8 +106,14 @@ PT_TEST(steps_form_one_run_that_is_learned_once)
     record(store, (Step){.run = "1", .text = "one\ntwo", .signature = 11, PASSED});
     record(store, (Step){.run = "2", PASSED}); /* a run alongside has the first learned too soon */
     PtVerdictPoint point = {.line = 1, .probability = 0.5F};
-    record(store, (Step){.run = "1", .text = "three\n", .signature = 12, FAILED, .result.alert_line = 1,
-                         .result.alert_at = 5, .result.curve = &point, .result.curve_length = 1});
+    record(store, (Step){.run = "1",
+                         .text = "three\n",
+                         .signature = 12,
+                         FAILED,
+                         .result.alert_line = 1,
+                         .result.alert_at = 5,
+                         .result.curve = &point,
+                         .result.curve_length = 1});
     record(store, (Step){.run = "1", .text = "four\n", .signature = 13, PASSED});
 
     g_autoptr(PtRun) run = find(store, "1");

@@ -1,5 +1,5 @@
-#include "harness.h"
 #include "store/store.h"
+#include "harness.h"
 
 #include <glib/gstdio.h>
 
