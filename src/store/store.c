@@ -75,7 +75,7 @@ void pt_store_set_error(PtStore *store, int code, GError **error)
 
 bool pt_store_run_script(PtStore *store, const char *sql, GError **error)
 {
-    g_autoptr(GRecMutexLocker) held = g_rec_mutex_locker_new(&store->lock);
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) held = g_rec_mutex_locker_new(&store->lock);
     int code = sqlite3_exec(store->db, sql, NULL, NULL, NULL);
     if (code != SQLITE_OK)
         pt_store_set_error(store, code, error);

@@ -61,7 +61,8 @@ def test_a_muted_line_is_no_cause_until_it_is_taken_back(portent):
     def causes():
         return [cause["text"] for cause in portent.json("explain", "--job", "j")["causes"]]
 
-    assert portent.rows("logs", "mute", "cannot * cache 1") == [{"pattern": "cannot * cache 1", "regex": "0", "job": ""}]
+    muted = portent.rows("logs", "mute", "cannot * cache 1")
+    assert muted == [{"pattern": "cannot * cache 1", "regex": "0", "job": ""}]
     assert noise not in causes()
     assert portent.rows("logs", "mute", "--remove", "cannot * cache 1") == []
     assert noise in causes()

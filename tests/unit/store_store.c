@@ -78,6 +78,7 @@ PT_TEST(the_file_is_complete_while_another_connection_stays_open)
     pt_test_write("copy.db", contents, (gssize)size);
     g_autoptr(PtStore) copy = open_store("copy.db", PT_STORE_READ);
     g_assert_cmpint(count_rows(copy), ==, 1);
+    g_assert_cmpint(count_rows(staying), ==, 1);
 }
 
 PT_TEST(a_full_disk_is_one_error_and_loses_nothing)

@@ -101,7 +101,7 @@ static void plan_tasks(Import *import)
 static void count_result(Import *import, PtImportResult result, int64_t bytes, GError **error)
 {
     const PtImportOptions *options = import->importer.options;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
     import->counts->imported += result == PT_IMPORT_STORED;
     import->counts->bytes += result == PT_IMPORT_STORED ? bytes : 0;
     import->counts->already_stored += result == PT_IMPORT_ALREADY_STORED;

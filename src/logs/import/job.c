@@ -64,7 +64,7 @@ size_t pt_import_job_expect(PtImportJob *job, const char *lineage)
 
 void pt_import_job_await(PtImportJob *job, size_t turn)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&job->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&job->lock);
     while (job->turn != turn)
         g_cond_wait(&job->turn_ended, &job->lock);
 }
@@ -108,7 +108,7 @@ void pt_import_job_end_turn(PtImportJob *job, const char *lineage, const PtSumma
     release_if_done(job, lineage);
     release_if_done(job, "");
 
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&job->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&job->lock);
     job->turn++;
     g_cond_broadcast(&job->turn_ended);
 }

@@ -77,13 +77,13 @@ static void free_chunk(void *data)
 /* Buffers are used again, since fresh pages cost more than the copy into them. */
 static void release_text(PtLogWriter *writer, Chunk *chunk)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
     g_queue_push_head(&writer->spare_texts, g_steal_pointer(&chunk->text));
 }
 
 static Chunk *new_chunk(PtLogWriter *writer)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
     Chunk *chunk = g_new0(Chunk, 1);
     chunk->text = writer->spare_texts.length ? g_queue_pop_head(&writer->spare_texts) : g_malloc(writer->chunk_size);
     return chunk;
@@ -192,7 +192,7 @@ static void take_chunk(PtLogWriter *writer, Chunk *chunk)
 
 static Chunk *next_chunk(PtLogWriter *writer)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
     while (!writer->queue.length && !writer->ending)
         g_cond_wait(&writer->changed, &writer->lock);
     g_cond_signal(&writer->changed);
@@ -213,7 +213,7 @@ static void send_chunk(PtLogWriter *writer)
         take_chunk(writer, chunk);
         return;
     }
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
     while (writer->queue.length >= QUEUED_CHUNKS)
         g_cond_wait(&writer->changed, &writer->lock);
     g_queue_push_tail(&writer->queue, chunk);
