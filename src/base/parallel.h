@@ -9,6 +9,12 @@ typedef void (*PtTask)(size_t index, unsigned worker, void *data);
 /* The number of threads that `wanted` stands for: 0 means one per processor that we may use. */
 unsigned pt_thread_count(unsigned wanted);
 
+/* How many blocks of `size` it takes to cover `count` items. */
+static inline size_t pt_block_count(size_t count, size_t size)
+{
+    return (count + size - 1) / size;
+}
+
 /* Runs tasks 0 to count - 1 and returns when all have ended. The caller's thread is worker 0. */
 void pt_parallel_for(unsigned threads, size_t count, PtTask task, void *data);
 

@@ -14,6 +14,7 @@
 #include <math.h>
 
 #define PT_MAX_CLASSES 1000U
+#define PT_MAX_ROWS 100000000U
 
 static inline uint32_t pt_output_count(uint32_t n_classes)
 {
@@ -34,9 +35,19 @@ typedef struct {
     const int8_t *monotone;          /* trees: per feature, +1 or -1 if class 1 may only grow or shrink with it */
     const float *initial_margins;    /* boosting, two classes: log-odds per training row to learn corrections to */
     const float *validation_margins; /* the same for `validation` */
+    /* Boosting, two classes: a loss in place of the logistic one. Fills each row's first and second derivative at its
+     * score, which row weights then scale. Read the model with pt_ensemble_score. Turns early stopping off. */
+    void (*gradients)(const float *scores, float *gradients, float *hessians, size_t count, void *data);
+    void *gradients_data;
     void (*progress)(double fraction, void *data); /* called on the fitting thread */
     void *progress_data;
 } PtFitOptions;
+
+static inline void pt_fit_report(const PtFitOptions *options, double fraction)
+{
+    if (options->progress)
+        options->progress(fraction, options->progress_data);
+}
 
 /* One constant instance per learner. All but `fit`, `load` and `free` are thread-safe. */
 typedef struct {

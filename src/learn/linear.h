@@ -23,6 +23,9 @@ float pt_linear_margin(const PtLinear *linear, PtRow row);
 /* The sum of the weights at `columns`, without the bias: the hot loop for hashed text. */
 float pt_linear_sum(const PtLinear *linear, const uint32_t *columns, size_t count);
 
+/* Rounds the weights to 16 bits, within 0.4%, which halves their size on disk. */
+void pt_linear_compact(PtLinear *linear);
+
 /* The parts of PtLearner that the three learners share. */
 void pt_linear_predict(const void *state, PtRow row, float *outputs);
 float pt_linear_contributions(const void *state, PtRow row, uint32_t label, float *contributions);

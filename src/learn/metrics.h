@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+static inline double pt_ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
 /* ---- Decisions ---- */
 
 typedef struct {

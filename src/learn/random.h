@@ -41,3 +41,6 @@ double pt_random_normal(PtRandom *random);
 
 /* Moves a uniform sample of `wanted` items, in random order, to the front. `wanted` = `count` shuffles all. */
 void pt_random_shuffle(PtRandom *random, uint32_t *items, size_t count, size_t wanted);
+
+/* Returns 0, 1, ... count - 1, owned by the caller: the items to shuffle. */
+uint32_t *pt_range_new(size_t count);

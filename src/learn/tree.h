@@ -23,8 +23,9 @@ void pt_tree_clear(PtTree *tree);
 
 static inline uint32_t pt_node_child(const PtNode *node, float value)
 {
-    bool left = node->missing_left ? !(value > node->threshold) : value <= node->threshold;
-    return left ? node->left : node->right;
+    /* Without a branch, which the processor would guess wrong half the time. */
+    uint32_t left = (value <= node->threshold) | (node->missing_left & !(value > node->threshold));
+    return node->right ^ ((node->left ^ node->right) & -left);
 }
 
 /* The index of the leaf that `row` reaches. */

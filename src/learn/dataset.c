@@ -1,0 +1,192 @@
+#include "learn/dataset.h"
+
+#include "learn/sort.h"
+
+#include <string.h>
+
+float pt_row_value(PtRow row, uint32_t feature)
+{
+    if (!row.columns)
+        return feature < row.count ? row.values[feature] : 0;
+    if (row.count == 0)
+        return 0;
+    uint32_t low = 0;
+    for (uint32_t span = row.count; span > 1; span -= span / 2)
+        low += row.columns[low + span / 2] <= feature ? span / 2 : 0;
+    return row.columns[low] == feature ? row.values[low] : 0;
+}
+
+static void reserve_rows(PtDataset *data, size_t count)
+{
+    if (count <= data->capacity)
+        return;
+    data->capacity = MAX(count, 2 * data->capacity);
+    data->labels = g_renew(uint32_t, data->labels, data->capacity);
+    data->weights = g_renew(float, data->weights, data->capacity);
+    if (pt_dataset_is_sparse(data) && !data->stored_rows)
+        data->storage->offsets = g_renew(size_t, data->storage->offsets, data->capacity + 1);
+}
+
+static void reserve_values(PtRowStorage *storage, size_t count)
+{
+    if (count <= storage->capacity)
+        return;
+    storage->capacity = MAX(count, 2 * storage->capacity);
+    storage->values = g_renew(float, storage->values, storage->capacity);
+    if (storage->columns)
+        storage->columns = g_renew(uint32_t, storage->columns, storage->capacity);
+}
+
+PtDataset *pt_dataset_new_dense(uint32_t n_features)
+{
+    g_assert(n_features <= PT_MAX_FEATURES);
+    PtDataset *data = g_new0(PtDataset, 1);
+    data->n_features = n_features;
+    data->n_classes = 2;
+    data->storage = g_atomic_rc_box_new0(PtRowStorage);
+    reserve_values(data->storage, 1);
+    return data;
+}
+
+PtDataset *pt_dataset_new_sparse(uint32_t n_features)
+{
+    PtDataset *data = pt_dataset_new_dense(n_features);
+    data->storage->columns = g_new(uint32_t, data->storage->capacity);
+    data->storage->offsets = g_new0(size_t, 1);
+    return data;
+}
+
+PtDataset *pt_dataset_new_take(float *values, size_t n_rows, uint32_t n_features)
+{
+    PtDataset *data = pt_dataset_new_dense(n_features);
+    if (values) {
+        g_free(data->storage->values);
+        data->storage->values = values;
+        data->storage->capacity = n_rows * n_features;
+    }
+    reserve_rows(data, n_rows);
+    data->n_rows = n_rows;
+    for (size_t row = 0; row < n_rows; row++) {
+        data->labels[row] = 0;
+        data->weights[row] = 1;
+    }
+    return data;
+}
+
+PtDataset *pt_dataset_subset(const PtDataset *data, const uint32_t *rows, size_t count)
+{
+    PtDataset *subset = g_new0(PtDataset, 1);
+    subset->n_rows = count;
+    subset->n_features = data->n_features;
+    subset->n_classes = data->n_classes;
+    subset->storage = g_atomic_rc_box_acquire(data->storage);
+    subset->stored_rows = g_new(uint32_t, count + 1);
+    reserve_rows(subset, count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = rows ? rows[i] : (uint32_t)i;
+        g_assert(row < data->n_rows);
+        subset->stored_rows[i] = data->stored_rows ? data->stored_rows[row] : row;
+        subset->labels[i] = data->labels[row];
+        subset->weights[i] = data->weights[row];
+    }
+    return subset;
+}
+
+static void clear_storage(void *box)
+{
+    PtRowStorage *storage = box;
+    g_free(storage->values);
+    g_free(storage->columns);
+    g_free(storage->offsets);
+}
+
+void pt_dataset_free(PtDataset *data)
+{
+    if (!data)
+        return;
+    g_atomic_rc_box_release_full(data->storage, clear_storage);
+    g_free(data->stored_rows);
+    g_free(data->labels);
+    g_free(data->weights);
+    g_free(data);
+}
+
+static void add_dense(PtDataset *data, PtRow row)
+{
+    reserve_values(data->storage, (data->n_rows + 1) * data->n_features);
+    float *values = data->storage->values + data->n_rows * data->n_features;
+    if (!row.columns && row.count == data->n_features && row.count > 0) {
+        memcpy(values, row.values, row.count * sizeof *values);
+        return;
+    }
+    memset(values, 0, data->n_features * sizeof *values);
+    for (uint32_t i = 0; i < row.count; i++) {
+        g_assert(pt_row_column(row, i) < data->n_features);
+        values[pt_row_column(row, i)] += row.values[i];
+    }
+}
+
+static void add_sparse(PtDataset *data, PtRow row)
+{
+    g_autofree PtKeyed *order = g_new(PtKeyed, row.count + 1);
+    size_t count = 0;
+    bool sorted = true;
+    for (uint32_t i = 0; i < row.count; i++) {
+        if (row.values[i] == 0)
+            continue;
+        order[count] = (PtKeyed){pt_row_column(row, i), i};
+        g_assert(order[count].key < data->n_features);
+        sorted = sorted && (count == 0 || order[count - 1].key <= order[count].key);
+        count++;
+    }
+    if (!sorted)
+        pt_sort_keyed(order, count);
+
+    PtRowStorage *storage = data->storage;
+    size_t end = storage->offsets[data->n_rows];
+    reserve_values(storage, end + count);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || order[i].key != order[i - 1].key) {
+            storage->columns[end] = order[i].key;
+            storage->values[end++] = 0;
+        }
+        storage->values[end - 1] += row.values[order[i].payload];
+    }
+    storage->offsets[data->n_rows + 1] = end;
+}
+
+void pt_dataset_add(PtDataset *data, PtRow row, uint32_t label, float weight)
+{
+    g_assert(!data->stored_rows);
+    reserve_rows(data, data->n_rows + 1);
+    if (pt_dataset_is_sparse(data))
+        add_sparse(data, row);
+    else
+        add_dense(data, row);
+    data->labels[data->n_rows] = label;
+    data->weights[data->n_rows++] = weight;
+    data->n_classes = MAX(data->n_classes, label + 1);
+}
+
+double pt_dataset_class_weights(const PtDataset *data, double *weights)
+{
+    double total = 0;
+    memset(weights, 0, data->n_classes * sizeof *weights);
+    for (size_t row = 0; row < data->n_rows; row++) {
+        weights[data->labels[row]] += data->weights[row];
+        total += data->weights[row];
+    }
+    return total;
+}
+
+void pt_dataset_balance(PtDataset *data)
+{
+    g_autofree double *weights = g_new(double, data->n_classes);
+    double total = pt_dataset_class_weights(data, weights);
+    unsigned present = 0;
+    for (uint32_t label = 0; label < data->n_classes; label++)
+        present += weights[label] > 0;
+    for (size_t row = 0; row < data->n_rows; row++)
+        if (data->weights[row] > 0)
+            data->weights[row] = (float)(data->weights[row] * total / (present * weights[data->labels[row]]));
+}

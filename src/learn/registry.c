@@ -1,0 +1,29 @@
+#include "learn/learner.h"
+
+static const PtLearner *const learners[] = {
+    &pt_learner_boosting,
+    &pt_learner_forest,
+    &pt_learner_tree,
+    &pt_learner_logistic,
+    &pt_learner_linear_svm,
+    &pt_learner_perceptron,
+    NULL,
+};
+
+const PtLearner *const *pt_learners(void)
+{
+    return learners;
+}
+
+const PtLearner *pt_learner_find(const char *name, GError **error)
+{
+    for (const PtLearner *const *learner = learners; *learner; learner++)
+        if (g_ascii_strcasecmp((*learner)->name, name) == 0)
+            return *learner;
+
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const PtLearner *const *learner = learners; *learner; learner++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*learner)->name);
+    pt_error_set(error, PT_ERROR_USAGE, "there is no learner '%s'; choose from %s", name, names->str);
+    return NULL;
+}

@@ -1,0 +1,203 @@
+/* Scoring many rows. A block of rows is first turned on its side, one array of lanes per feature in use.
+ * A small tree is then evaluated whole, from its leaves up: each split picks, in every lane, one of its children's
+ * results. That is more comparisons than following paths, but they are vector operations with no branch or gather.
+ * In a large tree the rows follow their paths side by side, so that their cache misses overlap. */
+#include "base/parallel.h"
+#include "learn/ensemble.h"
+#include "learn/simd.h"
+
+#include <string.h>
+
+enum {
+    LANES = 64,
+    SMALL_TREE = 255, /* nodes */
+    TASK_ROWS = 4096,
+    MAX_PENDING = SMALL_TREE / 2 + 1,
+};
+
+typedef struct {
+    _Alignas(64) float lane[LANES];
+} Lanes;
+
+typedef enum {
+    BOTH_LEAVES,
+    LEFT_PENDING,
+    RIGHT_PENDING,
+    BOTH_PENDING
+} Operands;
+
+/* A split of a small tree, in post-order: a child that is no leaf has left its result on a stack. */
+typedef struct {
+    uint32_t place;
+    float threshold;
+    float left, right; /* the values of children that are leaves */
+    uint8_t operands;
+    bool missing_left;
+} Step;
+
+typedef struct {
+    const PtEnsemble *ensemble;
+    const PtDataset *data;
+    uint32_t *places;  /* per feature: where its lanes are; place 0 takes the features not in use */
+    GArray *features;  /* per place from 1 */
+    GArray *steps;     /* of all small trees */
+    size_t *step_ends; /* per tree */
+    Lanes **scratch;   /* per worker */
+    float *scores;
+} Batch;
+
+/* Fails when the nodes are shared between parents, which could make the steps endless. */
+static bool add_steps(Batch *batch, const PtTree *tree, const PtNode *node, unsigned *budget)
+{
+    if (!node->left)
+        return true;
+    const PtNode *left = tree->nodes + node->left, *right = tree->nodes + node->right;
+    if ((*budget)-- == 0 || !add_steps(batch, tree, left, budget) || !add_steps(batch, tree, right, budget))
+        return false;
+    Step step = {
+        .place = batch->places[node->feature],
+        .threshold = node->threshold,
+        .left = left->value,
+        .right = right->value,
+        .operands = (left->left ? LEFT_PENDING : 0) | (right->left ? RIGHT_PENDING : 0),
+        .missing_left = node->missing_left,
+    };
+    g_array_append_val(batch->steps, step);
+    return true;
+}
+
+static void plan(Batch *batch)
+{
+    for (uint32_t t = 0; t < batch->ensemble->n_trees; t++) {
+        const PtTree *tree = &batch->ensemble->trees[t];
+        for (uint32_t i = 0; i < tree->n_nodes && batch->features->len < batch->data->n_features; i++) {
+            const PtNode *node = &tree->nodes[i];
+            if (node->left && !batch->places[node->feature]) {
+                g_array_append_val(batch->features, node->feature);
+                batch->places[node->feature] = batch->features->len;
+            }
+        }
+        unsigned budget = SMALL_TREE / 2, before = batch->steps->len;
+        if (tree->n_nodes > SMALL_TREE || !add_steps(batch, tree, tree->nodes, &budget)) {
+            g_array_set_size(batch->steps, before);
+        }
+        batch->step_ends[t] = batch->steps->len;
+    }
+}
+
+#define PICK(left_value, right_value)                                                                                  \
+    for (int i = 0; i < LANES; i++) {                                                                                  \
+        float if_left = (left_value), if_right = (right_value);                                                        \
+        top->lane[i] = (missing_left ? !(x[i] > step->threshold) : x[i] <= step->threshold) ? if_left : if_right;      \
+    }
+
+static inline __attribute__((always_inline)) Lanes *run_step(const Step *restrict step, bool missing_left,
+                                                             const float *restrict x, Lanes *restrict top)
+{
+    switch (step->operands) {
+    case BOTH_LEAVES:
+        top++;
+        PICK(step->left, step->right)
+        return top;
+    case LEFT_PENDING:
+        PICK(top->lane[i], step->right)
+        return top;
+    case RIGHT_PENDING:
+        PICK(step->left, top->lane[i])
+        return top;
+    default:
+        top--;
+        PICK(top->lane[i], top[1].lane[i])
+        return top;
+    }
+}
+
+PT_VECTORIZED static void add_small_tree(const Step *step, const Step *end, const Lanes *values, float *restrict sums)
+{
+    Lanes stack[MAX_PENDING + 1], *top = stack;
+    for (; step < end; step++)
+        top = step->missing_left ? run_step(step, true, values[step->place].lane, top)
+                                 : run_step(step, false, values[step->place].lane, top);
+    for (int i = 0; i < LANES; i++)
+        sums[i] += top->lane[i];
+}
+
+static void add_large_tree(const PtTree *tree, const uint32_t *places, const Lanes *values, size_t count, float *sums)
+{
+    uint32_t at[LANES] = {0};
+    uint8_t walking[LANES];
+    size_t left = tree->nodes[0].left ? count : 0;
+    for (size_t i = 0; i < left; i++)
+        walking[i] = (uint8_t)i;
+    while (left > 0) {
+        size_t kept = 0;
+        for (size_t i = 0; i < left; i++) {
+            uint8_t lane = walking[i];
+            const PtNode *node = tree->nodes + at[lane];
+            uint32_t child = pt_node_child(node, values[places[node->feature]].lane[lane]);
+            at[lane] = child ? child : at[lane];
+            walking[kept] = lane;
+            kept += child != 0;
+        }
+        left = kept;
+    }
+    for (size_t i = 0; i < count; i++)
+        sums[i] += tree->nodes[at[i]].value;
+}
+
+static void turn_rows(const Batch *batch, size_t first, size_t count, bool erase, Lanes *values)
+{
+    const uint32_t *features = (const uint32_t *)(void *)batch->features->data;
+    for (size_t lane = 0; lane < count; lane++) {
+        PtRow row = pt_dataset_row(batch->data, first + lane);
+        if (row.columns)
+            for (uint32_t i = 0; i < row.count; i++)
+                values[batch->places[row.columns[i]]].lane[lane] = erase ? 0 : row.values[i];
+        else if (!erase)
+            for (uint32_t i = 0, used = batch->features->len; i < used; i++)
+                values[i + 1].lane[lane] = row.values[features[i]];
+    }
+}
+
+static void score_rows(size_t task, unsigned worker, void *data)
+{
+    const Batch *batch = data;
+    const PtEnsemble *ensemble = batch->ensemble;
+    if (!batch->scratch[worker])
+        batch->scratch[worker] = g_aligned_alloc0(batch->features->len + 1, sizeof(Lanes), _Alignof(Lanes));
+    Lanes *values = batch->scratch[worker];
+    const Step *steps = (const Step *)(void *)batch->steps->data;
+
+    size_t end = MIN((task + 1) * TASK_ROWS, batch->data->n_rows);
+    for (size_t first = task * TASK_ROWS; first < end; first += LANES) {
+        size_t count = MIN(LANES, end - first);
+        float sums[LANES];
+        for (int i = 0; i < LANES; i++)
+            sums[i] = ensemble->base;
+        turn_rows(batch, first, count, false, values);
+        for (size_t t = 0, start = 0; t < ensemble->n_trees; start = batch->step_ends[t++]) {
+            if (batch->step_ends[t] > start)
+                add_small_tree(steps + start, steps + batch->step_ends[t], values, sums);
+            else
+                add_large_tree(&ensemble->trees[t], batch->places, values, count, sums);
+        }
+        turn_rows(batch, first, count, true, values);
+        for (size_t i = 0; i < count; i++)
+            batch->scores[first + i] = pt_ensemble_score_of_sum(ensemble, sums[i]);
+    }
+}
+
+void pt_ensemble_score_batch(const PtEnsemble *ensemble, const PtDataset *data, unsigned threads, float *scores)
+{
+    threads = pt_thread_count(threads);
+    g_autofree uint32_t *places = g_new0(uint32_t, data->n_features + 1);
+    g_autofree size_t *step_ends = g_new(size_t, ensemble->n_trees + 1);
+    g_autofree Lanes **scratch = g_new0(Lanes *, threads);
+    g_autoptr(GArray) features = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    Batch batch = {ensemble, data, places, features, steps, step_ends, .scratch = scratch, .scores = scores};
+    plan(&batch);
+    pt_parallel_for(threads, pt_block_count(data->n_rows, TASK_ROWS), score_rows, &batch);
+    for (unsigned worker = 0; worker < threads; worker++)
+        g_aligned_free(scratch[worker]);
+}

@@ -1,0 +1,111 @@
+/* Breiman's random forest (2001), one tree per thread at a time. The decision tree is a forest of one that samples
+ * nothing. */
+#include "learn/trees/grower.h"
+#include "learn/trees/settings.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct {
+    const PtDataset *train;
+    const PtFitOptions *options;
+    const PtBins *bins;
+    PtGrowRules rules;
+    size_t draws;       /* rows drawn for each tree; 0 to take all as they are */
+    PtGrower **growers; /* per worker */
+    PtEnsemble *ensemble;
+    atomic_uint n_grown;
+} Forest;
+
+static float *draw_rows(const Forest *forest, PtRandom *random)
+{
+    const PtDataset *train = forest->train;
+    float *weights = g_new0(float, train->n_rows);
+    /* Drawing goes on until some row has weight. */
+    bool weighty = false;
+    for (size_t i = 0; i < forest->draws || !weighty; i++) {
+        uint32_t row = pt_random_below(random, (uint32_t)train->n_rows);
+        weights[row]++;
+        weighty = weighty || train->weights[row] > 0;
+    }
+    for (size_t row = 0; row < train->n_rows; row++)
+        weights[row] *= train->weights[row];
+    return weights;
+}
+
+static void grow_tree(size_t index, unsigned worker, void *data)
+{
+    Forest *forest = data;
+    if (!forest->growers[worker])
+        forest->growers[worker] = pt_grower_new(forest->bins, &forest->rules, NULL);
+    PtRandom random = pt_random(forest->options->seed, index);
+    g_autofree float *drawn = forest->draws ? draw_rows(forest, &random) : NULL;
+    forest->ensemble->trees[index] = pt_grow_from_classes(forest->growers[worker], forest->train->labels,
+                                                          drawn ? drawn : forest->train->weights, &random);
+    double fraction = (double)++forest->n_grown / forest->ensemble->n_trees;
+    if (worker == 0)
+        pt_fit_report(forest->options, fraction);
+}
+
+/* A `split_share` of 0 stands for the square root of the number of columns. */
+static PtEnsemble *grow_forest(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
+                               uint32_t n_trees, double row_share, double split_share)
+{
+    g_autoptr(PtPool) pool = pt_pool_new(options->threads);
+    g_autoptr(PtBins) bins = pt_bins_for_params(train, params, pool);
+    g_autofree PtGrower **growers = g_new0(PtGrower *, pt_pool_threads(pool));
+    double split_columns = split_share > 0 ? split_share * bins->n_columns : sqrt(bins->n_columns);
+    Forest forest = {
+        .train = train,
+        .options = options,
+        .bins = bins,
+        .rules.max_depth = (uint32_t)pt_params_get(params, "depth"),
+        .rules.min_leaf = (uint32_t)pt_params_get(params, "min_leaf"),
+        .rules.split_columns = (uint32_t)MAX(split_columns, 1),
+        .rules.monotone = options->monotone,
+        .draws = (size_t)ceil(row_share * (double)train->n_rows),
+        .growers = growers,
+        .ensemble = pt_ensemble_new(false, 0),
+    };
+    for (uint32_t i = 0; i < n_trees; i++)
+        pt_ensemble_add(forest.ensemble, (PtTree){0});
+    pt_pool_run(pool, n_trees, grow_tree, &forest);
+    for (unsigned worker = 0; worker < pt_pool_threads(pool); worker++)
+        pt_grower_free(growers[worker]);
+    return forest.ensemble;
+}
+
+static void *fit_forest(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
+                        G_GNUC_UNUSED GError **error)
+{
+    return grow_forest(train, params, options, (uint32_t)pt_params_get(params, "trees"),
+                       pt_params_get(params, "row_share"), pt_params_get(params, "feature_share"));
+}
+
+static void *fit_tree(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
+                      G_GNUC_UNUSED GError **error)
+{
+    return grow_forest(train, params, options, 1, 0, 1);
+}
+
+static const PtParamSpec forest_params[] = {
+    {"trees", "number of trees", 100, 1, 1e5, 50, 500, .integer = true, .logarithmic = true},
+    {"depth", "most splits on a path; 0 for no limit", 0, 0, 1e6, .integer = true},
+    {"min_leaf", "fewest rows in a leaf", 1, 1, 1e9, 1, 50, .integer = true, .logarithmic = true},
+    {"feature_share", "share of the features that each split tries; 0 for the square root of their number", 0, 0, 1,
+     0.05, 0.7, .logarithmic = true},
+    {"row_share", "rows drawn for each tree, with replacement, as a share of all; 0 to take each once", 1, 0, 1, 0.3, 1,
+     .integer = false},
+    PT_BINS_PARAM,
+    {0},
+};
+
+static const PtParamSpec tree_params[] = {
+    {"depth", "most splits on a path; 0 for no limit", 0, 0, 1e6, 2, 16, .integer = true},
+    {"min_leaf", "fewest rows in a leaf", 1, 1, 1e9, 1, 200, .integer = true, .logarithmic = true},
+    PT_BINS_PARAM,
+    {0},
+};
+
+const PtLearner pt_learner_forest = {"forest", "random forest", forest_params, .fit = fit_forest, PT_ENSEMBLE_MODEL};
+const PtLearner pt_learner_tree = {"tree", "decision tree", tree_params, .fit = fit_tree, PT_ENSEMBLE_MODEL};
