@@ -104,11 +104,9 @@ static int shared_by_other_columns(const PtTableLayout *layout, const Survey *su
     return shared;
 }
 
-int pt_spelling_convention(PtSpelling *spelling, PtSpellingKind kind, int column)
+static int find_convention(PtSpelling *spelling, PtSpellingKind kind, int column)
 {
     Survey *survey = &spelling->surveys[kind];
-    if (survey->stated)
-        return survey->stated;
     while (!survey->columns[column].proven && !survey->surveyed)
         survey_row(spelling->layout, kind, survey);
     int proven = survey->columns[column].proven;
@@ -117,7 +115,7 @@ int pt_spelling_convention(PtSpelling *spelling, PtSpellingKind kind, int column
 
 static int settle(PtSpelling *spelling, PtSpellingKind kind, int column, PtCell cell)
 {
-    int convention = pt_spelling_convention(spelling, kind, column);
+    int convention = find_convention(spelling, kind, column);
     if (kind == PT_SPELLING_DATE) /* nobody writes month.day.year */
         return convention ? convention : cell.text[strspn(cell.text, "0123456789")] == '.' ? PT_DATE_ORDER_DMY : 0;
     if (!strchr(cell.text, '.') || spelling->surveys[kind].columns[column].proven)

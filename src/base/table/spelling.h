@@ -17,8 +17,6 @@ void pt_spelling_free(PtSpelling *spelling);
 
 /* Whether the cell fits the kind under some convention. */
 bool pt_spelling_fits(PtSpellingKind kind, PtCell cell);
-/* The convention that a column's ambiguous values follow, or 0. */
-int pt_spelling_convention(PtSpelling *spelling, PtSpellingKind kind, int column);
 /* A missing value is NAN. The error names the column, the value and the fix, but not the place. */
 bool pt_spelling_read(PtSpelling *spelling, PtSpellingKind kind, int column, PtCell cell, double *value,
                       GError **error);

@@ -11,6 +11,8 @@ typedef enum {
 } PtColumnType;
 
 #define PT_CODE_MISSING UINT32_MAX
+#define PT_TABLE_CELLS_ALWAYS_ALLOWED (UINT64_C(1) << 25)
+#define PT_TABLE_MAX_CELLS_PER_BYTE 8
 
 /* Exactly one of `floats`, `doubles` and `codes` is set, with an entry per row. A missing number is NAN. */
 typedef struct {
@@ -28,12 +30,18 @@ typedef struct {
     GStringChunk *storage;
 } PtColumn;
 
+/* A row that does not start on the line after the start of the row before it. */
+typedef struct {
+    size_t row;
+    int64_t line;
+} PtLineJump;
+
 typedef struct {
     char *name;
     PtColumn *columns;
     int column_count;
     size_t row_count;
-    GArray *line_jumps; /* see pt_table_line */
+    GArray *line_jumps; /* of PtLineJump */
 } PtTable;
 
 typedef struct {

@@ -1,0 +1,22 @@
+/* Numbers the distinct texts of a column, in one flat table that is probed in line. Private to base/table. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t hash, code; /* code + 1, or 0 for a free slot */
+} PtInternSlot;
+
+/* Starts zeroed. */
+typedef struct {
+    const char **values;
+    uint32_t count;
+    GStringChunk *storage;
+    PtInternSlot *slots;
+    size_t slot_count;
+} PtInterner;
+
+/* `text` has a NUL after it and none inside. */
+uint32_t pt_interner_add(PtInterner *interner, const char *text, size_t length);
+void pt_interner_clear(PtInterner *interner);
