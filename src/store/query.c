@@ -114,13 +114,13 @@ const void *pt_query_blob(PtQuery *query, int column, size_t *size)
     return data;
 }
 
-GBytes *pt_query_bytes(PtQuery *query, int column)
+GBytes *pt_query_copy_bytes(PtQuery *query, int column)
 {
     if (sqlite3_column_type(query->statement, column) == SQLITE_NULL)
         return NULL;
     size_t size = 0;
     const void *data = pt_query_blob(query, column, &size);
-    return g_bytes_new_static(data, size);
+    return g_bytes_new(data, size);
 }
 
 bool pt_store_execute(PtStore *store, const char *sql, const PtSqlValue *values, GError **error)

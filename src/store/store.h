@@ -85,8 +85,7 @@ int64_t pt_query_int(PtQuery *query, int column);
 double pt_query_real(PtQuery *query, int column);
 const char *pt_query_text(PtQuery *query, int column);
 const void *pt_query_blob(PtQuery *query, int column, size_t *size);
-/* The same blob in a wrapper that the caller owns, and must drop before the next row. */
-GBytes *pt_query_bytes(PtQuery *query, int column);
+GBytes *pt_query_copy_bytes(PtQuery *query, int column);
 
 /* Takes the write lock, or fails with PT_ERROR_BUSY after a bounded wait. Transactions nest.
  * Freeing one that was not committed rolls it back. */

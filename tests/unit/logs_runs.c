@@ -104,8 +104,7 @@ PT_TEST(steps_form_one_run_that_is_learned_once)
 {
     g_autoptr(PtStore) store = new_store();
     record(store, (Step){.run = "1", .text = "one\ntwo", .signature = 11, PASSED});
-    for (int i = 0; i < 5; i++) /* runs alongside have the first learned too soon */
-        record(store, (Step){PASSED});
+    record(store, (Step){.run = "2", PASSED}); /* a run alongside has the first learned too soon */
     PtVerdictPoint point = {.line = 1, .probability = 0.5F};
     record(store, (Step){.run = "1",
                          .text = "three\n",
@@ -128,7 +127,7 @@ PT_TEST(steps_form_one_run_that_is_learned_once)
     g_assert_cmpuint(curve->len, ==, 1);
     g_assert_cmpint(g_array_index(curve, PtVerdictPoint, 0).line, ==, 3);
 
-    assert_learned(store, NULL, "FPPPPP");
+    assert_learned(store, NULL, "FP");
     g_autoptr(PtMemory) memory = memory_of(store, (Step){0});
     for (uint64_t signature = 11; signature <= 13; signature++)
         g_assert_cmpint(pt_memory_find(memory, signature)->since_pass, ==, PT_NEVER);
@@ -185,19 +184,17 @@ PT_TEST(memory_is_rebuilt_after_a_correction_a_late_run_or_a_new_version)
     record(store, (Step){.run = "a", .at = 100, PASSED});
     record(store, (Step){.run = "c", .at = 300, PASSED});
     record(store, (Step){.run = "d", .at = 400, PASSED});
-    for (int at = 410; at < 440; at += 10) /* enough for those before to be in the stored memory */
-        record(store, (Step){.at = at, PASSED});
     record(store, (Step){.run = "b", .at = 200, FAILED});
-    assert_learned(store, NULL, "PFPPPPP");
+    assert_learned(store, NULL, "PFPP");
 
     g_autoptr(PtRun) first = find(store, "a");
     g_assert_true(pt_run_set_outcome(store, first, PT_OUTCOME_FAIL, PT_OUTCOME_FROM_MARK, NULL));
     g_assert_true(pt_run_set_outcome(store, first, PT_OUTCOME_PASS, PT_OUTCOME_FROM_IMPORT, NULL));
-    assert_learned(store, NULL, "FFPPPPP");
+    assert_learned(store, NULL, "FFPP");
 
     record(store, (Step){.run = "e", .at = 500, FAILED});
     g_assert_true(pt_store_execute(store, "UPDATE job_memories SET data = x'00'", NULL, NULL));
-    assert_learned(store, NULL, "FFPPPPPF");
+    assert_learned(store, NULL, "FFPPF");
 
     g_autoptr(PtRun) third = find(store, "c");
     g_autoptr(PtMemory) before = pt_history_before(store, third, NULL);

@@ -34,9 +34,9 @@ PT_TEST(values_come_back_as_they_went_in)
     g_assert_cmpint(pt_query_int(query, 0), ==, G_MININT64);
     g_assert_cmpfloat(pt_query_real(query, 1), ==, 0.25);
     g_assert_cmpstr(pt_query_text(query, 2), ==, "'; DROP TABLE runs");
-    g_autoptr(GBytes) blob = pt_query_bytes(query, 3);
-    g_assert_true(g_bytes_equal(blob, bytes));
-    g_assert_null(pt_query_bytes(query, 4));
+    g_autoptr(GBytes) copy = pt_query_copy_bytes(query, 3);
+    g_assert_true(g_bytes_equal(copy, bytes));
+    g_assert_null(pt_query_copy_bytes(query, 4));
     g_assert_false(pt_query_next(query));
     g_assert_true(pt_query_check(query, NULL));
 }

@@ -85,7 +85,7 @@ static bool stands_alone(PtSlice before, PtSlice after)
 /* The number in "3 failed", "3 tests failed" or "Failures: 3"; empty if there is none. */
 static PtSlice count_beside(PtSlice before, PtSlice word, PtSlice after)
 {
-    bool plural = pt_is_one_of(word.end[-1], "sdgSD");
+    bool plural = pt_is_one_of(word.end[-1], "sdgSD") && pt_is_one_of(*word.at, "efEF");
     if (plural && pt_slice_take(&after, ":") && pt_slice_skip(&after, " ")) {
         PtSlice count = pt_slice_take_run(&after, G_ASCII_DIGIT);
         if (after.at == after.end || pt_is_one_of(*after.at, " ,;)"))
@@ -98,6 +98,15 @@ static PtSlice count_beside(PtSlice before, PtSlice word, PtSlice after)
     return spaced && whole && (plural || *word.at == 'e') ? count : (PtSlice){word.at, word.at};
 }
 
+/* A compiler's "cart.c:12:5: " or "Cart.cs(12,5): ". */
+static bool ends_with_location(PtSlice text)
+{
+    text.end -= pt_slice_ends(text, "fatal ") ? 6 : 0;
+    if (!pt_slice_trim(&text, " ") || !pt_slice_trim(&text, ":)") || !pt_slice_trim(&text, "0123456789"))
+        return false;
+    return pt_slice_trim(&text, ":,(") > 0;
+}
+
 static PtSeverity grade_error_word(PtSlice before, PtSlice word, PtSlice after)
 {
     PtSlice count = count_beside(before, word, after);
@@ -107,10 +116,8 @@ static PtSeverity grade_error_word(PtSlice before, PtSlice word, PtSlice after)
         return PT_SEVERITY_VERDICT;
 
     char right = pt_slice_peek(after, 0);
-    before.end -= pt_slice_ends(before, "fatal ") ? 6 : 0;
-    if (pt_slice_starts(word, "error") && pt_slice_length(before) > 3 && pt_slice_ends(before, ": ") &&
-        (g_ascii_isdigit(before.end[-3]) || before.end[-3] == ')'))
-        return PT_SEVERITY_VERDICT; /* a compiler's, after file and line */
+    if (pt_slice_starts(word, "error") && ends_with_location(before))
+        return PT_SEVERITY_VERDICT;
     bool labels = g_ascii_isupper(word.end[-1]) || pt_is_one_of(right, ":![]");
     return labels || pt_slice_starts(word, "panic") ? PT_SEVERITY_REPORT : PT_SEVERITY_PROSE;
 }
@@ -153,12 +160,14 @@ static PtSeverity grade_words(PtSlice text, PtSeverity grade)
     return grade;
 }
 
-/* A script that is shown before it runs names every failure that it could report; so does a passed test's title. */
+/* A script that is shown before it runs names every failure that it could report; so do the titles of passed tests and
+ * probes. */
 static bool only_quotes(PtSlice text)
 {
     pt_slice_skip(&text, " \t");
-    return pt_slice_starts(text, "✓") || pt_slice_starts(text, "✔") || pt_slice_ends(text, "\\") ||
-           pt_slice_ends(text, "; then") || pt_slice_find(text, "echo \"") || pt_slice_find(text, "echo '");
+    return pt_slice_starts(text, "✓") || pt_slice_starts(text, "✔") || pt_slice_starts(text, "✅") ||
+           pt_slice_starts(text, "-- Performing Test") || pt_slice_ends(text, "\\") || pt_slice_ends(text, "; then") ||
+           pt_slice_find(text, "echo \"") || pt_slice_find(text, "echo '");
 }
 
 static PtSeverity grade_claims(const PtLine *line, PtSlice text)

@@ -1,12 +1,8 @@
-/* The stored memory lags its lineage by a few runs, which wait and are added on each load. So most runs write no
- * memory, and the latest can gain a step, be marked or be explained with no rebuild. */
+/* The stored memory holds a lineage's runs but the latest, which waits and is added on each load. So the latest run
+ * can gain a step, be marked or be explained with no rebuild. */
 #include "logs/runs/history.h"
 
 #include "logs/runs/run_rows.h"
-
-enum {
-    MOST_WAITING = 4
-};
 
 typedef struct {
     const char *project, *job, *lineage;
@@ -18,7 +14,6 @@ typedef struct {
     PT_TEXT((scope)->project), PT_TEXT((scope)->job), PT_TEXT((scope)->lineage), PT_TEXT((scope)->except_id),          \
         PT_INT((scope)->before)
 #define IN_SCOPE "WHERE project = ?1 AND job = ?2 AND lineage = ?3 AND id <> ?4 AND started_at < ?5 "
-#define FROM_CACHE "FROM job_memories WHERE project = ?1 AND job = ?2 AND lineage = ?3"
 #define LATEST "ORDER BY started_at DESC, id DESC LIMIT ?6"
 
 const char *pt_history_lineage(const PtRunContext *context)
@@ -32,9 +27,10 @@ const char *pt_history_lineage(const PtRunContext *context)
 static bool read_cache(PtStore *store, const Scope *scope, PtMemory **memory, int64_t *through, GError **error)
 {
     g_autoptr(PtQuery) query =
-        pt_store_query(store, "SELECT through, data " FROM_CACHE, PT_VALUES(SCOPE_VALUES(scope)));
+        pt_store_query(store, "SELECT through, data FROM job_memories WHERE project = ?1 AND job = ?2 AND lineage = ?3",
+                       PT_VALUES(SCOPE_VALUES(scope)));
     if (pt_query_next(query) && pt_query_int(query, 0) < scope->before) {
-        g_autoptr(GBytes) blob = pt_query_bytes(query, 1);
+        g_autoptr(GBytes) blob = pt_query_copy_bytes(query, 1);
         *memory = pt_memory_decode(blob, NULL);
         *through = pt_query_int(query, 0);
     }
@@ -146,17 +142,13 @@ static bool save(PtStore *store, const Scope *scope, GError **error)
 bool pt_history_learn(PtStore *store, const char *project, const char *job, const char *lineage, GError **error)
 {
     Scope scope = {project, job, lineage, "", G_MAXINT64};
-    const PtSqlValue *values = PT_VALUES(SCOPE_VALUES(&scope), PT_INT(MOST_WAITING + 1));
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
-    int64_t cached = 0, through = 0;
-    if (!transaction || !pt_store_select_int(store, "SELECT count(*) " FROM_CACHE, values, &cached, error) ||
-        !pt_store_select_int(store, "SELECT through " FROM_CACHE, values, &through, error))
+    if (!transaction)
         return false;
-    g_autoptr(GPtrArray) waiting = pt_runs_select(store, IN_SCOPE "AND lesson = 'waiting' " LATEST, values, error);
+    g_autoptr(GPtrArray) waiting = pt_runs_select(store, IN_SCOPE "AND lesson = 'waiting' " LATEST,
+                                                  PT_VALUES(SCOPE_VALUES(&scope), PT_INT(1)), error);
     if (!waiting)
         return false;
-    if (cached && waiting->len <= MOST_WAITING && can_follow(waiting, through))
-        return true;
 
     if (waiting->len) {
         const PtRun *latest = waiting->pdata[0];

@@ -19,5 +19,5 @@ PtMemory *pt_history_before(PtStore *store, const PtRun *run, GError **error);
 /* The memory of one lineage of the run's job alone, as it was before `run`. */
 PtMemory *pt_history_lineage_before(PtStore *store, const PtRun *run, const char *lineage, GError **error);
 
-/* Updates the stored memory of a lineage, in one transaction, if it lags far. That only makes loading cheaper. */
+/* Brings the stored memory of a lineage up to date, in one transaction. That only makes loading cheaper. */
 bool pt_history_learn(PtStore *store, const char *project, const char *job, const char *lineage, GError **error);

@@ -147,7 +147,7 @@ bool pt_run_load_summary(PtStore *store, const char *project, const char *id, Pt
     g_autoptr(PtQuery) query =
         pt_store_query(store, "SELECT data FROM run_summaries WHERE project = ?1 AND run_id = ?2",
                        PT_VALUES(PT_TEXT(project), PT_TEXT(id)));
-    g_autoptr(GBytes) blob = pt_query_next(query) ? pt_query_bytes(query, 0) : NULL;
+    g_autoptr(GBytes) blob = pt_query_next(query) ? pt_query_copy_bytes(query, 0) : NULL;
     *summary = blob ? pt_summary_decode(blob, NULL) : NULL;
     return pt_query_check(query, error);
 }
