@@ -9,6 +9,9 @@
 #include <string.h>
 
 #define CHUNK_BLOCKS 64
+/* A fuller filter passes so many places that another pass, with a second filter, is cheaper. */
+#define FILTER_CAPACITY 72
+#define MAX_FILTERS 8
 
 typedef struct {
     const char *text;
@@ -22,7 +25,7 @@ typedef struct {
 struct PtLiterals {
     const PtSimd *simd;
     GArray *literals;
-    PtWindowFilter filter;
+    PtWindowFilter filters[MAX_FILTERS];
     uint32_t first_in_slot[1 << PT_WINDOW_SLOT_BITS]; /* like Literal.next */
 };
 
@@ -74,7 +77,8 @@ void pt_literals_add(PtLiterals *literals, const char *literal, bool any_case, u
     Literal added = {literal, (uint32_t)length, window, *first, tag, any_case};
     g_array_append_val(literals->literals, added);
     *first = literals->literals->len;
-    pt_window_filter_add(&literals->filter, literal + window);
+    size_t filter = (literals->literals->len - 1) / FILTER_CAPACITY % MAX_FILTERS;
+    pt_window_filter_add(&literals->filters[filter], literal + window);
 }
 
 static bool matches(const Literal *literal, const char *text)
@@ -106,17 +110,28 @@ static bool report_at(const PtLiterals *literals, const char *text, size_t size,
     return true;
 }
 
+static void mark_blocks(const PtLiterals *literals, const char *text, size_t blocks, uint64_t *bits)
+{
+    literals->simd->mark_windows(&literals->filters[0], text, blocks, bits);
+    for (size_t i = 1; i < MAX_FILTERS && literals->filters[i].count; i++) {
+        uint64_t more[CHUNK_BLOCKS];
+        literals->simd->mark_windows(&literals->filters[i], text, blocks, more);
+        for (size_t block = 0; block < blocks; block++)
+            bits[block] |= more[block];
+    }
+}
+
 /* Marks the next of the `starts` places where a whole window fits; returns the blocks marked. */
 static size_t mark_chunk(const PtLiterals *literals, const char *text, size_t starts, uint64_t *bits)
 {
     size_t blocks = MIN(starts / PT_SIMD_BLOCK, CHUNK_BLOCKS);
     if (blocks) {
-        literals->simd->mark_windows(&literals->filter, text, blocks, bits);
+        mark_blocks(literals, text, blocks, bits);
         return blocks;
     }
     char padded[PT_SIMD_BLOCK + PT_WINDOW_BYTES] = {0};
     memcpy(padded, text, starts + PT_WINDOW_BYTES - 1);
-    literals->simd->mark_windows(&literals->filter, padded, 1, bits);
+    mark_blocks(literals, padded, 1, bits);
     bits[0] &= (UINT64_C(1) << starts) - 1;
     return 1;
 }

@@ -14,15 +14,16 @@
 #define KEY_PATIENCE_LINES 8
 
 typedef struct {
-    unsigned key_patience; /* 0 outside a private key */
-    size_t handed;         /* leading bytes of `held` that are already handed on */
-    bool cut_in_secret;    /* and they ended in a secret */
+    size_t handed;      /* leading bytes of `held` that are already handed on */
+    size_t secret_left; /* the bytes after them that belong to a secret which they began */
 } Position;
 
 struct PtRedactor {
     PtSecretFinder *finder;
     bool owns_finder;
     PtSecretSearch search;
+    PtKeyPlace key_place;
+    unsigned key_patience;
     Position position;
     GString *held;
     GString *out;
@@ -91,15 +92,15 @@ static void learn_mask(PtRedactor *redactor, PtSlice mask)
 static void learn(PtRedactor *redactor, PtSlice text)
 {
     const PtSecretSearch *search = &redactor->search;
-    unsigned *patience = &redactor->position.key_patience;
     if (search->mask.at < search->mask.end)
         learn_mask(redactor, search->mask);
-    if (search->opens_key)
-        *patience = KEY_PATIENCE_LINES;
-    else if (*patience && pt_slice_find(text, "-----END "))
-        *patience = 0;
-    else if (*patience)
-        *patience = search->spans->len ? KEY_PATIENCE_LINES : *patience - 1;
+    if (search->opens_key || search->has_key_row) {
+        redactor->key_place = search->has_key_row ? PT_AFTER_KEY_ROW : PT_AFTER_KEY_HEADER;
+        redactor->key_patience = KEY_PATIENCE_LINES;
+    } else if (redactor->key_place != PT_OUTSIDE_KEY &&
+               (pt_slice_find(text, "-----END ") || --redactor->key_patience == 0)) {
+        redactor->key_place = PT_OUTSIDE_KEY;
+    }
 }
 
 /* Returns `text` with the last search's secrets replaced, valid until the next call. */
@@ -134,10 +135,10 @@ static void hand_on(PtSlice text, PtByteSink sink, void *context)
 static void redact_lines(PtRedactor *redactor, PtSlice text, PtByteSink sink, void *context)
 {
     while (text.at < text.end) {
-        bool in_key = redactor->position.key_patience > 0;
+        bool in_key = redactor->key_place != PT_OUTSIDE_KEY;
         const char *line_end = in_key ? memchr(text.at, '\n', pt_slice_length(text)) : NULL;
         PtSlice part = {text.at, line_end ? line_end + 1 : text.end};
-        pt_secret_finder_search(redactor->finder, part, in_key, &redactor->search);
+        pt_secret_finder_search(redactor->finder, part, redactor->key_place, &redactor->search);
         text.at = part.end = redactor->search.end;
         learn(redactor, part);
         hand_on(without_secrets(redactor, part, false), sink, context);
@@ -149,12 +150,14 @@ static PtSlice search_held(PtRedactor *redactor)
 {
     const Position *position = &redactor->position;
     PtSlice text = {redactor->held->str, redactor->held->str + redactor->held->len};
-    pt_secret_finder_search(redactor->finder, text, position->key_patience > 0, &redactor->search);
+    pt_secret_finder_search(redactor->finder, text, redactor->key_place, &redactor->search);
     text.at += position->handed;
-    if (position->cut_in_secret) { /* what announced it may be gone, so hide the rest of the word */
-        PtSlice rest = text;
-        PtSlice word = pt_slice_take_run(&rest, G_ASCII_GRAPH);
-        g_array_prepend_val(redactor->search.spans, word);
+    if (position->secret_left) { /* what announced it may be gone */
+        PtSlice rest = {text.at + position->secret_left, text.end};
+        if (position->secret_left == WAITING_BYTES) /* its end was not in sight */
+            pt_slice_take_run(&rest, G_ASCII_GRAPH);
+        PtSlice secret = {text.at, rest.at};
+        g_array_prepend_val(redactor->search.spans, secret);
     }
     return text;
 }
@@ -163,8 +166,8 @@ static void release_held(PtRedactor *redactor, PtByteSink sink, void *context)
 {
     PtSlice text = search_held(redactor);
     learn(redactor, text);
-    hand_on(without_secrets(redactor, text, redactor->position.cut_in_secret), sink, context);
-    redactor->position = (Position){.key_patience = redactor->position.key_patience};
+    hand_on(without_secrets(redactor, text, redactor->position.secret_left > 0), sink, context);
+    redactor->position = (Position){0};
     g_string_truncate(redactor->held, 0);
 }
 
@@ -175,11 +178,12 @@ static void release_older_part(PtRedactor *redactor, PtByteSink sink, void *cont
     PtSlice text = search_held(redactor);
     learn(redactor, text);
     text.end -= WAITING_BYTES;
-    hand_on(without_secrets(redactor, text, position->cut_in_secret), sink, context);
-    position->cut_in_secret = false;
+    hand_on(without_secrets(redactor, text, position->secret_left > 0), sink, context);
+    position->secret_left = 0;
     for (guint i = 0; i < redactor->search.spans->len; i++) {
         PtSlice span = g_array_index(redactor->search.spans, PtSlice, i);
-        position->cut_in_secret |= span.at < text.end && span.end > text.end;
+        if (span.at < text.end && span.end > text.end)
+            position->secret_left = MAX(position->secret_left, (size_t)(span.end - text.end));
     }
     position->handed = CONTEXT_BYTES;
     g_string_erase(redactor->held, 0, WINDOW_BYTES - WAITING_BYTES - CONTEXT_BYTES);
@@ -210,7 +214,7 @@ void pt_redactor_feed(PtRedactor *redactor, const void *bytes, size_t size, PtBy
 void pt_redactor_finish(PtRedactor *redactor, PtByteSink sink, void *context)
 {
     release_held(redactor, sink, context);
-    redactor->position = (Position){0};
+    redactor->key_place = PT_OUTSIDE_KEY;
 }
 
 const char *pt_redactor_peek(PtRedactor *redactor, size_t *size)
@@ -223,7 +227,7 @@ const char *pt_redactor_peek(PtRedactor *redactor, size_t *size)
             g_array_set_size(spans, spans->len - 1);
         g_array_append_val(spans, begun);
     }
-    text = without_secrets(redactor, text, redactor->position.cut_in_secret);
+    text = without_secrets(redactor, text, redactor->position.secret_left > 0);
     *size = pt_slice_length(text);
     return text.at;
 }

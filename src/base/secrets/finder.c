@@ -33,6 +33,7 @@ typedef struct {
     PtSlice text;
     PtSecretSearch *search;
     const char *shapes_from; /* shapes before this lie in a secret that is already found */
+    bool stopped;            /* the rest of the last line is hidden */
 } Walk;
 
 static void add_form(PtSecretFinder *finder, PtSlice form, size_t min_length)
@@ -146,7 +147,7 @@ static PtSlice stop_after_line(Walk *walk, const char *from)
         walk->search->end = line_end + 1;
     PtSlice rest = {from, line_end ? line_end : walk->search->end};
     pt_slice_trim(&rest, "\r");
-    walk->shapes_from = walk->search->end;
+    walk->stopped = true;
     return rest;
 }
 
@@ -170,14 +171,14 @@ static bool note_literal(size_t start, size_t end, unsigned tag, void *context)
         return false;
     if (tag == TAG_KNOWN) {
         add_span(walk->search, match);
-    } else if (match.at < walk->shapes_from) {
+    } else if (walk->stopped) {
         return true;
     } else if (tag == TAG_ADD_MASK) {
         walk->search->mask = stop_after_line(walk, match.end);
         add_span(walk->search, walk->search->mask);
     } else if (tag == TAG_PRIVATE_KEY) {
         note_private_key(walk, match);
-    } else {
+    } else if (match.at >= walk->shapes_from) {
         PtSlice secret = pt_shape_secret(tag - TAG_FIRST_SHAPE, walk->text, match);
         add_span(walk->search, secret);
         if (secret.at < secret.end)
@@ -201,13 +202,14 @@ static void find_url_secrets(const PtSecretFinder *finder, PtSlice text, PtSecre
 
 /* A key's rows are long runs of base64 but for the last, which is a whole number of groups and
  * ends its line. A timestamp or another stage's line may come between, and stays. */
-static void find_key_rows(PtSlice line, PtSecretSearch *search)
+static void find_key_rows(PtSlice line, PtKeyPlace place, PtSecretSearch *search)
 {
     pt_slice_trim(&line, " \r\n");
     for (PtSlice rest = line; rest.at < rest.end;) {
         PtSlice run = pt_slice_take_base64(&rest);
         size_t length = pt_slice_length(run);
-        if (length >= KEY_ROW_MIN_BYTES || (length % 4 == 0 && run.end == line.end))
+        search->has_key_row |= length >= KEY_ROW_MIN_BYTES;
+        if (length >= KEY_ROW_MIN_BYTES || (place == PT_AFTER_KEY_ROW && length % 4 == 0 && run.end == line.end))
             add_span(search, run);
         rest.at += length == 0;
     }
@@ -235,15 +237,15 @@ static void merge_spans(GArray *spans)
     g_array_set_size(spans, count);
 }
 
-void pt_secret_finder_search(const PtSecretFinder *finder, PtSlice text, bool in_key, PtSecretSearch *search)
+void pt_secret_finder_search(const PtSecretFinder *finder, PtSlice text, PtKeyPlace place, PtSecretSearch *search)
 {
     *search = (PtSecretSearch){.spans = g_array_set_size(search->spans, 0), .end = text.end};
-    Walk walk = {text, search, text.at};
+    Walk walk = {text, search, text.at, false};
     pt_literals_find(finder->literals, text.at, pt_slice_length(text), note_literal, &walk);
     text.end = search->end;
     find_url_secrets(finder, text, search);
-    if (in_key)
-        find_key_rows(text, search);
+    if (place != PT_OUTSIDE_KEY)
+        find_key_rows(text, place, search);
     merge_spans(search->spans);
 }
 

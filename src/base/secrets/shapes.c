@@ -2,7 +2,9 @@
 
 #include "base/secrets/names.h"
 
+/* Bounds on the work for each place that turns out to hold no secret. */
 #define LOOK_BACK_BYTES 1024
+#define LOOK_AHEAD_BYTES 512
 #define RANDOM_MIN_BYTES 8
 #define BARE_TOKEN_MIN_BYTES 16
 #define NO_SECRET ((PtSlice){NULL, NULL})
@@ -106,7 +108,8 @@ static PtSlice aws_key_id(const Shape *shape, Site site)
 static PtSlice json_web_token(const Shape *shape, Site site)
 {
     PtSlice token = prefixed_token(shape, site);
-    return token.at && pt_slice_find(token, ".eyJ") ? token : NO_SECRET;
+    bool long_header = pt_slice_length(token) >= LOOK_AHEAD_BYTES;
+    return token.at && (long_header || pt_slice_find(token, ".eyJ")) ? token : NO_SECRET;
 }
 
 static PtSlice webhook_path(const Shape *shape, Site site)
@@ -159,6 +162,9 @@ static bool is_long_option(PtSlice before)
 static PtSlice assigned_value(const Shape *shape, Site site)
 {
     PtSlice rest = site.after;
+    if (pt_slice_ends(site.before, "CACHE") || pt_slice_ends(site.before, "PUBLIC") ||
+        pt_slice_ends(site.before, "PublicKey"))
+        return NO_SECRET;
     char separator = take_separator(&rest);
     if (!separator) {
         rest = site.after;
@@ -175,9 +181,10 @@ static PtSlice assigned_value(const Shape *shape, Site site)
         pt_slice_trim(&value, ",;)");
     /* After a colon or a spaced `=` comes prose or code as often as a value. */
     bool is_code = pt_slice_find(value, "(") || pt_slice_ends(value, "[") || pt_slice_ends(value, "{");
-    bool sure = is_password
-                    ? quoted || separator == '=' || (separator == ':' && !is_code && is_control(pt_slice_peek(rest, 0)))
-                    : (quoted && !pt_slice_find(value, " ")) || (separator == '=' && !is_code);
+    bool sure = is_password ? quoted || separator == '=' ||
+                                  (separator == ':' && !is_code && pt_slice_length(value) >= PT_LITERAL_MIN_BYTES &&
+                                   is_control(pt_slice_peek(rest, 0)))
+                            : (quoted && !pt_slice_find(value, " ")) || (separator == '=' && !is_code);
     bool is_word = !quoted && !is_code;
     return sure || (is_word && looks_random(value)) ? unless_placeholder(value) : NO_SECRET;
 }
@@ -219,7 +226,7 @@ static PtSlice curl_user(const Shape *shape, Site site)
     PtSlice line = {site.before.end - MIN(pt_slice_length(site.before), LOOK_BACK_BYTES), site.before.end};
     const char *line_end = memrchr(line.at, '\n', pt_slice_length(line));
     line.at = line_end ? line_end : line.at;
-    PtSlice password = pt_slice_find(line, "curl ") ? take_until(&site.after, " \"'") : NO_SECRET;
+    PtSlice password = pt_slice_find(line, "curl") ? take_until(&site.after, " \"'") : NO_SECRET;
     return pt_slice_length(password) >= shape->min_length ? unless_placeholder(password) : NO_SECRET;
 }
 
@@ -300,7 +307,13 @@ PtSlice pt_shape_secret(unsigned shape, PtSlice text, PtSlice match)
 {
     const size_t exact = G_N_ELEMENTS(exact_shapes);
     const Shape *rule = shape < exact ? &exact_shapes[shape] : &any_case_shapes[shape - exact];
-    return rule->find(rule, (Site){{text.at, match.at}, match, {match.end, text.end}});
+    Site site = {{text.at, match.at}, match, {match.end, match.end + MIN(text.end - match.end, LOOK_AHEAD_BYTES)}};
+    PtSlice secret = rule->find(rule, site);
+    if (secret.at == secret.end || site.after.end - secret.end > RANDOM_MIN_BYTES)
+        return secret;
+    site.after.end = text.end; /* it may go on */
+    PtSlice whole = rule->find(rule, site);
+    return whole.at < whole.end ? whole : secret;
 }
 
 PtSlice pt_url_secret(PtSlice text, const char *at_sign)

@@ -30,6 +30,11 @@ static bool is_stamped(const Match *match)
     return match->line->time_us != PT_LINE_NO_TIME;
 }
 
+static PtSlice raw_text(const PtLine *line)
+{
+    return (PtSlice){line->raw, line->raw + line->raw_length};
+}
+
 static void set_passage(PtMarkerState *state, bool by_runner)
 {
     state->runner_lines_left = by_runner ? RUNNER_PASSAGE_MAX_LINES : 0;
@@ -72,9 +77,16 @@ static void github_group(Match *match)
 {
     strip(match);
     if (pt_slice_starts(match->rest, "Run ")) {
-        match->line->flags |= PT_LINE_COMMAND;
-        open_passage(match);
+        match->line->flags |= PT_LINE_COMMAND | RUNNER;
+        close_passage(match);
+        match->state->after_run_title = true;
     }
+}
+
+/* The runner opens a step with its script in bold cyan, or with an action's settings. */
+static bool opens_github_step(PtSlice text, const PtLine *line)
+{
+    return pt_slice_find(raw_text(line), "\x1b[36;1m") || pt_slice_is(text, "with:") || pt_slice_is(text, "env:");
 }
 
 static void github_group_end(Match *match)
@@ -124,15 +136,17 @@ static void workflow_command(Match *match)
 
 static void hidden_marker(Match *match)
 {
-    if (pt_markers_take_hidden(match->state, *match->text, match->line))
+    if (pt_markers_take_hidden(match->state, *match->text, match->line)) {
         match->text->at = match->text->end;
+        match->line->flags |= RUNNER;
+    }
 }
 
 /* Travis echoes after a marker, GitLab in bold green, and Buildkite with its timestamp. */
 static void shell_prompt(Match *match)
 {
     const uint16_t bold_green = PT_LINE_BOLD | PT_LINE_GREEN;
-    PtSlice raw = {match->line->raw, match->line->raw + match->line->raw_length};
+    PtSlice raw = raw_text(match->line);
     if ((match->line->flags & bold_green) == bold_green || pt_slice_starts(raw, "travis_") ||
         pt_slice_starts(raw, "\x1b_bk;"))
         match->line->flags |= RUNNER;
@@ -149,7 +163,7 @@ static void travis_command(Match *match)
 /* Elsewhere "---" and "+++" start diffs and Go's test results. */
 static void buildkite_group(Match *match)
 {
-    if (!pt_slice_starts((PtSlice){match->line->raw, match->line->raw + match->line->raw_length}, "\x1b_bk;")) {
+    if (!pt_slice_starts(raw_text(match->line), "\x1b_bk;")) {
         if (match->text->at[0] == '+' && !pt_slice_starts(match->rest, "b/"))
             match->line->flags |= PT_LINE_COMMAND;
         return;
@@ -193,6 +207,7 @@ static void take_jenkins_branch(const PtMarkerState *state, PtSlice *text, PtLin
             line->lane = lane;
             text->at = close + 1;
             pt_slice_take(text, " ");
+            pt_prefix_take(&(PtLogClock){0}, text, &(PtLine){0}); /* the job's own */
             return;
         }
     }
@@ -208,7 +223,7 @@ static void xdist_worker(Match *match)
 /* A job may run Ansible itself; then Zuul's prefix names a node, and a wrapper sees no prefix. */
 static void zuul_task(Match *match)
 {
-    if (is_stamped(match) && !match->line->lane && match->text->at[-2] == '|')
+    if (is_stamped(match) && !match->line->lane && pt_slice_find(raw_text(match->line), " | "))
         match->line->flags |= RUNNER;
 }
 
@@ -360,6 +375,10 @@ bool pt_markers_take_hidden(PtMarkerState *state, PtSlice text, PtLine *line)
 
 void pt_markers_take(const PtMarkerIndex *index, PtMarkerState *state, PtSlice *text, PtLine *line)
 {
+    if (state->after_run_title) {
+        state->after_run_title = false;
+        set_passage(state, opens_github_step(*text, line));
+    }
     if (state->branch_count)
         take_jenkins_branch(state, text, line);
     uint32_t head;

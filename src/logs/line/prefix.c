@@ -135,15 +135,13 @@ static void take_gocd_tag(PtSlice *text, PtLine *line)
 }
 
 /* GitLab, after the timestamp: stream number, O or E, and + if it continues a line. */
-static void take_gitlab_stream(PtSlice *text, PtLine *line)
+static void take_gitlab_stream(PtSlice *text)
 {
     if (!has_shape(*text, "00O") && !has_shape(*text, "00E"))
         return;
     char mark = pt_slice_peek(*text, 3);
     if (mark != '+' && (guchar)mark > ' ')
         return;
-    if (pt_slice_starts(*text, "00"))
-        line->flags |= PT_LINE_RUNNER;
     text->at += MIN(4, pt_slice_length(*text));
 }
 
@@ -193,7 +191,7 @@ void pt_prefix_take(PtLogClock *clock, PtSlice *text, PtLine *line)
             if (stamp.fraction_digits == ZUUL_FRACTION_DIGITS)
                 take_zuul_node(text, line);
         } else {
-            take_gitlab_stream(text, line);
+            take_gitlab_stream(text);
         }
     }
     take_buildkit_stage(text, line);

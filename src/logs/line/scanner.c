@@ -149,6 +149,8 @@ static inline char *clean_line(PtScanner *scanner, PtControlText *source, size_t
     line->text = text.at;
     line->text_length = (uint32_t)pt_slice_length(text);
     line->flags |= line->text_length ? 0 : PT_LINE_BLANK;
+    if (text.at > out) /* cuts the text off from its prefix, which must not sway the signature */
+        out[text.at - out - 1] = '\n';
     out += text.end - out;
     *out = '\n';
     return out + 1;

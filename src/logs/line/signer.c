@@ -47,7 +47,7 @@ struct PtSigner {
     const PtSimd *simd;
     PtLiterals *literals;
     PtByteSet sets[SET_COUNT];
-    uint64_t *bits[SET_COUNT]; /* these three have one word more than the text has blocks */
+    uint64_t *bits[SET_COUNT]; /* these and the next two have one word more than the text has blocks */
     uint64_t *kept;
     uint32_t *kept_before; /* bytes kept in earlier blocks */
     char *skeletons;
@@ -237,7 +237,8 @@ static void settle_special_words(Batch *batch)
         size_t base = block * PT_SIMD_BLOCK;
         while (short_words) {
             size_t at = base + pt_bits_pop(&short_words);
-            erase(signer, at, at + date_or_unit_length(batch->text + at));
+            if (capitalised >> at % 64 & 1 || batch->text[at - 1] == ' ')
+                erase(signer, at, at + date_or_unit_length(batch->text + at));
         }
         while (foreign)
             keep_characters(signer, batch->text, base + pt_bits_pop(&foreign));

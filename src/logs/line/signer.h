@@ -9,6 +9,6 @@ typedef struct PtSigner PtSigner;
 PtSigner *pt_signer_new(size_t capacity);
 void pt_signer_free(PtSigner *signer);
 
-/* The lines' texts lie in order in `text`, each followed by an LF, and two vector blocks of zeros
- * follow its `size` bytes. */
+/* The lines' texts lie in order in `text`, each between LFs (the first may start `text`), and two vector blocks of
+ * zeros follow its `size` bytes. */
 void pt_signer_sign(PtSigner *signer, const char *text, size_t size, PtLine *lines, size_t count);

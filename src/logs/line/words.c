@@ -26,7 +26,7 @@ void pt_words_add(PtLiterals *literals)
         {PT_WORD_CANNOT, {"cannot", "can't", "could not", "couldn't", "unable"}},
         {PT_WORD_INVALID, {"invalid", "illegal", "unexpected", "unsupported", "conflict"}},
         {PT_WORD_TRACE, {"traceback", "backtrace", "call trace", "stack trace", "caused by"}},
-        {PT_WORD_EXIT, {"exit code", "exit status", "exit value", "exited", "non-zero"}},
+        {PT_WORD_EXIT, {"exit code", "exit status", "exit value", "exited", "(exit ", "non-zero"}},
         {PT_WORD_RETRY, {"retry"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
@@ -102,7 +102,7 @@ void pt_words_note(PtLine *line, PtSlice match, PtWordClass word)
         return;
     PtSlice before = {match.at - MIN(match.at - line->text, CONTEXT_BYTES), match.at};
     PtSlice after = {match.end, match.end + MIN(line->text + line->text_length - match.end, CONTEXT_BYTES)};
-    bool shouted = g_ascii_isupper(match.at[1]);
+    bool shouted = g_ascii_isupper(match.end[-1]);
     PtSlice ending = pt_slice_take_run(&after, shouted ? G_ASCII_UPPER : G_ASCII_LOWER);
     if (pt_slice_length(ending) > MAX_ENDING_BYTES || g_ascii_isalpha(pt_slice_peek(after, 0)))
         return;
