@@ -6,7 +6,7 @@
 
 typedef struct PtCauseModel PtCauseModel;
 
-/* Loads the first model of kind "cause" among `paths` (NULL-terminated; may be NULL), else the built-in one. One
+/* Loads the last model of kind "cause" among `paths` (NULL-terminated; may be NULL), else the built-in one. One
  * model serves any number of threads. */
 PtCauseModel *pt_cause_model_load(const char *const *paths, GError **error);
 void pt_cause_model_free(PtCauseModel *model);

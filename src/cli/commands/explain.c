@@ -1,0 +1,112 @@
+#include "app/explain.h"
+#include "app/causes_json.h"
+#include "cli/command.h"
+
+static json_t *context_to_json(const PtCause *cause)
+{
+    json_t *lines = json_array();
+    for (size_t i = 0; i < cause->line_count; i++)
+        json_array_append_new(lines, json_pack("{sI so}", "line", (json_int_t)cause->lines[i].number, "text",
+                                               pt_json_text(cause->lines[i].text)));
+    return lines;
+}
+
+static bool write_json(const PtExplanation *explanation, GError **error)
+{
+    const PtCauses *causes = explanation->causes;
+    const PtPrecedents *precedents = explanation->precedents;
+    const PtRun *run = explanation->run;
+    json_t *items = pt_causes_to_json(causes);
+    for (size_t i = 0; i < causes->count; i++)
+        json_object_set_new(json_array_get(items, i), "context", context_to_json(&causes->items[i]));
+
+    g_autoptr(PtOutput) out = pt_output_new(stdout, PT_FORMAT_JSON);
+    pt_output_json(pt_output_field(out, "causes"), items);
+    pt_output_int(pt_output_field(out, "lines"), (int64_t)causes->lines);
+    pt_output_bool(pt_output_field(out, "compared"), causes->compared);
+    pt_output_bool(pt_output_field(out, "incomplete"), causes->unfinished || explanation->abridged);
+    pt_output_text(pt_output_field(out, "run"), run ? run->id : NULL);
+    pt_output_text(pt_output_field(out, "job"), run ? run->job : NULL);
+    pt_output_text(pt_output_field(out, "outcome"), run ? pt_outcome_name(run->outcome) : NULL);
+    pt_output_text(pt_output_field(out, "passing_rerun"), explanation->rerun ? explanation->rerun->id : NULL);
+    pt_output_int(pt_output_field(out, "earlier_count"), precedents ? precedents->total : 0);
+    pt_output_json(pt_output_field(out, "earlier"), precedents ? pt_precedents_to_json(precedents) : json_array());
+    return pt_output_finish(out, error);
+}
+
+static bool write_csv(const PtCauses *causes, GError **error)
+{
+    static const char *const COLUMNS[] = {"line",        "first_line", "last_line", "text", "source_file",
+                                          "source_line", "confidence", "reasons",   NULL};
+    g_autoptr(json_t) items = pt_causes_to_json(causes);
+    g_autoptr(PtOutput) out = pt_output_new(stdout, PT_FORMAT_CSV);
+    pt_output_table(out, "causes", COLUMNS);
+    for (size_t i = 0; i < causes->count; i++)
+        for (const char *const *column = COLUMNS; *column; column++)
+            pt_output_json(out, json_incref(json_object_get(json_array_get(items, i), *column)));
+    return pt_output_finish(out, error);
+}
+
+static bool write_text(const PtExplanation *explanation, bool whole, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    pt_explanation_render(explanation, whole, text);
+    return (fputs(text->str, stdout) >= 0 && fflush(stdout) == 0) || pt_fail_errno(error, "cannot write the result");
+}
+
+static bool run(PtCall *call, GError **error)
+{
+    PtExplainRequest request = {.context = pt_call_context(call),
+                                .path = pt_call_arguments(call)[0],
+                                .stored = {.job = pt_call_text(call, "job"), .run = pt_call_text(call, "run")},
+                                .against = pt_call_list(call, "against"),
+                                .limit = (size_t)pt_call_integer(call, "top"),
+                                .threads = (unsigned)pt_call_threads(call)};
+    if (request.path && request.stored.run)
+        return pt_fail(error, PT_ERROR_USAGE, "give a log file or --run, not both");
+    if (!request.limit)
+        return pt_fail(error, PT_ERROR_USAGE, "--top must be at least 1");
+    if (!request.stored.job && !request.stored.run)
+        request.stored.job = request.context->job;
+    g_autoptr(PtCauseModel) model = pt_cause_model_load(pt_call_list(call, "model"), error);
+    if (!(request.model = model))
+        return false;
+
+    g_autoptr(GError) unreadable = NULL;
+    g_autoptr(PtStore) store =
+        pt_store_open(pt_call_store_path(call), PT_STORE_READ, request.path ? &unreadable : error);
+    if (unreadable)
+        pt_cli_warn("explaining without history: %s", unreadable->message);
+    else if (!store)
+        return false;
+    g_autoptr(PtExplanation) explanation = pt_explain(store, &request, error);
+    if (!explanation)
+        return false;
+    if (pt_call_format(call) == PT_FORMAT_TEXT)
+        return write_text(explanation, pt_call_flag(call, "full"), error);
+    return pt_call_format(call) == PT_FORMAT_JSON ? write_json(explanation, error)
+                                                  : write_csv(explanation->causes, error);
+}
+
+static const PtOption OPTIONS[] = {
+    {.name = "run", .kind = PT_OPTION_TEXT, .value_name = "ID", .help = "A stored run, by its id or its CI name"},
+    {.name = "against", .kind = PT_OPTION_LIST, .value_name = "LOG", .help = "A log of the same job when it passed"},
+    {.name = "top", .kind = PT_OPTION_INTEGER, .value_name = "N", .help = "The most causes to give", .fallback = "3"},
+    {.name = "full", .kind = PT_OPTION_FLAG, .help = "Show every cause with its whole message"},
+    {0},
+};
+
+const PtCommand pt_command_explain = {
+    .name = "explain",
+    .arguments = "[LOG]",
+    .summary = "Show why a job failed",
+    .description = "Reads LOG (plain, .gz or .zst; - for standard input), or else the stored run that --run names, or "
+                   "the latest stored run that failed. Lines that the job's passing runs also print are discounted.\n\n"
+                   "  portent explain build.log --against last-green.log\n"
+                   "  portent explain --job unit-tests",
+    .topic = PT_TOPIC_LOGS,
+    .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL | PT_TAKES_THREADS,
+    .options = OPTIONS,
+    .max_arguments = 1,
+    .run = run,
+};

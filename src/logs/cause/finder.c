@@ -1,0 +1,84 @@
+/* excerpt (what to keep) -> survey (each line alone) -> shortlist and features -> places (ranked) -> describe. */
+#include "logs/cause/finder.h"
+
+#include "logs/cause/describe.h"
+#include "logs/cause/excerpt.h"
+
+enum {
+    MET_SLOTS = 1 << 14
+};
+
+/* Suspicion is in log-odds. */
+#define REPEAT_PENALTY 4.0f
+#define USUAL_PENALTY 8.0f
+#define VERDICT_SUSPICION 4.0f
+#define MUTED_SUSPICION (-100.0f)
+
+typedef struct {
+    uint64_t signature;
+    float suspicion;
+} Met;
+
+struct PtCauseFinder {
+    PtCauseOptions options;
+    PtMuteMatcher *muted;
+    PtExcerpt *excerpt;
+    Met *met; /* a cache by signature, made once the log outgrows the excerpt */
+};
+
+static float suspect(const PtLine *line, void *context)
+{
+    PtCauseFinder *finder = context;
+    if (!finder->met)
+        finder->met = g_new0(Met, MET_SLOTS);
+    Met *met = &finder->met[line->signature % MET_SLOTS];
+    if (met->signature == line->signature)
+        return met->suspicion - REPEAT_PENALTY;
+    met->signature = line->signature;
+    if (line->flags & PT_LINE_VERDICT)
+        met->suspicion = VERDICT_SUSPICION;
+    else if (pt_mute_matches(finder->muted, line))
+        met->suspicion = MUTED_SUSPICION;
+    else
+        met->suspicion = pt_cause_model_score_line(finder->options.model, line) -
+                         USUAL_PENALTY * fmaxf(pt_passing_share(finder->options.memory, line), 0);
+    return met->suspicion;
+}
+
+PtCauseFinder *pt_cause_finder_new(const PtCauseOptions *options, GError **error)
+{
+    PtMuteMatcher *muted = pt_mute_matcher_new(options->muted, error);
+    if (!muted)
+        return NULL;
+    PtCauseFinder *finder = g_new0(PtCauseFinder, 1);
+    finder->options = *options;
+    finder->muted = muted;
+    finder->excerpt = pt_excerpt_new(suspect, finder);
+    return finder;
+}
+
+void pt_cause_finder_free(PtCauseFinder *finder)
+{
+    if (!finder)
+        return;
+    pt_mute_matcher_free(finder->muted);
+    pt_excerpt_free(finder->excerpt);
+    g_free(finder->met);
+    g_free(finder);
+}
+
+void pt_cause_finder_feed(const PtLine *lines, size_t count, void *finder)
+{
+    pt_excerpt_add(((PtCauseFinder *)finder)->excerpt, lines, count);
+}
+
+PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, size_t limit)
+{
+    const PtCauseModel *model = finder->options.model;
+    g_autoptr(GArray) lines = pt_excerpt_lines(finder->excerpt);
+    g_autoptr(PtKinds) kinds = pt_kinds_new();
+    g_autoptr(PtSurvey) survey = pt_survey_new((const void *)lines->data, lines->len, kinds, finder->options.memory);
+    pt_survey_score(survey, pt_classifier_linear(model->context));
+    g_autoptr(GArray) places = pt_cause_places(survey, model, finder->muted, limit);
+    return pt_causes_describe(survey, places);
+}

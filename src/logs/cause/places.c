@@ -1,0 +1,110 @@
+/* The ranker's scores become shares of belief by a softmax. A place gathers the shares of the candidates in its span.
+ */
+#include "logs/cause/places.h"
+
+enum {
+    NEAR_END = 3
+};
+
+/* A later place needs this share to be worth a reader's time. */
+#define MIN_SHARE 0.002
+/* Below this text score an error word is taken for part of a name or of routine output. */
+#define MIN_WORDY_SCORE (-2.0f)
+
+static double *shares_of(const PtSurvey *survey, const PtCauseModel *model, const GArray *candidates)
+{
+    g_autofree float *rows = pt_cause_features(survey, candidates);
+    const PtEnsemble *ranker = pt_classifier_ensemble(model->ranker);
+    double *shares = g_new(double, candidates->len);
+    double highest = -HUGE_VAL;
+    for (size_t i = 0; i < candidates->len; i++) {
+        shares[i] = (double)pt_ensemble_score(ranker, pt_row_dense(rows + i * PT_CAUSE_FEATURES, PT_CAUSE_FEATURES));
+        highest = MAX(highest, shares[i]);
+    }
+    double total = 0;
+    for (size_t i = 0; i < candidates->len; i++)
+        total += shares[i] = exp(shares[i] - highest);
+    for (size_t i = 0; i < candidates->len; i++)
+        shares[i] /= total;
+    return shares;
+}
+
+bool pt_place_ends_failed_step(const PtSurvey *survey, const PtPlace *place)
+{
+    for (size_t i = place->span.last + 1, said = 0; i < survey->count && said < NEAR_END; i++) {
+        uint16_t flags = survey->notes[i].line->flags;
+        if (flags & (PT_LINE_VERDICT | PT_LINE_COMMAND))
+            return flags & PT_LINE_VERDICT;
+        said += !(flags & PT_LINE_RUNNER);
+    }
+    return false;
+}
+
+/* The ranker always has a favourite, even in a log with nothing wrong in it. */
+static bool stands_out(const PtSurvey *survey, const PtPlace *place)
+{
+    for (size_t i = place->span.first; i <= place->span.last; i++) {
+        const PtNote *note = &survey->notes[i];
+        if (pt_note_is_usual(note))
+            continue;
+        bool marked = note->line->flags & (PT_LINE_RED | PT_LINE_CI_ERROR | PT_LINE_VERDICT);
+        bool telling = note->line->claims || note->kinds & (PT_KIND(LOCATED) | PT_KIND(DIFF) | PT_KIND(NUMBERED));
+        if (marked || note->kinds & (PT_KINDS_FAULT | PT_KIND(CONSEQUENCE) | PT_KIND(BAD_TOTAL)) ||
+            (telling && note->score > MIN_WORDY_SCORE) || pt_place_ends_failed_step(survey, place))
+            return true;
+        if (survey->compared && note->passing == 0 && place->span.last + NEAR_END >= survey->count)
+            return true;
+    }
+    return false;
+}
+
+static bool holds(PtSpan span, uint32_t note)
+{
+    return note >= span.first && note <= span.last;
+}
+
+/* Makes a place of the best candidate left, and takes from `shares` all that the place covers or repeats. */
+static bool take_best(const PtSurvey *survey, const GArray *candidates, double *shares, PtPlace *place)
+{
+    const PtCandidate *all = (const void *)candidates->data;
+    size_t best = 0;
+    for (size_t i = 1; i < candidates->len; i++)
+        if (shares[i] > shares[best])
+            best = i;
+    if (shares[best] < 0)
+        return false;
+    *place = (PtPlace){.key = all[best].note, .span = all[best].span};
+    for (size_t i = 0; i < candidates->len; i++) {
+        bool repeats = survey->notes[all[i].note].first == survey->notes[place->key].first;
+        if (shares[i] >= 0 && (repeats || holds(place->span, all[i].note))) {
+            place->share += shares[i];
+            shares[i] = -1;
+        }
+    }
+    return true;
+}
+
+static void avoid(PtPlace *place, const PtPlace *better)
+{
+    if (better->span.last < place->key)
+        place->span.first = MAX(place->span.first, better->span.last + 1);
+    else
+        place->span.last = MIN(place->span.last, better->span.first - 1);
+}
+
+GArray *pt_cause_places(const PtSurvey *survey, const PtCauseModel *model, PtMuteMatcher *muted, size_t limit)
+{
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(PtPlace));
+    g_autoptr(GArray) candidates = pt_cause_shortlist(survey, muted);
+    if (!candidates->len)
+        return places;
+    g_autofree double *shares = shares_of(survey, model, candidates);
+    PtPlace place;
+    while (places->len < limit && take_best(survey, candidates, shares, &place)) {
+        for (guint i = 0; i < places->len; i++)
+            avoid(&place, &g_array_index(places, PtPlace, i));
+        if (stands_out(survey, &place) && (!places->len || place.share >= MIN_SHARE))
+            g_array_append_val(places, place);
+    }
+    return places;
+}

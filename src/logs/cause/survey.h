@@ -1,0 +1,57 @@
+/* The lines of an excerpt that say something, each with what is known of it alone. */
+#pragma once
+
+#include "learn/linear.h"
+#include "logs/cause/kinds.h"
+#include "logs/memory/memory.h"
+
+typedef struct {
+    const PtLine *line;
+    uint32_t kinds;
+    uint32_t first;      /* the first note that reads the same but for its variable parts */
+    uint32_t occurrence; /* how many such notes come before this one */
+    uint32_t repeats;    /* how many there are in all */
+    float passing;       /* the share of remembered passing runs that held the line; NAN with none to compare */
+    float score;         /* of its text and the kinds of line around it */
+    uint16_t indent;     /* in columns, counting tags such as "[ERROR] " */
+    bool after_gap;      /* a blank or dropped line comes just before it */
+} PtNote;
+
+typedef struct {
+    const PtLine *lines; /* borrowed, with the blank ones */
+    size_t line_count;
+    PtNote *notes;
+    size_t count;
+    bool compared;
+} PtSurvey;
+
+/* `memory` may be NULL. Scores are 0 until pt_survey_score. */
+PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const PtMemory *memory);
+void pt_survey_free(PtSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSurvey, pt_survey_free)
+
+/* Writes at most PT_CONTEXT_TERMS columns of the linear model, each of PT_CONTEXT_VALUE; returns their number. */
+#define PT_CONTEXT_VALUE 0.5f
+enum {
+    PT_CONTEXT_TERMS = 5 * PT_KIND_COUNT + 8
+};
+size_t pt_survey_context_terms(const PtSurvey *survey, size_t index, uint32_t *terms);
+
+void pt_survey_score(PtSurvey *survey, const PtLinear *linear);
+
+/* The share of the memory's passing runs that held the line, or NAN if it cannot tell. */
+float pt_passing_share(const PtMemory *memory, const PtLine *line);
+
+/* Frames, quoted source and rules belong to a cause, but never state it. */
+static inline bool pt_note_may_be_key(const PtNote *note)
+{
+    if (note->line->flags & PT_LINE_BLANK)
+        return false;
+    return note->kinds & PT_KINDS_FAULT || !(note->kinds & (PT_KIND(FRAME) | PT_KIND(RULE) | PT_KIND(SNIPPET)));
+}
+
+/* Whether passing runs print it as a rule. */
+static inline bool pt_note_is_usual(const PtNote *note)
+{
+    return note->passing >= 0.5f;
+}
