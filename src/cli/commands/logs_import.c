@@ -1,0 +1,91 @@
+#include "cli/storage.h"
+#include "logs/import/import.h"
+
+static const PtOption options[] = {
+    {.name = "passing", .kind = PT_OPTION_LIST, .value_name = "FOLDER", .help = "Logs of runs that passed"},
+    {.name = "failing", .kind = PT_OPTION_LIST, .value_name = "FOLDER", .help = "Logs of runs that failed"},
+    {.name = "default-branch",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "NAME",
+     .help = "The branch that others learn from",
+     .setting = true},
+    PT_RECORDING_OPTIONS,
+    {0},
+};
+
+static GPtrArray *load_entries(PtCall *call, GError **error)
+{
+    const char *manifest = pt_call_arguments(call)[0], *job = pt_call_text(call, "job");
+    const char *const *passing = pt_call_list(call, "passing"), *const *failing = pt_call_list(call, "failing");
+    PtTableOptions table;
+    if (!manifest == !(*passing || *failing))
+        pt_error_set(error, PT_ERROR_USAGE, "give either a runs.csv, or folders with --passing and --failing");
+    else if (manifest && g_file_test(manifest, G_FILE_TEST_IS_DIR))
+        pt_error_set(error, PT_ERROR_USAGE, "%s is a folder; give it with --passing or --failing", manifest);
+    else if (manifest)
+        return pt_call_table_options(call, &table, error) ? pt_manifest_load(manifest, job, &table, error) : NULL;
+    else if (!job)
+        pt_error_set(error, PT_ERROR_USAGE, "name the job of these logs with --job, as you will for `portent watch`");
+    else
+        return pt_manifest_from_folders(passing, failing, job, error);
+    return NULL;
+}
+
+static void warn_of_log(const char *message, G_GNUC_UNUSED void *data)
+{
+    pt_cli_warn("%s", message);
+}
+
+static bool report(PtCall *call, const PtImportCounts *counts, GError **error)
+{
+    if (counts->pruned)
+        pt_cli_warn("%" G_GINT64_FORMAT " old runs are past --keep-runs, --keep-days or --keep-size and were removed",
+                    counts->pruned);
+    pt_call_set_status(call, counts->unreadable > 0);
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    pt_output_int(pt_output_field(out, "imported"), counts->imported);
+    pt_output_int(pt_output_field(out, "already_stored"), counts->already_stored);
+    pt_output_int(pt_output_field(out, "unreadable"), counts->unreadable);
+    pt_output_int(pt_output_field(out, "jobs"), counts->jobs);
+    pt_output_size(pt_output_field(out, "bytes"), (uint64_t)counts->bytes);
+    return pt_output_finish(out, error);
+}
+
+static bool run(PtCall *call, GError **error)
+{
+    PtRetention retention;
+    PtImportOptions import = {
+        .project = pt_call_context(call)->project,
+        .default_branch = pt_call_context(call)->default_branch,
+        .models = pt_call_list(call, "model"),
+        .threads = (unsigned)pt_call_threads(call),
+        .on_unreadable = warn_of_log,
+    };
+    if (!pt_call_recording(call, &import.recording, &retention, error))
+        return false;
+    g_autoptr(GPtrArray) entries = load_entries(call, error);
+    if (!entries)
+        return false;
+    if (!entries->len)
+        return pt_fail(error, PT_ERROR_INPUT, "found no runs to import");
+
+    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error);
+    PtImportCounts counts;
+    return store && pt_import_runs(store, entries, &import, &counts, error) && report(call, &counts, error);
+}
+
+const PtCommand pt_command_logs_import = {
+    .name = "logs import",
+    .arguments = "[RUNS.csv]",
+    .summary = "Store and learn the logs of earlier runs",
+    .description = "RUNS.csv has the columns job, run, outcome, started_at and path. Logs may be .gz or .zst.\n"
+                   "A run that is already stored counts once, so an interrupted import can be repeated.\n"
+                   "\n"
+                   "  portent logs import history/runs.csv\n"
+                   "  portent logs import --job test --passing green/ --failing red/",
+    .topic = PT_TOPIC_LOGS,
+    .takes = PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL | PT_TAKES_TABLE | PT_TAKES_THREADS | PT_TAKES_FORMAT,
+    .options = options,
+    .max_arguments = 1,
+    .run = run,
+};
