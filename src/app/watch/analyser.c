@@ -1,0 +1,206 @@
+#include "app/watch/analyser.h"
+
+#include "app/watch/descriptors.h"
+#include "app/watch/ending.h"
+#include "app/watch/hook.h"
+#include "app/watch/report.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    EVENTS_PATIENCE_MS = 1000,
+    HOOK_PATIENCE_MS = 100,
+    JOB_NAME_WIDTH = 100,
+    COMMAND_WIDTH = 1000
+};
+
+typedef struct {
+    const PtAnalyserOptions *options;
+    int replies;
+    int events;
+    PtRedactor *redactor;
+    PtHook *hook;
+} Analyser;
+
+static void say(const Analyser *analyser, const GString *lines)
+{
+    pt_descriptor_write(analyser->replies, lines->str, lines->len, -1);
+}
+
+/* Clears `error`. */
+static void warn(const Analyser *analyser, GError **error, const char *consequence)
+{
+    g_autofree char *message = g_strconcat((*error)->message, "; ", consequence, NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    pt_watch_event_render(&(PtWatchEvent){.kind = PT_WATCH_TROUBLE, .trouble = message}, line);
+    say(analyser, line);
+    g_clear_error(error);
+}
+
+int pt_analyser_open_events(const char *path, GError **error)
+{
+    pt_descriptors_reserve_standard();
+    int fd = g_str_equal(path, "-")
+                 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                 : open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        pt_error_set_errno(error, "cannot write events to %s", path);
+    return fd;
+}
+
+/* One write a line, so that watchers can share a file. */
+static void write_event(Analyser *analyser, const PtWatchEvent *event)
+{
+    g_autoptr(json_t) json = pt_watch_event_to_json(event);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    g_autofree char *line = g_strconcat(text, "\n", NULL);
+    if (pt_descriptor_write(analyser->events, line, strlen(line), EVENTS_PATIENCE_MS))
+        return;
+    g_autoptr(GError) error = NULL;
+    pt_error_set_errno(&error, "cannot write events");
+    warn(analyser, &error, "no more follow");
+    pt_descriptor_close(&analyser->events);
+}
+
+static void act_on_alert(Analyser *analyser, const PtWatchEvent *event)
+{
+    const PtAnalyserOptions *options = analyser->options;
+    g_autoptr(GError) error = NULL;
+    if (options->on_alert && !(analyser->hook = pt_hook_start(options->on_alert, event, &error)))
+        warn(analyser, &error, "the --on-alert command did not run");
+    if (!options->cancel)
+        return;
+
+    g_autoptr(GString) reply = g_string_new(NULL);
+    if (event->may_cancel)
+        g_string_append_c(reply, PT_REPLY_CANCEL);
+    else
+        g_string_append_printf(reply, "portent: this run goes to its end, since %s\n",
+                               event->run_id ? "the last one was cancelled" : "the store cannot note a cancellation");
+    say(analyser, reply);
+}
+
+static void handle_event(const PtWatchEvent *event, void *data)
+{
+    Analyser *analyser = data;
+    bool shadow = analyser->options->shadow;
+    if (!shadow || event->kind == PT_WATCH_TROUBLE) {
+        g_autoptr(GString) lines = g_string_new(NULL);
+        pt_watch_event_render(event, lines);
+        say(analyser, lines);
+    }
+    if (analyser->events >= 0)
+        write_event(analyser, event);
+    if (event->kind == PT_WATCH_ALERT && !shadow)
+        act_on_alert(analyser, event);
+}
+
+static void collect_hook(Analyser *analyser, int wait_ms)
+{
+    if (!analyser->hook)
+        return;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    if (pt_hook_collect(analyser->hook, wait_ms, analyser->redactor, lines))
+        g_clear_pointer(&analyser->hook, pt_hook_free);
+    say(analyser, lines);
+}
+
+static bool read_exactly(int fd, void *buffer, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t length = read(fd, (char *)buffer + done, size - done);
+        if (length > 0)
+            done += (size_t)length;
+        else if (length == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+static void analyse(Analyser *analyser, PtWatcher *watcher, int frames)
+{
+    const PtAnalyserOptions *options = analyser->options;
+    g_autofree char *bytes = g_malloc(PT_FRAME_MAX_LENGTH);
+    PtJobEnd end = {0};
+    PtOutcome outcome = PT_OUTCOME_UNKNOWN; /* as it stays if the relay is killed */
+    double seconds = 0;
+    for (PtFrame frame; read_exactly(frames, &frame, sizeof frame) && read_exactly(frames, bytes, frame.length);) {
+        seconds = frame.seconds;
+        if (frame.kind == PT_FRAME_END) {
+            memcpy(&end, bytes, sizeof end);
+            outcome = pt_job_end_outcome(&end, *options->command, options->outcome);
+            break;
+        }
+        if (frame.kind == PT_FRAME_TICK) {
+            pt_watcher_tick(watcher, seconds);
+            collect_hook(analyser, 0);
+        } else {
+            PtChannel channel = frame.kind == PT_FRAME_STDERR ? PT_CHANNEL_STDERR : PT_CHANNEL_STDOUT;
+            pt_watcher_feed(watcher, channel, bytes, frame.length, seconds);
+        }
+    }
+    pt_watcher_finish(watcher, outcome, end.cancelled, seconds);
+    collect_hook(analyser, HOOK_PATIENCE_MS);
+}
+
+/* The command, or where the log comes from. */
+static char *describe_source(const Analyser *analyser)
+{
+    const PtAnalyserOptions *options = analyser->options;
+    g_autofree char *source = *options->command ? g_strjoinv(" ", (char **)options->command)
+                                                : g_path_get_basename(options->follow ? options->follow : "stdin");
+    g_autofree char *redacted = pt_redact(analyser->redactor, source, -1);
+    return pt_text_safe(redacted, -1, COMMAND_WIDTH);
+}
+
+static bool load_models(const char *const *paths, PtLiveModel **live, PtCauseModel **cause, GError **error)
+{
+    *live = pt_live_model_load(paths, error);
+    *cause = *live ? pt_cause_model_load(paths, error) : NULL;
+    if (!*cause)
+        g_clear_pointer(live, pt_live_model_free);
+    return *cause;
+}
+
+void pt_analyser_main(int frames, int replies, void *data)
+{
+    const PtAnalyserOptions *options = data;
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    Analyser analyser = {.options = options, .replies = replies, .events = options->events, .redactor = redactor};
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtLiveModel) live_model = NULL;
+    g_autoptr(PtCauseModel) cause_model = NULL;
+    if (!load_models(options->models, &live_model, &cause_model, &error)) {
+        warn(&analyser, &error, "the built-in models serve instead");
+        if (!load_models(NULL, &live_model, &cause_model, NULL))
+            g_error("the built-in models do not load");
+    }
+    g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
+    if (!store)
+        warn(&analyser, &error, "this run is not stored");
+
+    g_autofree char *source = describe_source(&analyser);
+    g_autofree char *default_job = pt_text_safe(source, -1, JOB_NAME_WIDTH);
+    PtRunContext context = *options->context;
+    context.job = context.job ? context.job : default_job;
+    PtWatcherOptions watching = {
+        .store = store,
+        .context = &context,
+        .live_model = live_model,
+        .cause_model = cause_model,
+        .redactor = redactor,
+        .recording = options->recording,
+        .false_alarms = options->false_alarms,
+        .on_event = handle_event,
+        .data = &analyser,
+    };
+    watching.recording.command = *options->command ? source : NULL;
+    g_autoptr(PtWatcher) watcher = pt_watcher_new(&watching);
+    analyse(&analyser, watcher, frames);
+    pt_hook_free(analyser.hook);
+}

@@ -1,0 +1,263 @@
+#include "app/watch/watcher.h"
+
+#include "logs/runs/history.h"
+#include "logs/runs/mutes.h"
+
+#include <math.h>
+
+enum {
+    MAX_CURVE_POINTS = 1024
+};
+
+#define PROGRESS_SECONDS 1.0
+#define PROGRESS_CHANGE 0.005
+#define FLUSH_SECONDS 5.0
+
+struct PtWatcher {
+    PtWatcherOptions options;
+    PtRecorder *recorder; /* NULL without a working store */
+    PtMemory *memory;     /* the same */
+    GStrv muted;
+    PtJudge *judge;
+    PtCauseFinder *finder;
+    PtFeed *feed;
+    GArray *curve; /* PtVerdictPoint */
+    double seconds;
+    double last_flush;
+    PtVerdictPoint last_progress;
+    int64_t alert_at;
+    bool troubled;
+    bool ending;
+};
+
+static PtWatchEvent describe(const PtWatcher *watcher, PtWatchEventKind kind)
+{
+    return (PtWatchEvent){
+        .kind = kind,
+        .context = watcher->options.context,
+        .run_id = watcher->recorder ? pt_recorder_run(watcher->recorder)->id : NULL,
+        .line = watcher->feed ? pt_feed_line_count(watcher->feed) : 0,
+        .seconds = watcher->seconds,
+        .probability = watcher->judge ? pt_judge_probability(watcher->judge) : NAN,
+        .threshold = watcher->judge ? pt_judge_threshold(watcher->judge) : NAN,
+        .alert = watcher->alert_at ? pt_judge_alert(watcher->judge) : NULL,
+        /* Without a store nothing would remember to spare the next run. */
+        .may_cancel = watcher->recorder && watcher->memory && pt_memory_may_cancel(watcher->memory),
+    };
+}
+
+static void emit(const PtWatcher *watcher, const PtWatchEvent *event)
+{
+    watcher->options.on_event(event, watcher->options.data);
+}
+
+/* Clears `error`. Later troubles nearly always follow from the first. */
+static void report_trouble(PtWatcher *watcher, GError **error, const char *consequence)
+{
+    if (*error && !watcher->troubled) {
+        g_autofree char *message = g_strconcat((*error)->message, "; ", consequence, NULL);
+        PtWatchEvent event = describe(watcher, PT_WATCH_TROUBLE);
+        event.trouble = message;
+        watcher->troubled = true;
+        emit(watcher, &event);
+    }
+    g_clear_error(error);
+}
+
+static void extend_curve(PtWatcher *watcher, uint64_t line)
+{
+    GArray *curve = watcher->curve;
+    PtVerdictPoint point = {(int64_t)line, (float)watcher->seconds, (float)pt_judge_probability(watcher->judge)};
+    if (curve->len &&
+        fabsf(point.probability - g_array_index(curve, PtVerdictPoint, curve->len - 1).probability) < PROGRESS_CHANGE)
+        return;
+    if (curve->len == MAX_CURVE_POINTS) {
+        for (guint i = 0; i < MAX_CURVE_POINTS / 2; i++)
+            g_array_index(curve, PtVerdictPoint, i) = g_array_index(curve, PtVerdictPoint, 2 * i);
+        g_array_set_size(curve, MAX_CURVE_POINTS / 2);
+    }
+    g_array_append_val(curve, point);
+}
+
+static void raise_alert(PtWatcher *watcher)
+{
+    uint64_t line = pt_judge_alert(watcher->judge)->line;
+    extend_curve(watcher, line);
+    /* A step that is over needs no forecast. */
+    if (watcher->ending || (watcher->recorder && pt_recorder_run(watcher->recorder)->alert_at))
+        return;
+    watcher->alert_at = g_get_real_time();
+    PtWatchEvent event = describe(watcher, PT_WATCH_ALERT);
+    event.line = line;
+    emit(watcher, &event);
+}
+
+static void record_text(const char *bytes, size_t size, void *data)
+{
+    PtWatcher *watcher = data;
+    if (watcher->recorder)
+        pt_recorder_write(watcher->recorder, bytes, size);
+}
+
+static void judge_lines(const PtLine *lines, size_t count, void *data)
+{
+    PtWatcher *watcher = data;
+    for (size_t i = 0; i < count; i++)
+        if (pt_judge_line(watcher->judge, &lines[i]))
+            raise_alert(watcher);
+    extend_curve(watcher, lines[count - 1].number);
+    pt_cause_finder_feed(lines, count, watcher->finder);
+}
+
+static void join_history(PtWatcher *watcher)
+{
+    const PtWatcherOptions *options = &watcher->options;
+    const PtRunContext *context = options->context;
+    g_autoptr(GError) error = NULL;
+    watcher->recorder = pt_recorder_new(options->store, context, &options->recording, &error);
+    if (!watcher->recorder) {
+        report_trouble(watcher, &error, "this run is not stored");
+        return;
+    }
+    watcher->memory = pt_history_load(options->store, context, pt_recorder_run(watcher->recorder)->id, &error);
+    if (watcher->memory)
+        watcher->muted = pt_mutes_load_patterns(options->store, context->project, context->job, &error);
+    report_trouble(watcher, &error, "this run is judged without the job's history");
+}
+
+static bool start_analysis(PtWatcher *watcher, const char *const *muted, GError **error)
+{
+    PtJudgeOptions judging = {
+        .model = watcher->options.live_model,
+        .memory = watcher->memory,
+        .earlier = watcher->recorder ? pt_recorder_earlier_summary(watcher->recorder) : NULL,
+        .false_alarms = watcher->options.false_alarms,
+        .muted = muted,
+    };
+    PtCauseOptions finding = {.model = watcher->options.cause_model, .memory = watcher->memory, .muted = muted};
+    pt_judge_free(watcher->judge);
+    watcher->judge = pt_judge_new(&judging, error);
+    watcher->finder = watcher->judge ? pt_cause_finder_new(&finding, error) : NULL;
+    return watcher->finder;
+}
+
+PtWatcher *pt_watcher_new(const PtWatcherOptions *options)
+{
+    PtWatcher *watcher = g_new0(PtWatcher, 1);
+    watcher->options = *options;
+    watcher->curve = g_array_new(FALSE, FALSE, sizeof(PtVerdictPoint));
+    if (options->store)
+        join_history(watcher);
+
+    g_autoptr(GError) error = NULL;
+    if (!start_analysis(watcher, (const char *const *)watcher->muted, &error))
+        start_analysis(watcher, NULL, NULL);
+    report_trouble(watcher, &error, "no line is muted");
+    watcher->feed = pt_feed_new(options->redactor, record_text, judge_lines, watcher);
+
+    extend_curve(watcher, 0);
+    watcher->last_progress = g_array_index(watcher->curve, PtVerdictPoint, 0);
+    PtWatchEvent event = describe(watcher, PT_WATCH_START);
+    emit(watcher, &event);
+    return watcher;
+}
+
+void pt_watcher_free(PtWatcher *watcher)
+{
+    if (!watcher)
+        return;
+    pt_feed_free(watcher->feed);
+    pt_cause_finder_free(watcher->finder);
+    pt_judge_free(watcher->judge);
+    pt_recorder_free(watcher->recorder);
+    pt_memory_free(watcher->memory);
+    g_strfreev(watcher->muted);
+    g_array_unref(watcher->curve);
+    g_free(watcher);
+}
+
+static void set_clock(PtWatcher *watcher, double seconds)
+{
+    watcher->seconds = seconds;
+    if (pt_judge_tick(watcher->judge, seconds))
+        raise_alert(watcher);
+}
+
+void pt_watcher_feed(PtWatcher *watcher, PtChannel channel, const void *bytes, size_t size, double seconds)
+{
+    set_clock(watcher, seconds);
+    pt_feed_write(watcher->feed, channel, bytes, size);
+}
+
+static void report_progress(PtWatcher *watcher)
+{
+    PtWatchEvent event = describe(watcher, PT_WATCH_PROGRESS);
+    if (event.seconds - watcher->last_progress.seconds < PROGRESS_SECONDS ||
+        fabs(event.probability - watcher->last_progress.probability) < PROGRESS_CHANGE)
+        return;
+    watcher->last_progress = (PtVerdictPoint){(int64_t)event.line, (float)event.seconds, (float)event.probability};
+    emit(watcher, &event);
+}
+
+void pt_watcher_tick(PtWatcher *watcher, double seconds)
+{
+    set_clock(watcher, seconds);
+    for (PtChannel channel = 0; channel < PT_CHANNEL_COUNT; channel++) {
+        PtLine line;
+        if (pt_feed_peek(watcher->feed, channel, &line) && pt_judge_unfinished(watcher->judge, &line))
+            raise_alert(watcher);
+    }
+    extend_curve(watcher, pt_feed_line_count(watcher->feed));
+    report_progress(watcher);
+
+    if (watcher->recorder && seconds - watcher->last_flush >= FLUSH_SECONDS) {
+        watcher->last_flush = seconds;
+        pt_recorder_flush(watcher->recorder);
+    }
+}
+
+static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
+{
+    PtRunCause causes[PT_DEFAULT_CAUSES];
+    PtStepResult result = {
+        .outcome = end->outcome,
+        .stopped = stopped,
+        .summary = pt_judge_summary(watcher->judge),
+        .alert_line = end->alert ? (int64_t)end->alert->line : 0,
+        .alert_at = watcher->alert_at,
+        .curve = (const PtVerdictPoint *)watcher->curve->data,
+        .curve_length = watcher->curve->len,
+        .causes = causes,
+        .cause_count = end->causes ? end->causes->count : 0,
+    };
+    for (size_t i = 0; i < result.cause_count; i++) {
+        const PtCause *cause = &end->causes->items[i];
+        causes[i] = (PtRunCause){cause->signature, (int64_t)cause->line, cause->text};
+    }
+    g_autoptr(GError) error = NULL;
+    if (!pt_recorder_finish(watcher->recorder, &result, &error))
+        report_trouble(watcher, &error, "this run is not stored whole");
+}
+
+void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, double seconds)
+{
+    watcher->ending = true;
+    set_clock(watcher, seconds);
+    pt_feed_finish(watcher->feed);
+
+    PtWatchEvent end = describe(watcher, PT_WATCH_END);
+    g_autoptr(PtCauses) causes = NULL;
+    g_autoptr(PtPrecedents) precedents = NULL;
+    if (outcome == PT_OUTCOME_FAIL)
+        causes = pt_cause_finder_finish(watcher->finder, PT_DEFAULT_CAUSES);
+    end.outcome = outcome;
+    end.causes = causes;
+    if (watcher->recorder) {
+        save(watcher, &end, stopped);
+        if (causes && causes->count)
+            precedents = pt_precedents_find(watcher->options.store, end.context->project,
+                                            pt_recorder_run(watcher->recorder), causes->items, NULL);
+    }
+    end.precedents = precedents;
+    emit(watcher, &end);
+}
