@@ -183,9 +183,9 @@ static size_t count_lines(const char *text)
 PT_TEST(any_split_gives_the_same_text_and_line_count)
 {
     static const char *const parts[] = {
-        "\n",      "\n",       "\r",           " ",    "=",     ":",       "\"",    "\\",   "@",    "/",
-        "x://",    "password", "token",        "--",   "\x1b[", "ghp_",    "eyJh",  "curl", " -u ", "Authorization",
-        "Bearer ", "cookie: ", "::add-mask::", RANDOM, SECRET,  KEY_BEGIN, KEY_END,
+        "\n",      "\n",       "\r",           " ",    "=",     ":",         "\"",      "\\",   "@",    "/",
+        "x://",    "password", "token",        "--",   "\x1b[", "ghp_",      "eyJh",    "curl", " -u ", "Authorization",
+        "Bearer ", "cookie: ", "::add-mask::", RANDOM, SECRET,  (KEY_BEGIN), (KEY_END),
     };
     for (guint32 seed = 0; seed < 300; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);

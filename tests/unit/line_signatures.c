@@ -67,6 +67,8 @@ PT_TEST(a_line_claims_only_what_it_states)
         {"a.c:1: error: no such file", PT_WORD_ERROR | PT_WORD_NOT_FOUND, PT_WORD_ERROR | PT_WORD_NOT_FOUND},
         {"java.io.IOException: closed", PT_WORD_EXCEPTION, PT_WORD_EXCEPTION},
         {"test_save...FAILED", PT_WORD_FAIL, PT_WORD_FAIL},
+        {"2/9 Test #2: parse ....***Failed    0.01 sec", PT_WORD_FAIL, PT_WORD_FAIL},
+        {"parse FAILED 0 ms", PT_WORD_FAIL, PT_WORD_FAIL},
         {"npm ERR! code 1", PT_WORD_ERROR, PT_WORD_ERROR},
         {"Segmentation fault", PT_WORD_CRASH, PT_WORD_CRASH},
         {"upgrade to 2.0 failed", PT_WORD_FAIL, PT_WORD_FAIL},

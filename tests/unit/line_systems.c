@@ -111,6 +111,15 @@ PT_TEST(travis)
                              PT_LINE_NO_TIME});
 }
 
+PT_TEST(travis_quotes_a_script_in_its_verdict)
+{
+    g_autoptr(GArray) lines =
+        pt_test_scan("\x1b[31;1mThe command \"if true; then\n  make\nfi\n\" exited with 2.\x1b[0m\nnext\n");
+    g_assert_cmphex(LINE(lines, 1).flags, ==, PT_LINE_RUNNER);
+    g_assert_cmphex(LINE(lines, 3).flags, ==, PT_LINE_RUNNER | PT_LINE_VERDICT);
+    g_assert_cmphex(LINE(lines, 4).flags, ==, 0);
+}
+
 #define BUILDKITE "\x1b_bk;t=1714557600000\a"
 PT_TEST(buildkite)
 {

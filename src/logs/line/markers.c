@@ -39,6 +39,7 @@ static void set_passage(PtMarkerState *state, bool by_runner)
 {
     state->runner_lines_left = by_runner ? RUNNER_PASSAGE_MAX_LINES : 0;
     state->runner_spans_groups = false;
+    state->in_travis_verdict = false;
 }
 
 static void strip(Match *match)
@@ -152,12 +153,24 @@ static void shell_prompt(Match *match)
         match->line->flags |= RUNNER;
 }
 
-static void travis_command(Match *match)
+static bool end_travis_verdict(Match *match)
 {
-    if (!pt_slice_find(match->rest, " exited with "))
-        return;
+    if (!pt_slice_find(match->rest, "\" exited with ") && !pt_slice_find(match->rest, "\" failed"))
+        return false;
     match->line->flags |= RUNNER;
     verdict_unless_zero(match);
+    if (match->state->in_travis_verdict)
+        close_passage(match);
+    return true;
+}
+
+static void travis_verdict(Match *match)
+{
+    bool in_travis_colours = match->line->flags & PT_LINE_BOLD && match->line->flags & (PT_LINE_RED | PT_LINE_GREEN);
+    if (end_travis_verdict(match) || !in_travis_colours)
+        return;
+    open_passage(match);
+    match->state->in_travis_verdict = true;
 }
 
 /* Elsewhere "---" and "+++" start diffs and Go's test results. */
@@ -267,7 +280,7 @@ static const Rule rules[] = {
     {"Job succeeded", RUNNER, NULL},
     /* Travis */
     {"travis_", 0, hidden_marker},
-    {"The command \"", 0, travis_command},
+    {"The command \"", 0, travis_verdict},
     {"Done. Your build exited with", RUNNER, verdict_unless_zero},
     {"Your build has been stopped.", VERDICT, NULL},
     {"No output has been received in the last ", RUNNER_ERROR, NULL},
@@ -379,6 +392,8 @@ void pt_markers_take(const PtMarkerIndex *index, PtMarkerState *state, PtSlice *
         state->after_run_title = false;
         set_passage(state, opens_github_step(*text, line));
     }
+    if (state->in_travis_verdict)
+        end_travis_verdict(&(Match){state, line, text, *text});
     if (state->branch_count)
         take_jenkins_branch(state, text, line);
     uint32_t head;

@@ -21,6 +21,7 @@ typedef struct {
     unsigned runner_lines_left; /* in a passage that the CI system writes */
     bool runner_spans_groups;   /* that passage goes on after ##[endgroup] */
     bool after_run_title;       /* "##[group]Run ", which a job's own group may be called too */
+    bool in_travis_verdict;     /* which quotes a command of several lines */
     unsigned branch_count;
     uint32_t branches[PT_MARKER_MAX_BRANCHES]; /* lanes of Jenkins's parallel branches */
 } PtMarkerState;

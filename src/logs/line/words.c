@@ -62,6 +62,16 @@ static bool is_in_name(PtSlice before, PtSlice match, PtSlice after, PtWordClass
     return pt_is_one_of(previous, "/\\_$@");
 }
 
+/* What makes the number before it a time, a version or an address, and no count. */
+static bool continues_number(PtSlice after)
+{
+    static const char *const units[] = {"s", "ms", "sec", "secs", "seconds", NULL};
+    char next = pt_slice_peek(after, 0);
+    if (g_ascii_isalpha(next) || (pt_is_one_of(next, ".:") && g_ascii_isdigit(pt_slice_peek(after, 1))))
+        return true;
+    return pt_slice_take(&after, " ") && pt_slice_is_any(pt_slice_take_run(&after, G_ASCII_ALPHA), units);
+}
+
 /* "Failures: 0", "failed=0", "0 failed", "0 tests failed", "no errors". */
 static bool is_denied(PtSlice before, PtSlice after)
 {
@@ -70,8 +80,10 @@ static bool is_denied(PtSlice before, PtSlice after)
     bool labels_count = pt_slice_skip(&after, ":=");
     pt_slice_skip(&after, " \"");
     PtSlice count = pt_slice_take_run(&after, G_ASCII_DIGIT);
+    if (pt_slice_length(count) && continues_number(after))
+        count.end = count.at;
     if (labels_count && pt_slice_length(count))
-        return is_zero(count) && !g_ascii_isalpha(pt_slice_peek(after, 0));
+        return is_zero(count);
 
     for (int words = 0; words < 2 && pt_slice_trim(&before, " "); words++) {
         PtSlice previous = pt_slice_take_last_run(&before, G_ASCII_ALNUM);
@@ -82,7 +94,7 @@ static bool is_denied(PtSlice before, PtSlice after)
             return is_zero(previous) &&
                    !(pt_is_one_of(last_byte(before, 0), ".:") && g_ascii_isdigit(last_byte(before, 1)));
     }
-    return is_zero(count) && !g_ascii_isalpha(pt_slice_peek(after, 0));
+    return is_zero(count);
 }
 
 static bool tells_bad_status(PtSlice match, PtSlice after)
