@@ -188,7 +188,7 @@ static bool open_database(PtStore *store, PtStoreMode mode, GError **error)
 
     return pt_store_run_script(store,
                                "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
-                               "PRAGMA journal_size_limit = 16777216",
+                               "PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 33554432",
                                error) &&
            (format > 0 || prepare_new_file(store, error)) &&
            (format == pt_store_latest_format() || pt_store_migrate(store, error)) &&

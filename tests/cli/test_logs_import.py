@@ -51,9 +51,17 @@ def test_a_spreadsheet_from_windows(portent):
     assert listed(portent, "job", "outcome", "started_at") == [("build", "pass", "2024-01-31T10:00:00Z")]
 
 
+def test_numbers_and_gaps_from_a_data_frame(portent):
+    manifest = write_history(portent.folder, "j,1.0,pass,,good.log,NaN", "j,2.0,fail,,bad.log,12.0",
+                             header=HEADER + ",pull_request")
+    portent.run("logs", "import", manifest)
+    assert listed(portent, "run", "branch") == [("2", "pull/12"), ("1", "")]
+
+
 @pytest.mark.parametrize("row, message", [
     ("j,2,1,,good.log", 'runs.csv:3: the outcome "1"'),
     ("j,1,fail,,bad.log", "runs.csv:3: run \"1\" of job \"j\" is listed before"),
+    ("j,1.23E+10,pass,,good.log", "runs.csv:3: a spreadsheet has rounded"),
     (",2,pass,,good.log", "runs.csv:3: the row names no job"),
 ])
 def test_a_bad_row_is_named_before_anything_is_stored(portent, row, message):

@@ -72,5 +72,5 @@ def test_a_muted_line_is_no_cause_until_it_is_taken_back(portent):
 def test_a_pattern_that_is_broken_or_mutes_everything_is_refused(portent):
     assert "every line" in portent.error("logs", "mute", "*")
     assert "every line" in portent.error("logs", "mute", "--regex", "a|.")
-    assert "parenthesis" in portent.error("logs", "mute", "--regex", "(")
+    assert "regular expression" in portent.error("logs", "mute", "--regex", "(")
     assert portent.rows("logs", "mute") == []

@@ -1,5 +1,7 @@
 #include "logs/runs/manifest.h"
 
+#include "base/numbers.h"
+
 #include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
@@ -80,8 +82,24 @@ static bool find_columns(const PtTableReader *reader, bool needs_job, Columns *c
 
 static char *copy_cell(const PtTableReader *reader, int column)
 {
-    const char *text = pt_table_reader_text(reader, column);
-    return *text ? g_strdup(text) : NULL;
+    PtCell cell = pt_table_reader_cell(reader, column);
+    return pt_value_is_missing(cell.text, cell.length) ? NULL : g_strdup(cell.text);
+}
+
+/* A number that names something, after a data frame or a spreadsheet took it for a quantity: 103.0 or 1.03E+10. */
+static bool read_number_name(const PtTableReader *reader, int column, char **name, GError **error)
+{
+    static const char digits[] = "0123456789";
+    *name = copy_cell(reader, column);
+    char *mark = *name ? *name + strspn(*name, digits) : NULL;
+    if (mark == *name || (*mark != '.' && *mark != ','))
+        return true;
+    if (g_str_has_prefix(mark + 1 + strspn(mark + 1, digits), "E+"))
+        return pt_table_reader_fail(reader, error, "a spreadsheet has rounded \"%s\"; save column \"%s\" as text",
+                                    *name, pt_table_reader_column_name(reader, column));
+    if (strcmp(mark + 1, "0") == 0)
+        *mark = '\0';
+    return true;
 }
 
 static int64_t microseconds(double seconds)
@@ -125,18 +143,22 @@ static bool read_entry(PtTableReader *reader, const Columns *columns, const char
     if (!pt_outcome_parse(outcome, &entry->outcome))
         return pt_table_reader_fail(reader, error, "the outcome \"%s\" is none of pass, fail, cancelled and unknown",
                                     outcome);
-    entry->job = copy_cell(reader, columns->job);
-    if (!entry->job && !(entry->job = g_strdup(job)))
+    const char *own_job = pt_table_reader_text(reader, columns->job);
+    entry->job = g_strdup(*own_job ? own_job : job);
+    if (!entry->job)
         return pt_table_reader_fail(reader, error, "the row names no job; fill it in, or give --job");
 
-    entry->run = copy_cell(reader, columns->run);
+    if (!read_number_name(reader, columns->run, &entry->run, error) ||
+        !read_number_name(reader, columns->pull_request, &entry->pull_request, error))
+        return false;
+    if (entry->pull_request && (!strcmp(entry->pull_request, "0") || !g_ascii_strcasecmp(entry->pull_request, "false")))
+        g_clear_pointer(&entry->pull_request, g_free);
     entry->unnamed = !entry->run;
     if (entry->unnamed)
         entry->run = g_strdup(path);
     entry->path = resolve_path(folder, path);
     entry->branch = copy_cell(reader, columns->branch);
     entry->commit = copy_cell(reader, columns->commit);
-    entry->pull_request = copy_cell(reader, columns->pull_request);
     entry->url = copy_cell(reader, columns->url);
     return read_numbers(reader, columns, entry, error);
 }
