@@ -136,23 +136,22 @@ static size_t mark_chunk(const PtLiterals *literals, const char *text, size_t st
     return 1;
 }
 
-void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink, void *context)
+PT_FOR_EACH_PROCESSOR
+static void find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink, void *context)
 {
     size_t starts = size < PT_WINDOW_BYTES ? 0 : size - PT_WINDOW_BYTES + 1;
     for (size_t base = 0; base < starts;) {
         uint64_t bits[CHUNK_BLOCKS];
         size_t blocks = mark_chunk(literals, text + base, starts - base, bits);
-        uint64_t busy_blocks = 0; /* spares a mispredicted branch for each empty block */
-        for (size_t block = 0; block < blocks; block++)
-            busy_blocks |= (uint64_t)(bits[block] != 0) << block;
-        while (busy_blocks) {
-            size_t block = pt_bits_pop(&busy_blocks);
-            do {
-                size_t window = base + block * PT_SIMD_BLOCK + pt_bits_pop(&bits[block]);
-                if (!report_at(literals, text, size, window, sink, context))
-                    return;
-            } while (bits[block]);
-        }
+        PtBitCursor windows = pt_bit_cursor(bits, blocks);
+        for (size_t at; pt_bit_cursor_next(&windows, &at);)
+            if (!report_at(literals, text, size, base + at, sink, context))
+                return;
         base += blocks * PT_SIMD_BLOCK;
     }
+}
+
+void pt_literals_find(const PtLiterals *literals, const char *text, size_t size, PtLiteralSink sink, void *context)
+{
+    find(literals, text, size, sink, context);
 }

@@ -115,7 +115,7 @@ PtSecretFinder *pt_secret_finder_new(const char *const *environment)
     finder->literals = pt_literals_new();
     finder->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     finder->simd = pt_simd_pick();
-    pt_byte_set_init(&finder->at_sign, "@", false);
+    pt_byte_set_init(&finder->at_sign, "@");
     pt_literals_add(finder->literals, "::add-mask::", true, TAG_ADD_MASK);
     pt_literals_add(finder->literals, "##[add-mask]", true, TAG_ADD_MASK);
     pt_literals_add(finder->literals, "PRIVATE KEY-----", false, TAG_PRIVATE_KEY);
@@ -192,11 +192,10 @@ static void find_url_secrets(const PtSecretFinder *finder, PtSlice text, PtSecre
     for (size_t chunk = 0; chunk < pt_slice_length(text); chunk += MARK_CHUNK_BYTES) {
         uint64_t bits[MARK_CHUNK_BYTES / PT_SIMD_BLOCK];
         size_t size = MIN(pt_slice_length(text) - chunk, MARK_CHUNK_BYTES);
-        pt_simd_mark(finder->simd, &finder->at_sign, text.at + chunk, size, bits);
-        for (size_t block = 0; block < pt_simd_blocks(size); block++)
-            while (bits[block])
-                add_span(search,
-                         pt_url_secret(text, text.at + chunk + block * PT_SIMD_BLOCK + pt_bits_pop(&bits[block])));
+        pt_simd_mark(finder->simd, &finder->at_sign, 1, text.at + chunk, size, (uint64_t *[]){bits});
+        PtBitCursor at_signs = pt_bit_cursor(bits, pt_simd_blocks(size));
+        for (size_t at; pt_bit_cursor_next(&at_signs, &at);)
+            add_span(search, pt_url_secret(text, text.at + chunk + at));
     }
 }
 

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <string.h>
 
-static void mark(const PtByteSet *set, const char *bytes, size_t blocks, uint64_t *bits)
+static void mark_one(const PtByteSet *set, const char *bytes, size_t blocks, uint64_t *bits)
 {
     for (size_t block = 0; block < blocks; block++, bytes += PT_SIMD_BLOCK) {
         uint64_t marked = 0;
@@ -14,6 +14,12 @@ static void mark(const PtByteSet *set, const char *bytes, size_t blocks, uint64_
             marked |= (uint64_t)set->members[(uint8_t)bytes[at]] << at;
         bits[block] = marked;
     }
+}
+
+static void mark(const PtByteSet *sets, size_t count, const char *bytes, size_t blocks, uint64_t *const *bits)
+{
+    for (size_t i = 0; i < count; i++)
+        mark_one(&sets[i], bytes, blocks, bits[i]);
 }
 
 static void mark_windows(const PtWindowFilter *filter, const char *bytes, size_t blocks, uint64_t *bits)
@@ -51,10 +57,9 @@ const PtSimd *pt_simd_pick(void)
     return best;
 }
 
-void pt_byte_set_init(PtByteSet *set, const char *ranges, bool non_ascii)
+void pt_byte_set_init(PtByteSet *set, const char *ranges)
 {
-    *set = (PtByteSet){.non_ascii = non_ascii};
-    memset(set->members + 0x80, non_ascii, 0x80);
+    *set = (PtByteSet){0};
     for (const uint8_t *at = (const uint8_t *)ranges; *at; at++) {
         unsigned first = *at;
         if (at[1] == '-' && at[2])
@@ -66,16 +71,20 @@ void pt_byte_set_init(PtByteSet *set, const char *ranges, bool non_ascii)
     }
 }
 
-void pt_simd_mark(const PtSimd *simd, const PtByteSet *set, const char *bytes, size_t size, uint64_t *bits)
+void pt_simd_mark(const PtSimd *simd, const PtByteSet *sets, size_t count, const char *bytes, size_t size,
+                  uint64_t *const *bits)
 {
     size_t blocks = size / PT_SIMD_BLOCK;
     size_t rest = size % PT_SIMD_BLOCK;
-    simd->mark(set, bytes, blocks, bits);
-    if (rest) {
-        char padded[PT_SIMD_BLOCK] = {0};
-        memcpy(padded, bytes + size - rest, rest);
-        simd->mark(set, padded, 1, bits + blocks);
-        bits[blocks] &= (UINT64_C(1) << rest) - 1;
+    simd->mark(sets, count, bytes, blocks, bits);
+    if (!rest)
+        return;
+    char padded[PT_SIMD_BLOCK] = {0};
+    memcpy(padded, bytes + size - rest, rest);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t *last = bits[i] + blocks;
+        simd->mark(&sets[i], 1, padded, 1, &last);
+        *last &= (UINT64_C(1) << rest) - 1;
     }
 }
 

@@ -23,8 +23,7 @@ struct PtScanner {
     void *context;
     const PtSimd *simd;
     PtSigner *signer;
-    PtByteSet line_ends;
-    PtByteSet controls;
+    PtByteSet sets[2]; /* line ends, controls */
     PtMarkerIndex marker_index;
 
     PtLogState state;
@@ -50,8 +49,8 @@ PtScanner *pt_scanner_new(PtLineSink sink, void *context)
     scanner->context = context;
     scanner->simd = pt_simd_pick();
     scanner->signer = pt_signer_new(WINDOW_BYTES);
-    pt_byte_set_init(&scanner->line_ends, "\n", false);
-    pt_byte_set_init(&scanner->controls, "\r\x1b", false);
+    pt_byte_set_init(&scanner->sets[0], "\n");
+    pt_byte_set_init(&scanner->sets[1], "\r\x1b");
     pt_marker_index_init(&scanner->marker_index);
     pt_scanner_restart(scanner, 1, 0);
     return scanner;
@@ -85,11 +84,12 @@ static void list_positions(const uint64_t *bits, size_t blocks, uint32_t *positi
 {
     for (size_t block = 0; block < blocks; block++) {
         uint64_t rest = bits[block];
+        uint32_t *next = positions;
+        positions += __builtin_popcountll(rest);
         do {
 #pragma GCC unroll 4
             for (size_t i = 0; i < POSITIONS_AT_ONCE; i++) {
-                *positions = (uint32_t)(block * PT_SIMD_BLOCK) + (uint32_t)__builtin_ctzll(rest | UINT64_C(1) << 63);
-                positions += rest != 0;
+                *next++ = (uint32_t)(block * PT_SIMD_BLOCK) + (uint32_t)__builtin_ctzll(rest | UINT64_C(1) << 63);
                 rest &= rest - 1;
             }
         } while (rest);
@@ -97,13 +97,13 @@ static void list_positions(const uint64_t *bits, size_t blocks, uint32_t *positi
     *positions = UINT32_MAX;
 }
 
+PT_FOR_EACH_PROCESSOR
 static void find_positions(PtScanner *scanner, const char *bytes, size_t size)
 {
     uint64_t line_ends[WINDOW_BLOCKS + 1];
     uint64_t controls[WINDOW_BLOCKS];
     size_t blocks = pt_simd_blocks(size);
-    pt_simd_mark(scanner->simd, &scanner->line_ends, bytes, size, line_ends);
-    pt_simd_mark(scanner->simd, &scanner->controls, bytes, size, controls);
+    pt_simd_mark(scanner->simd, scanner->sets, 2, bytes, size, (uint64_t *[]){line_ends, controls});
     line_ends[blocks] = 0;
     for (size_t block = 0; block < blocks; block++) /* the CR of CRLF needs no replay */
         controls[block] &= ~(line_ends[block] >> 1 | line_ends[block + 1] << 63);

@@ -18,21 +18,20 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#if defined(__x86_64__) && !defined(__clang__)
-#define WITH_BIT_INSTRUCTIONS __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
-#else
-#define WITH_BIT_INSTRUCTIONS
-#endif
-
 enum {
     ALNUM,
     DIGIT,
     NOT_HEX,
     UPPER,
-    NON_ASCII,
+    ASCII,
     FAILURE_MARK,
     BESIDE_MARK,
-    SET_COUNT
+    SET_COUNT,
+    WORD_DIGIT = SET_COUNT, /* from here on, bitmaps that are worked out from those of the byte sets */
+    STEADY_END,
+    KEPT,
+    DOUBT,
+    BITMAP_COUNT
 };
 
 /* Literals that take text out of the skeleton have tags above the word classes. */
@@ -47,8 +46,8 @@ struct PtSigner {
     const PtSimd *simd;
     PtLiterals *literals;
     PtByteSet sets[SET_COUNT];
-    uint64_t *bits[SET_COUNT]; /* these and the next two have one word more than the text has blocks */
-    uint64_t *kept;
+    uint64_t *bits[BITMAP_COUNT]; /* each has a word before it, and a word more than the text has blocks */
+    uint64_t *all_bits;
     uint32_t *kept_before; /* bytes kept in earlier blocks */
     char *skeletons;
 };
@@ -56,6 +55,7 @@ struct PtSigner {
 typedef struct {
     PtSigner *signer;
     const char *text;
+    size_t size;
     size_t blocks;
     PtLine *line; /* where the search for a position's line goes on */
     PtLine *last;
@@ -82,7 +82,7 @@ PtSigner *pt_signer_new(size_t capacity)
 {
     static const char *const members[SET_COUNT] = {
         [ALNUM] = "0-9A-Za-z", [DIGIT] = "0-9",       [NOT_HEX] = "G-Zg-z",         [UPPER] = "A-Z",
-        [NON_ASCII] = "",      [FAILURE_MARK] = "FE", [BESIDE_MARK] = ".FEsSxX \n",
+        [ASCII] = "\x01-\x7f", [FAILURE_MARK] = "FE", [BESIDE_MARK] = ".FEsSxX \n",
     };
     size_t words = pt_simd_blocks(capacity) + 1;
     PtSigner *signer = g_new(PtSigner, 1);
@@ -90,11 +90,12 @@ PtSigner *pt_signer_new(size_t capacity)
     signer->literals = pt_literals_new();
     pt_words_add(signer->literals);
     add_erasers(signer->literals);
-    for (size_t set = 0; set < SET_COUNT; set++) {
-        pt_byte_set_init(&signer->sets[set], members[set], set == NON_ASCII);
-        signer->bits[set] = g_new(uint64_t, words);
-    }
-    signer->kept = g_new(uint64_t, words);
+    for (size_t set = 0; set < SET_COUNT; set++)
+        pt_byte_set_init(&signer->sets[set], members[set]);
+    signer->all_bits = g_new0(uint64_t, BITMAP_COUNT * (1 + words));
+    for (size_t i = 0; i < BITMAP_COUNT; i++)
+        signer->bits[i] = signer->all_bits + i * (1 + words) + 1;
+    signer->bits[ASCII][-1] = UINT64_MAX;
     signer->kept_before = g_new(uint32_t, words);
     signer->skeletons = g_malloc(words * PT_SIMD_BLOCK);
     return signer;
@@ -103,69 +104,85 @@ PtSigner *pt_signer_new(size_t capacity)
 void pt_signer_free(PtSigner *signer)
 {
     pt_literals_free(signer->literals);
-    for (size_t set = 0; set < SET_COUNT; set++)
-        g_free(signer->bits[set]);
-    g_free(signer->kept);
+    g_free(signer->all_bits);
     g_free(signer->kept_before);
     g_free(signer->skeletons);
     g_free(signer);
 }
 
-/* The bits of the bytes that stand `distance` after, or before, those of `block`. */
-static inline uint64_t ahead(const uint64_t *bits, size_t block, unsigned distance)
+/* The bits of the bytes that stand `distance` after, or before, those of `*word`. */
+static inline uint64_t ahead(const uint64_t *word, unsigned distance)
 {
-    return bits[block] >> distance | bits[block + 1] << (64 - distance);
+    return word[0] >> distance | word[1] << (64 - distance);
 }
 
-static inline uint64_t behind(const uint64_t *bits, size_t block, unsigned distance)
+static inline uint64_t behind(const uint64_t *word, unsigned distance)
 {
-    return bits[block] << distance | (block ? bits[block - 1] >> (64 - distance) : 0);
+    return word[0] << distance | word[-1] >> (64 - distance);
 }
 
 /* Spreads `seeds` to the ends of their runs: adding them makes a carry run through. */
-static inline uint64_t spread_forward(uint64_t seeds, uint64_t runs, uint64_t *carry)
+static inline uint64_t spread_forward(uint64_t seeds, uint64_t runs)
 {
-    seeds |= *carry & runs;
-    uint64_t reached = (((runs + seeds) ^ runs) | seeds) & runs;
-    *carry = reached >> 63;
-    return reached;
+    return (((runs + seeds) ^ runs) | seeds) & runs;
 }
 
 /* Spreads `seeds` to the starts of their runs, in doubling steps. */
-static inline uint64_t spread_backward(uint64_t seeds, uint64_t runs, uint64_t *carry)
+static inline uint64_t spread_backward(uint64_t seeds, uint64_t runs)
 {
-    seeds |= *carry << 63 & runs;
 #pragma GCC unroll 6
     for (unsigned step = 1; step < 64; step *= 2) {
         seeds |= seeds >> step & runs;
         runs &= runs >> step;
     }
-    *carry = seeds & 1;
     return seeds;
 }
 
+/* The seeds of `*seeds`, and those of the block before, spread to the ends of their words. */
+static inline uint64_t reach_word_ends(const uint64_t *seeds, const uint64_t *alnum)
+{
+    uint64_t carry = spread_forward(seeds[-1], alnum[-1]) >> 63;
+    return spread_forward(seeds[0] | (carry & alnum[0]), alnum[0]);
+}
+
+/* Each block looks only at its neighbours, so that the compiler can make vector code of the loops. The rare word that
+ * fills a block is helped across it in loops of their own. */
 static void keep_steady_words(PtSigner *signer, size_t blocks)
 {
-    const uint64_t *alnum = signer->bits[ALNUM];
-    uint64_t digit_carry = 0;
-    uint64_t letter_carry = 0;
-    for (size_t block = 0; block < blocks; block++) {
-        uint64_t has_digit = spread_forward(signer->bits[DIGIT][block], alnum[block], &digit_carry);
-        uint64_t not_hex = spread_forward(signer->bits[NOT_HEX][block], alnum[block], &letter_carry);
-        uint64_t word_ends = alnum[block] & ~ahead(alnum, block, 1);
-        signer->kept[block] = word_ends & not_hex & ~has_digit;
+    const uint64_t *restrict alnum = signer->bits[ALNUM];
+    uint64_t *restrict digits = signer->bits[WORD_DIGIT];
+    uint64_t *restrict not_hex = signer->bits[NOT_HEX];
+    uint64_t *restrict steady_ends = signer->bits[STEADY_END];
+    uint64_t *restrict kept = signer->bits[KEPT];
+    memcpy(digits, signer->bits[DIGIT], blocks * sizeof *digits);
+    uint64_t has_full_block = 0;
+    for (size_t i = 0; i < blocks; i++)
+        has_full_block |= alnum[i] == UINT64_MAX;
+    for (size_t i = 0; has_full_block && i < blocks; i++) {
+        if (alnum[i] == UINT64_MAX) {
+            digits[i] = reach_word_ends(digits + i, alnum + i);
+            not_hex[i] = reach_word_ends(not_hex + i, alnum + i);
+        }
     }
-    signer->kept[blocks] = 0;
-    uint64_t carry = 0;
-    for (size_t block = blocks; block-- > 0;)
-        signer->kept[block] = spread_backward(signer->kept[block], alnum[block], &carry);
+    for (size_t i = 0; i < blocks; i++)
+        steady_ends[i] =
+            ~ahead(alnum + i, 1) & reach_word_ends(not_hex + i, alnum + i) & ~reach_word_ends(digits + i, alnum + i);
+    steady_ends[blocks] = 0;
+    for (size_t i = blocks; has_full_block && i-- > 0;)
+        if (alnum[i] == UINT64_MAX && spread_backward(steady_ends[i + 1], alnum[i + 1]) & 1)
+            steady_ends[i] = UINT64_C(1) << 63;
+    for (size_t i = 0; i < blocks; i++) {
+        uint64_t next_first_word = alnum[i + 1] & ~(alnum[i + 1] + 1);
+        uint64_t carry = (uint64_t)((steady_ends[i + 1] & next_first_word) != 0) << 63;
+        kept[i] = spread_backward(steady_ends[i] | (carry & alnum[i]), alnum[i]);
+    }
 }
 
 static void erase(PtSigner *signer, size_t start, size_t end)
 {
     while (start < end) {
         size_t count = MIN(end - start, 64 - start % 64);
-        signer->kept[start / 64] &= ~(UINT64_MAX >> (64 - count) << start % 64);
+        signer->bits[KEPT][start / 64] &= ~(UINT64_MAX >> (64 - count) << start % 64);
         start += count;
     }
 }
@@ -187,12 +204,12 @@ static size_t date_or_unit_length(const char *text)
     return found ? length : 0;
 }
 
-/* Keeps the well-formed characters of a run of non-ASCII bytes. CI systems store the others as
+/* Keeps the well-formed characters of a run of non-ASCII and NUL bytes. CI systems store the others as
  * U+FFFD, which therefore goes too. */
-static void keep_characters(PtSigner *signer, const char *text, size_t at)
+static void keep_characters(PtSigner *signer, const char *text, size_t at, size_t size)
 {
     const guchar *bytes = (const guchar *)text;
-    while (bytes[at] >= 0x80) {
+    while (at < size && (bytes[at] >= 0x80 || !bytes[at])) {
         size_t start = at++;
         size_t length = (size_t)g_utf8_skip[bytes[start]];
         while (at < start + length && (bytes[at] & 0xC0) == 0x80)
@@ -204,7 +221,7 @@ static void keep_characters(PtSigner *signer, const char *text, size_t at)
         if (length == 1 || at < start + length || draws || replacement)
             continue;
         for (size_t i = start; i < at; i++)
-            signer->kept[i / 64] |= UINT64_C(1) << i % 64;
+            signer->bits[KEPT][i / 64] |= UINT64_C(1) << i % 64;
     }
 }
 
@@ -216,37 +233,45 @@ static PtLine *line_at(Batch *batch, size_t position)
     return batch->line;
 }
 
-/* Settles what bit logic cannot, at the few places that bit logic points out. */
-static void settle_special_words(Batch *batch)
+/* Marks what bit logic cannot settle: short words that may be dates or units, the starts of runs of non-ASCII bytes,
+ * and an F or E that may be a test runner's mark. */
+static void mark_doubts(PtSigner *signer, size_t blocks)
+{
+    uint64_t *const *bits = signer->bits;
+    uint64_t *restrict doubts = bits[DOUBT];
+    for (size_t i = 0; i < blocks; i++) {
+        const uint64_t *alnum = bits[ALNUM] + i;
+        const uint64_t *upper = bits[UPPER] + i;
+        const uint64_t *beside_mark = bits[BESIDE_MARK] + i;
+        uint64_t starts = ~behind(alnum, 1);
+        uint64_t two_more = ahead(alnum, 1) & ahead(alnum, 2);
+        uint64_t capitalised = *upper & ~ahead(upper, 1) & two_more;
+        uint64_t after_number = behind(bits[DIGIT] + i, 2) & behind(beside_mark, 1);
+        uint64_t short_words = bits[KEPT][i] & starts & ~(two_more & ahead(alnum, 3)) & (capitalised | after_number);
+        uint64_t foreign = ~bits[ASCII][i] & behind(bits[ASCII] + i, 1);
+        uint64_t marks = bits[FAILURE_MARK][i] & ahead(beside_mark, 1) & (behind(beside_mark, 1) | starts);
+        doubts[i] = short_words | foreign | marks;
+    }
+}
+
+static void settle_doubts(Batch *batch)
 {
     PtSigner *signer = batch->signer;
-    uint64_t *const *bits = signer->bits;
     const PtLine *marks_checked = NULL;
-    for (size_t block = 0; block < batch->blocks; block++) {
-        const uint64_t *alnum = bits[ALNUM];
-        uint64_t starts = signer->kept[block] & alnum[block] & ~behind(alnum, block, 1);
-        uint64_t two_more = ahead(alnum, block, 1) & ahead(alnum, block, 2);
-        uint64_t capitalised = bits[UPPER][block] & ~ahead(bits[UPPER], block, 1) & two_more;
-        uint64_t after_number = behind(bits[DIGIT], block, 2) & behind(bits[BESIDE_MARK], block, 1);
-        uint64_t short_words = starts & ~(two_more & ahead(alnum, block, 3)) & (capitalised | after_number);
-        uint64_t foreign = bits[NON_ASCII][block] & ~behind(bits[NON_ASCII], block, 1);
-        uint64_t marks = bits[FAILURE_MARK][block] & ahead(bits[BESIDE_MARK], block, 1) &
-                         (behind(bits[BESIDE_MARK], block, 1) | ~behind(alnum, block, 1));
-        if (!(short_words | foreign | marks))
-            continue;
-        size_t base = block * PT_SIMD_BLOCK;
-        while (short_words) {
-            size_t at = base + pt_bits_pop(&short_words);
-            if (capitalised >> at % 64 & 1 || batch->text[at - 1] == ' ')
-                erase(signer, at, at + date_or_unit_length(batch->text + at));
-        }
-        while (foreign)
-            keep_characters(signer, batch->text, base + pt_bits_pop(&foreign));
-        while (marks) {
-            PtLine *line = line_at(batch, base + pt_bits_pop(&marks));
+    PtBitCursor doubts = pt_bit_cursor(signer->bits[DOUBT], batch->blocks);
+    for (size_t at; pt_bit_cursor_next(&doubts, &at);) {
+        const char *text = batch->text + at;
+        if ((guchar)*text >= 0x80 || !*text) {
+            keep_characters(signer, batch->text, at, batch->size);
+        } else if (pt_is_one_of(*text, "FE") && signer->sets[BESIDE_MARK].members[(guchar)text[1]]) {
+            PtLine *line = line_at(batch, at);
             if (line != marks_checked)
                 pt_words_note_progress(line);
             marks_checked = line;
+        } else if ((g_ascii_isupper(text[0]) && !g_ascii_isupper(text[1]) && g_ascii_isalpha(text[1]) &&
+                    g_ascii_isalpha(text[2])) ||
+                   text[-1] == ' ') {
+            erase(signer, at, at + date_or_unit_length(text));
         }
     }
 }
@@ -283,18 +308,18 @@ static bool note_literal(size_t start, size_t end, unsigned tag, void *context)
 
 static inline size_t skeleton_offset(const PtSigner *signer, size_t position)
 {
-    uint64_t earlier = signer->kept[position / 64] & ((UINT64_C(1) << position % 64) - 1);
+    uint64_t earlier = signer->bits[KEPT][position / 64] & ((UINT64_C(1) << position % 64) - 1);
     return signer->kept_before[position / 64] + (size_t)__builtin_popcountll(earlier);
 }
 
 static void hash_skeletons(const Batch *batch, PtLine *lines, size_t count)
 {
     PtSigner *signer = batch->signer;
-    signer->simd->compress(batch->text, batch->blocks, signer->kept, signer->skeletons);
+    signer->simd->compress(batch->text, batch->blocks, signer->bits[KEPT], signer->skeletons);
     uint32_t total = 0;
     for (size_t block = 0; block < batch->blocks; block++) {
         signer->kept_before[block] = total;
-        total += (uint32_t)__builtin_popcountll(signer->kept[block]);
+        total += (uint32_t)__builtin_popcountll(signer->bits[KEPT][block]);
     }
     for (PtLine *line = lines; line < lines + count; line++) {
         size_t position = (size_t)(line->text - batch->text);
@@ -306,14 +331,14 @@ static void hash_skeletons(const Batch *batch, PtLine *lines, size_t count)
     }
 }
 
-WITH_BIT_INSTRUCTIONS
+PT_FOR_EACH_PROCESSOR
 static void sign(PtSigner *signer, const char *text, size_t size, PtLine *lines, size_t count)
 {
-    Batch batch = {signer, text, pt_simd_blocks(size), lines, lines + count - 1};
-    for (size_t set = 0; set < SET_COUNT; set++)
-        signer->simd->mark(&signer->sets[set], text, batch.blocks + 1, signer->bits[set]);
+    Batch batch = {signer, text, size, pt_simd_blocks(size), lines, lines + count - 1};
+    signer->simd->mark(signer->sets, SET_COUNT, text, batch.blocks + 1, signer->bits);
     keep_steady_words(signer, batch.blocks);
-    settle_special_words(&batch);
+    mark_doubts(signer, batch.blocks);
+    settle_doubts(&batch);
     batch.line = lines;
     pt_literals_find(signer->literals, text, size, note_literal, &batch);
     hash_skeletons(&batch, lines, count);
