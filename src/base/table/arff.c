@@ -132,6 +132,13 @@ static PtRowStatus add_attribute(PtTableLayout *layout, PtTableCursor *cursor, c
     return PT_ROW_READ;
 }
 
+bool pt_table_is_arff(const char *text)
+{
+    while (*(text += strspn(text, SPACES "\r\n")) == '%')
+        text += strcspn(text, "\r\n");
+    return g_ascii_strncasecmp(text, "@relation", 9) == 0 || g_ascii_strncasecmp(text, "@attribute", 10) == 0;
+}
+
 bool pt_table_open_arff(PtTableLayout *layout, PtTableCursor *cursor, GError **error)
 {
     layout->arff_defaults = g_ptr_array_new_with_free_func(g_free);

@@ -82,6 +82,10 @@ static inline uint64_t pt_table_cursor_offset(const PtTableCursor *cursor)
     return cursor->buffer_offset + (uint64_t)(cursor->at - cursor->buffer);
 }
 
+/* Whether text that ends in a NUL starts like the format. */
+bool pt_table_is_json(const char *text);
+bool pt_table_is_arff(const char *text);
+
 /* Each fills in `layout` from a cursor at the start of the text. */
 bool pt_table_open_delimited(PtTableLayout *layout, PtTableCursor *cursor, GError **error);
 bool pt_table_open_json(PtTableLayout *layout, PtTableCursor *cursor, GError **error);

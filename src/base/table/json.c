@@ -55,10 +55,15 @@ static void advance(PtTableCursor *cursor, char *to)
     cursor->at = to;
 }
 
+static bool starts_remark(const char *text)
+{
+    return *text == '#' || strncmp(text, "//", 2) == 0 || strncmp(text, "```", 3) == 0;
+}
+
 /* Moves over what lies between rows. */
 static PtRowStatus find_object(PtTableCursor *cursor, GError **error)
 {
-    for (;; cursor->at++) {
+    for (;;) {
         if (cursor->at == cursor->end && !cursor->exhausted && !pt_table_cursor_fill(cursor, error))
             return PT_ROW_FAILED;
         cursor->row_line = cursor->line;
@@ -71,19 +76,38 @@ static PtRowStatus find_object(PtTableCursor *cursor, GError **error)
             return PT_ROW_END;
         if (byte == '{')
             return PT_ROW_READ;
-        if (byte == (cursor->in_json_array ? ']' : '['))
-            cursor->in_json_array = !cursor->in_json_array;
-        else if (byte == '\n')
-            cursor->line++;
-        else if (!byte || !strchr(SPACES ",", byte))
-            break;
+        bool bracket = byte == (cursor->in_json_array ? ']' : '[');
+        if (bracket || (byte && strchr(SPACES ",", byte))) {
+            cursor->in_json_array ^= bracket;
+            cursor->line += byte == '\n';
+            cursor->at++;
+            continue;
+        }
+        char *line;
+        size_t length;
+        if (pt_table_cursor_read_line(cursor, &line, &length, error) != PT_ROW_READ)
+            return PT_ROW_FAILED;
+        if (starts_remark(line))
+            continue;
+        pt_table_cursor_bad_row(cursor, error, "a row must be a JSON object, as in {\"name\": \"value\"}");
+        return cursor->in_json_array ? PT_ROW_FAILED : PT_ROW_BAD;
     }
-    char *line;
-    size_t length;
-    if (pt_table_cursor_read_line(cursor, &line, &length, error) == PT_ROW_FAILED)
-        return PT_ROW_FAILED;
-    pt_table_cursor_bad_row(cursor, error, "a row must be a JSON object, as in {\"name\": \"value\"}");
-    return cursor->in_json_array ? PT_ROW_FAILED : PT_ROW_BAD;
+}
+
+/* Python writes NaN and Infinity, which are not JSON. An empty array is as missing, and fits in their place. */
+static void blank_out_non_numbers(char *at, const char *stop)
+{
+    for (; at < stop; at++) {
+        if (*at == '"')
+            at = end_of_string(at);
+        size_t sign = *at == '-';
+        size_t length = strncmp(at + sign, "NaN", 3) == 0 ? 3 : strncmp(at + sign, "Infinity", 8) == 0 ? 8 : 0;
+        if (!length)
+            continue;
+        memset(at, ' ', sign + length);
+        at[0] = '[';
+        at[1] = ']';
+    }
 }
 
 static PtRowStatus read_object(PtTableCursor *cursor, json_t **object, GError **error)
@@ -102,6 +126,10 @@ static PtRowStatus read_object(PtTableCursor *cursor, json_t **object, GError **
     json_error_t fault;
     size_t length = (size_t)(stop - cursor->at);
     *object = json_loadb(cursor->at, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+    if (!*object) {
+        blank_out_non_numbers(cursor->at, stop);
+        *object = json_loadb(cursor->at, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
+    }
     if (!*object && json_error_code(&fault) == json_error_numeric_overflow)
         *object = json_loadb(cursor->at, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
     advance(cursor, stop);
@@ -228,9 +256,26 @@ static char *find_wrapped_rows(const PtTableCursor *cursor)
     return NULL;
 }
 
+static size_t preamble_length(const char *text)
+{
+    const char *at = text;
+    while (starts_remark(at += strspn(at, SPACES)))
+        at += strcspn(at, "\r\n");
+    return (size_t)(at - text);
+}
+
+bool pt_table_is_json(const char *text)
+{
+    text += preamble_length(text);
+    if (*text != '{' && *text != '[')
+        return false;
+    const char *next = text + 1 + preamble_length(text + 1);
+    return *next && strchr(*text == '{' ? "\"}'" : "{[]", *next);
+}
+
 bool pt_table_open_json(PtTableLayout *layout, PtTableCursor *cursor, GError **error)
 {
-    advance(cursor, cursor->at + strspn(cursor->at, SPACES));
+    advance(cursor, cursor->at + preamble_length(cursor->at));
     char *rows = find_wrapped_rows(cursor);
     if (rows)
         advance(cursor, rows);

@@ -7,7 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#define SPACES " \t\r\n"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 bool pt_table_options_parse(PtTableOptions *options, const char *date_order, const char *decimal_mark, GError **error)
@@ -28,22 +27,6 @@ bool pt_table_options_parse(PtTableOptions *options, const char *date_order, con
     return true;
 }
 
-static bool starts_as_json(const char *text)
-{
-    text += strspn(text, SPACES);
-    if (*text != '{' && *text != '[')
-        return false;
-    const char *next = text + 1 + strspn(text + 1, SPACES);
-    return *next && strchr(*text == '{' ? "\"}'" : "{[]", *next);
-}
-
-static bool starts_as_arff(const char *text)
-{
-    while (*(text += strspn(text, SPACES)) == '%')
-        text += strcspn(text, "\r\n");
-    return g_ascii_strncasecmp(text, "@relation", 9) == 0 || g_ascii_strncasecmp(text, "@attribute", 10) == 0;
-}
-
 static bool read_layout(PtTableLayout *layout, GError **error)
 {
     g_auto(PtTableCursor) cursor = {0};
@@ -52,9 +35,9 @@ static bool read_layout(PtTableLayout *layout, GError **error)
         return false;
     if (g_str_has_prefix(cursor.at, BYTE_ORDER_MARK))
         cursor.at += strlen(BYTE_ORDER_MARK);
-    if (starts_as_json(cursor.at))
+    if (pt_table_is_json(cursor.at))
         return pt_table_open_json(layout, &cursor, error);
-    if (starts_as_arff(cursor.at))
+    if (pt_table_is_arff(cursor.at))
         return pt_table_open_arff(layout, &cursor, error);
     return pt_table_open_delimited(layout, &cursor, error);
 }
