@@ -109,6 +109,6 @@ PT_TEST(saving_writes_the_page_or_says_why_not)
     g_assert_cmpstr(saved, ==, html);
 
     g_autoptr(GError) error = NULL;
-    g_assert_false(pt_page_save(page, pt_test_path("no/page.html"), &error));
-    g_assert_true(g_pattern_match_simple("*no/page.html*No such file*", error->message));
+    g_assert_false(pt_page_save(page, "/dev/full", &error));
+    g_assert_cmpstr(error->message, ==, "cannot write /dev/full: No space left on device");
 }

@@ -74,6 +74,17 @@ PT_TEST(rows_that_only_look_like_titles_or_separators_are_kept)
     assert_cells("{\"a\": {\"b\": true}, \"c\": [1, \"x\"], \"d\": []}", "a.b|c|d/true|[1,\"x\"]|");
 }
 
+PT_TEST(json_values_keep_their_meaning)
+{
+    assert_cells("{\"\\u00e9\": \"\\ud83d\\ude00\\/\\t\\ud83d!\", \"id\": 123456789012345678901, \"e\": {},\n"
+                 " \"l\": [ {\"k\": \"a \\\" b\"}, null ]}",
+                 "é|id|l/😀/\t\uFFFD!|123456789012345678901|[{\"k\":\"a \\\" b\"},null]");
+    assert_cells("{\"a\": 1,\n \"a\": 2}",
+                 "t:2: this row is not valid JSON (a name occurs twice); mend it, or pass --skip-bad-rows");
+    assert_cells("{\"a\": \"C:\\x\"}",
+                 "t:1: this row is not valid JSON (a backslash in a string must be doubled)");
+}
+
 PT_TEST(a_malformed_row_is_named)
 {
     static const char *const cases[][2] = {

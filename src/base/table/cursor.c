@@ -100,7 +100,6 @@ void pt_table_cursor_init(PtTableCursor *cursor, const PtTableLayout *layout)
 {
     *cursor = (PtTableCursor){.layout = layout, .capacity = BUFFER_BYTES, .limit = UINT64_MAX};
     cursor->buffer = g_malloc(cursor->capacity + PT_CURSOR_PADDING);
-    cursor->scratch = g_string_chunk_new(4096);
     pt_table_cursor_reserve(cursor, 16);
     pt_table_cursor_seek(cursor, layout->data_offset, layout->data_line);
 }
@@ -119,7 +118,6 @@ void pt_table_cursor_clear(PtTableCursor *cursor)
 {
     g_clear_pointer(&cursor->buffer, g_free);
     g_clear_pointer(&cursor->cells, g_free);
-    g_clear_pointer(&cursor->scratch, g_string_chunk_free);
 }
 
 bool pt_table_cursor_fill(PtTableCursor *cursor, GError **error)

@@ -54,7 +54,6 @@ struct PtTableCursor {
     PtCell *cells;
     int cell_count, cell_capacity;
     bool in_json_array;
-    GStringChunk *scratch; /* cells that are not in the buffer */
 };
 
 /* Starts at the layout's first row. */
@@ -80,6 +79,17 @@ PtRowStatus pt_table_cursor_not_text(const PtTableCursor *cursor, GError **error
 static inline uint64_t pt_table_cursor_offset(const PtTableCursor *cursor)
 {
     return cursor->buffer_offset + (uint64_t)(cursor->at - cursor->buffer);
+}
+
+/* Takes off the padding, and puts a NUL after what is left. */
+static inline PtCell pt_cell_trimmed(char *text, size_t length)
+{
+    while (length && (text[length - 1] == ' ' || text[length - 1] == '\t' || text[length - 1] == '\0'))
+        length--;
+    text[length] = '\0';
+    for (; *text == ' ' || *text == '\t'; length--)
+        text++;
+    return (PtCell){text, length};
 }
 
 /* Whether text that ends in a NUL starts like the format. */

@@ -134,19 +134,6 @@ static char *measure_row(PtTableCursor *cursor, Row *row)
     return at;
 }
 
-static inline bool is_padding(char byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\0';
-}
-
-static void trim(char **start, char **end)
-{
-    while (*start < *end && (**start == ' ' || **start == '\t'))
-        ++*start;
-    while (*end > *start && is_padding((*end)[-1]))
-        --*end;
-}
-
 /* Halves doubled quotes and turns CRLF into LF. Returns the new end. */
 static char *unescape(char *at, const char *end)
 {
@@ -163,19 +150,14 @@ static char *unescape(char *at, const char *end)
 
 static G_GNUC_NO_INLINE void clean_cell(PtCell *cell)
 {
-    char *start = (char *)cell->text;
-    char *end = start + (cell->length & ~QUOTED);
-    trim(&start, &end);
+    PtCell clean = pt_cell_trimmed((char *)cell->text, cell->length & ~QUOTED);
     if (cell->length & QUOTED) {
-        end = unescape(++start, end - 1);
-        trim(&start, &end);
+        char *start = (char *)clean.text + 1;
+        clean = pt_cell_trimmed(start, (size_t)(unescape(start, start + clean.length - 2) - start));
     }
-    if (start < end && *start == '\'' && pt_formula_needs_guard(start + 1, (size_t)(end - start - 1))) {
-        start++;
-        trim(&start, &end);
-    }
-    *end = '\0';
-    *cell = (PtCell){start, (size_t)(end - start)};
+    if (clean.text[0] == '\'' && pt_formula_needs_guard(clean.text + 1, clean.length - 1))
+        clean = pt_cell_trimmed((char *)clean.text + 1, clean.length - 1);
+    *cell = clean;
 }
 
 static inline void end_cells(PtTableCursor *cursor)

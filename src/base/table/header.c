@@ -98,7 +98,10 @@ static bool is_title(const Sample *sample, int index, int width)
     if (row->filled * 2 <= width || row->typed)
         return true;
     /* Names of groups, above the names of columns, above data. */
-    return !next->typed && next->filled >= width && index + 2 < sample->count && next[1].typed;
+    int typed_below = 0;
+    for (int i = index + 2; i < MIN(index + 4, sample->count); i++)
+        typed_below += sample->rows[i].typed;
+    return !next->typed && next->filled >= width && typed_below;
 }
 
 static void find_header(Sample *sample)

@@ -1,16 +1,13 @@
 /* Rows that are JSON objects: one to a line, in arrays, or in the array that an API wraps in an object. We find where
- * each object ends, so that a file of any size streams, and jansson parses it. Objects need not share their members,
+ * each object ends, so that a file of any size streams. Objects need not share their members,
  * so the file is read twice: first for the names. */
 #include "base/table/cursor.h"
 
-#include "base/numbers.h"
-#include "base/output.h"
+#include "base/table/json_object.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define SPACES " \t\r\n"
-#define MAX_NAME_BYTES 1024
 
 typedef enum {
     EXTENT_WHOLE,
@@ -35,6 +32,8 @@ static Extent measure_object(const PtTableCursor *cursor, char **stop)
             *stop = at;
             return at >= cursor->end ? EXTENT_OPEN : EXTENT_BROKEN;
         }
+        if (*at != '\n' && (*at | 0x26) != 0x7F) /* every bracket passes this test, and little else does */
+            continue;
         if ((*at == '{' || *at == '[') && ++depth > PT_TABLE_MAX_DEPTH)
             return EXTENT_TOO_DEEP;
         bool closed = (*at == '}' || *at == ']') && --depth == 0;
@@ -94,23 +93,7 @@ static PtRowStatus find_object(PtTableCursor *cursor, GError **error)
     }
 }
 
-/* Python writes NaN and Infinity, which are not JSON. An empty array is as missing, and fits in their place. */
-static void blank_out_non_numbers(char *at, const char *stop)
-{
-    for (; at < stop; at++) {
-        if (*at == '"')
-            at = end_of_string(at);
-        size_t sign = *at == '-';
-        size_t length = strncmp(at + sign, "NaN", 3) == 0 ? 3 : strncmp(at + sign, "Infinity", 8) == 0 ? 8 : 0;
-        if (!length)
-            continue;
-        memset(at, ' ', sign + length);
-        at[0] = '[';
-        at[1] = ']';
-    }
-}
-
-static PtRowStatus read_object(PtTableCursor *cursor, json_t **object, GError **error)
+static PtRowStatus walk_row(PtTableCursor *cursor, PtJsonWalk *walk, GError **error)
 {
     PtRowStatus status = find_object(cursor, error);
     if (status != PT_ROW_READ)
@@ -123,111 +106,51 @@ static PtRowStatus read_object(PtTableCursor *cursor, json_t **object, GError **
     if (extent == EXTENT_TOO_DEEP)
         return pt_table_cursor_past_limit(cursor, error, "levels of nesting", PT_TABLE_MAX_DEPTH);
 
-    json_error_t fault;
-    size_t length = (size_t)(stop - cursor->at);
-    *object = json_loadb(cursor->at, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
-    if (!*object) {
-        blank_out_non_numbers(cursor->at, stop);
-        *object = json_loadb(cursor->at, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &fault);
-    }
-    if (!*object && json_error_code(&fault) == json_error_numeric_overflow)
-        *object = json_loadb(cursor->at, length, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
+    char *start = cursor->at;
     advance(cursor, stop);
-    if (*object)
+    if (pt_json_walk_object(walk, start, stop))
         return PT_ROW_READ;
-    cursor->row_line += CLAMP(fault.line - 1, 0, cursor->line - cursor->row_line);
-    pt_table_cursor_bad_row(cursor, error, "this row is not valid JSON (%s)", fault.text);
+    cursor->row_line += extent == EXTENT_WHOLE ? walk->lines : 0;
+    pt_table_cursor_bad_row(cursor, error, "this row is not valid JSON (%s)", walk->fault);
     return cursor->in_json_array && extent != EXTENT_WHOLE ? PT_ROW_FAILED : PT_ROW_BAD;
 }
 
-typedef void (*Visit)(const char *path, const json_t *value, void *data);
+typedef struct {
+    const PtTableLayout *layout;
+    PtCell *cells; /* NULL while the names are gathered */
+    guint next;    /* members mostly come in the same order */
+} Row;
 
-/* Visits each member that is not itself an object. Returns false for a path that is too long. */
-static bool visit_members(json_t *object, GString *path, Visit visit, void *data)
+static const char *place_member(const char *path, PtCell cell, void *data)
 {
-    size_t prefix = path->len;
-    const char *key;
-    json_t *value;
-    json_object_foreach(object, key, value)
-    {
-        g_string_append(g_string_truncate(path, prefix), key);
-        if (path->len > MAX_NAME_BYTES)
-            return false;
-        if (!json_is_object(value))
-            visit(path->str, value, data);
-        else if (!visit_members(value, g_string_append_c(path, '.'), visit, data))
-            return false;
+    Row *row = data;
+    GPtrArray *names = row->layout->names;
+    if (row->next < names->len && strcmp(names->pdata[row->next], path) == 0)
+        row->next++;
+    else
+        row->next = GPOINTER_TO_UINT(g_hash_table_lookup(row->layout->json_columns, path));
+    if (!row->next && !row->cells && names->len <= PT_TABLE_MAX_COLUMNS) {
+        g_ptr_array_add(names, g_strdup(path));
+        row->next = names->len;
+        g_hash_table_insert(row->layout->json_columns, names->pdata[row->next - 1], GUINT_TO_POINTER(row->next));
     }
-    return true;
-}
-
-static PtRowStatus visit_row(PtTableCursor *cursor, Visit visit, void *data, GError **error)
-{
-    g_autoptr(json_t) object = NULL;
-    PtRowStatus status = read_object(cursor, &object, error);
-    if (status != PT_ROW_READ)
-        return status;
-    g_autoptr(GString) path = g_string_sized_new(64);
-    if (!visit_members(object, path, visit, data))
-        return pt_table_cursor_past_limit(cursor, error, "bytes in a name", MAX_NAME_BYTES);
-    return PT_ROW_READ;
-}
-
-static PtCell keep(PtTableCursor *cursor, const char *text, size_t length)
-{
-    char *copy = g_string_chunk_insert_len(cursor->scratch, text, (gssize)length);
-    for (char *nul = copy; (nul = memchr(nul, '\0', (size_t)(copy + length - nul)));)
-        *nul = ' ';
-    while (length && (copy[length - 1] == ' ' || copy[length - 1] == '\t'))
-        copy[--length] = '\0';
-    size_t indent = strspn(copy, " \t");
-    return (PtCell){copy + indent, length - indent};
-}
-
-static PtCell cell_for(PtTableCursor *cursor, const json_t *value)
-{
-    char number[PT_NUMBER_SIZE];
-    if (json_is_string(value))
-        return keep(cursor, json_string_value(value), json_string_length(value));
-    if (json_is_integer(value))
-        return keep(cursor, number, pt_integer_format(json_integer_value(value), number));
-    if (json_is_real(value)) {
-        double real = json_real_value(value);
-        if (g_ascii_strtod(g_ascii_formatd(number, sizeof number, "%.15g", real), NULL) != real)
-            g_ascii_formatd(number, sizeof number, "%.17g", real);
-        return keep(cursor, number, strlen(number));
-    }
-    if (json_is_boolean(value))
-        return json_is_true(value) ? (PtCell){"true", 4} : (PtCell){"false", 5};
-    char *text = json_array_size(value) ? json_dumps(value, JSON_COMPACT) : NULL;
-    PtCell cell = text ? keep(cursor, text, strlen(text)) : (PtCell){"", 0};
-    free(text);
-    return cell;
-}
-
-static void fill_cell(const char *path, const json_t *value, void *data)
-{
-    PtTableCursor *cursor = data;
-    int column = GPOINTER_TO_INT(g_hash_table_lookup(cursor->layout->json_columns, path)) - 1;
-    if (column >= 0)
-        cursor->cells[column] = cell_for(cursor, value);
+    if (!row->next || !row->cells || !cell.length)
+        return NULL;
+    if (row->cells[row->next - 1].length)
+        return "a name occurs twice";
+    row->cells[row->next - 1] = cell;
+    return NULL;
 }
 
 static PtRowStatus read_row(PtTableCursor *cursor, GError **error)
 {
-    g_string_chunk_clear(cursor->scratch);
     pt_table_cursor_empty_row(cursor);
-    return visit_row(cursor, fill_cell, cursor, error);
-}
-
-static void add_column(const char *path, const json_t *value G_GNUC_UNUSED, void *data)
-{
-    PtTableLayout *layout = data;
-    if (g_hash_table_contains(layout->json_columns, path))
-        return;
-    char *name = g_strdup(path);
-    g_ptr_array_add(layout->names, name);
-    g_hash_table_insert(layout->json_columns, name, GINT_TO_POINTER((int)layout->names->len));
+    Row row = {cursor->layout, cursor->cells, 0};
+    PtRowStatus status = walk_row(cursor, &(PtJsonWalk){.visit = place_member, .data = &row}, error);
+    for (int i = 0; status == PT_ROW_READ && i < cursor->cell_count; i++)
+        if (cursor->cells[i].length)
+            cursor->cells[i] = pt_cell_trimmed((char *)cursor->cells[i].text, cursor->cells[i].length);
+    return status;
 }
 
 /* Returns the `[` of the rows where the file is one object such as {"total": 2, "issues": [{…}, {…}]}, or NULL. */
@@ -288,7 +211,8 @@ bool pt_table_open_json(PtTableLayout *layout, PtTableCursor *cursor, GError **e
     g_autoptr(GError) first_fault = NULL;
     for (;;) {
         g_autoptr(GError) fault = NULL;
-        PtRowStatus status = visit_row(cursor, add_column, layout, &fault);
+        Row row = {.layout = layout};
+        PtRowStatus status = walk_row(cursor, &(PtJsonWalk){.visit = place_member, .data = &row}, &fault);
         if (layout->names->len > PT_TABLE_MAX_COLUMNS) {
             pt_table_cursor_past_limit(cursor, error, "columns", PT_TABLE_MAX_COLUMNS);
             return false;

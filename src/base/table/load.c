@@ -8,9 +8,11 @@
 #include "base/table/names.h"
 #include "base/table/reader_state.h"
 
+#include <malloc.h>
 #include <string.h>
 
 #define SAMPLE_ROWS 200
+#define MIN_ROWS_TO_TRIM 100000
 #define MIN_PART_BYTES (256 << 10)
 
 typedef struct {
@@ -189,6 +191,11 @@ static void join_column(size_t column, unsigned worker G_GNUC_UNUSED, void *data
     const Load *load = data;
     for (size_t i = 1; i < load->part_count; i++)
         pt_column_builder_join(&load->parts[0].builders[column], &load->parts[i].builders[column]);
+#ifdef __GLIBC__
+    /* Else the freed parts stay resident beside their copy, and the peak is half as high again. */
+    if (load->parts[0].rows >= MIN_ROWS_TO_TRIM)
+        malloc_trim(0);
+#endif
 }
 
 /* Leaves all rows in the first part. */
