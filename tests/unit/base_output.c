@@ -119,7 +119,8 @@ PT_TEST(any_text_is_read_back)
         g_autofree char *text = written(format, write_texts, texts);
         g_assert_true(format == PT_FORMAT_CSV || !(strstr(text, "##[") || strstr(text, "\xc2\x9b")));
         g_autoptr(GError) error = NULL;
-        g_autoptr(PtTableReader) reader = pt_table_reader_open(pt_test_write("table", text, -1), NULL, &error);
+        const char *path = pt_test_write(format == PT_FORMAT_CSV ? "table.csv" : "table.json", text, -1);
+        g_autoptr(PtTableReader) reader = pt_table_reader_open(path, NULL, &error);
         g_assert_no_error(error);
         size_t row = 0;
         for (; pt_table_reader_next(reader, &error); row++)

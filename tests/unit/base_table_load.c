@@ -7,7 +7,9 @@
 static PtTable *load(const char *text, PtTableLoadOptions options)
 {
     g_autoptr(GError) error = NULL;
-    PtTable *table = pt_table_load(pt_test_write("table.csv", text, -1), &options, &error);
+    const char *path = pt_test_write("table.csv", text, -1);
+    PtTable *table = pt_table_load(path, &options, &error);
+    unlink(path);
     g_assert_no_error(error);
     return table;
 }

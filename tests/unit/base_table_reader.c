@@ -81,8 +81,7 @@ PT_TEST(json_values_keep_their_meaning)
                  "é|id|l/😀/\t\uFFFD!|123456789012345678901|[{\"k\":\"a \\\" b\"},null]");
     assert_cells("{\"a\": 1,\n \"a\": 2}",
                  "t:2: this row is not valid JSON (a name occurs twice); mend it, or pass --skip-bad-rows");
-    assert_cells("{\"a\": \"C:\\x\"}",
-                 "t:1: this row is not valid JSON (a backslash in a string must be doubled)");
+    assert_cells("{\"a\": \"C:\\x\"}", "t:1: this row is not valid JSON (a backslash in a string must be doubled)");
 }
 
 PT_TEST(a_malformed_row_is_named)

@@ -56,7 +56,8 @@ static void describe(const PtTableCursor *cursor, Shape *shape)
 static bool take_sample(PtTableCursor *cursor, Sample *sample, GError **error)
 {
     uint64_t start = pt_table_cursor_offset(cursor);
-    while (sample->count < SAMPLE_ROWS && (sample->count < 3 || pt_table_cursor_offset(cursor) - start < SAMPLE_BYTES)) {
+    while (sample->count < SAMPLE_ROWS &&
+           (sample->count < 3 || pt_table_cursor_offset(cursor) - start < SAMPLE_BYTES)) {
         Shape shape = {.offset = pt_table_cursor_offset(cursor), .line = cursor->line};
         PtRowStatus status = pt_delimited_split(cursor, sample->count ? NULL : error);
         if (status != PT_ROW_READ && !sample->count)

@@ -194,7 +194,8 @@ static bool walk_members(Parser *parser, size_t prefix)
                      : first == '[' ? take_array(parser, &cell)
                      : first == '"' ? take_string(parser, &cell)
                                     : take_literal(parser, &cell);
-        if (!taken || (first != '{' && (parser->walk->fault = parser->walk->visit(parser->path, cell, parser->walk->data))))
+        if (!taken ||
+            (first != '{' && (parser->walk->fault = parser->walk->visit(parser->path, cell, parser->walk->data))))
             return false;
     } while (take(parser, ','));
     return take_closing(parser, '}');
