@@ -49,10 +49,10 @@ PT_TEST(one_table_as_people_save_it)
         "job,time,note,,\nunit,1.5,\"a, b\",,\nlint,2,\n",
         "```csv\njob,time,note\nunit,1.5,\"a, b\",\njob,time,note\nlint,2,\n```\n",
         "{\"job\":\"unit\",\"time\":1.5,\"note\":\"a, b\"}\n\n{\"time\":2,\"job\":\"lint\"}",
-        "// jobs\n[\n {\"job\": \"unit\", \"time\": 1.5,\n \"note\": \"a, b\"}][{\"job\": \"lint\", \"time\": 2, "
-        "\"note\": NaN}]",
-        "{\"total\": 2, \"issues\": [{\"job\":\"unit\",\"time\":1.5,\"note\":\"a, b\"}, "
-        "{\"job\":\"lint\",\"time\":2}], \"x\": {}}",
+        ("// jobs\n[\n {\"job\": \"unit\", \"time\": 1.5,\n \"note\": \"a, b\"}][{\"job\": \"lint\", \"time\": 2, "
+         "\"note\": NaN}]"),
+        ("{\"total\": 2, \"issues\": [{\"job\":\"unit\",\"time\":1.5,\"note\":\"a, b\"}, "
+         "{\"job\":\"lint\",\"time\":2}], \"x\": {}}"),
         ("% jobs\n@RELATION r\n@attribute job {lint,unit}\n@attribute 'time' real\n@attribute note string\n@data\n"
          "unit, 1.5, 'a, b'\n% more\n{1 2, 2 ?}\n"),
     };

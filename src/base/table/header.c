@@ -75,17 +75,27 @@ static bool take_sample(PtTableCursor *cursor, Sample *sample, GError **error)
     return true;
 }
 
-/* The median over the lower half of the sample, where there are no titles. */
-static int usual_width(const Sample *sample)
+/* The median count of cells over the lower half of the sample, where there are no titles. */
+static int usual_count(const Sample *sample)
 {
-    int from = sample->count / 2, width = 0;
+    int from = sample->count / 2, count = 0;
     for (int i = from; i < sample->count; i++) {
-        int as_wide = 0;
+        int as_long = 0;
         for (int j = from; j < sample->count; j++)
-            as_wide += sample->rows[j].used >= sample->rows[i].used;
-        if (as_wide * 2 >= sample->count - from)
-            width = MAX(width, sample->rows[i].used);
+            as_long += sample->rows[j].count >= sample->rows[i].count;
+        if (as_long * 2 >= sample->count - from)
+            count = MAX(count, sample->rows[i].count);
     }
+    return count;
+}
+
+/* The columns in use, over the rows from `from` on that fit in `count` cells. */
+static int width_within(const Sample *sample, int from, int count)
+{
+    int width = 0;
+    for (int i = from; i < sample->count; i++)
+        if (sample->rows[i].used <= count)
+            width = MAX(width, sample->rows[i].used);
     return width;
 }
 
@@ -107,7 +117,7 @@ static bool is_title(const Sample *sample, int index, int width)
 
 static void find_header(Sample *sample)
 {
-    int width = usual_width(sample);
+    int width = width_within(sample, 0, usual_count(sample));
     int index = 0;
     bool only_titles = true;
     for (; index + 1 < sample->count && index < MAX_TITLE_ROWS && is_title(sample, index, width); index++)
@@ -193,10 +203,7 @@ bool pt_table_open_delimited(PtTableLayout *layout, PtTableCursor *cursor, GErro
         return false;
     }
 
-    int width = header->used;
-    for (int i = sample.header; i < sample.count; i++)
-        if (sample.rows[i].used <= header->count)
-            width = MAX(width, sample.rows[i].used);
+    int width = width_within(&sample, sample.header, header->count);
     for (int i = 0; i < width; i++)
         g_ptr_array_add(layout->names, cursor->cells[i].length ? g_strdup(cursor->cells[i].text)
                                                                : g_strdup_printf("column %d", i + 1));
