@@ -18,8 +18,8 @@ static Date date_of(const struct tm *time)
 static bool expect(const char *what, Date date, long got, long wanted, int line)
 {
     if (got != wanted)
-        printf("%s:%d: error: %s on %d-%02d-%02d: expected %ld, got %ld\n", __FILE__, line, what, date.year, date.month,
-               date.day, wanted, got);
+        printf("%s:%d: check failed: %s on %d-%02d-%02d: expected %ld, got %ld\n", __FILE__, line, what, date.year,
+               date.month, date.day, wanted, got);
     return got == wanted;
 }
 

@@ -21,6 +21,8 @@ typedef struct {
 struct PtRedactor {
     PtSecretFinder *finder;
     bool owns_finder;
+    PtMaskSink on_mask;
+    void *on_mask_context;
     PtSecretSearch search;
     PtKeyPlace key_place;
     unsigned key_patience;
@@ -53,7 +55,15 @@ PtRedactor *pt_redactor_new_from_environment(void)
 
 PtRedactor *pt_redactor_new_sibling(PtRedactor *first)
 {
-    return redactor_new(first->finder, false);
+    PtRedactor *sibling = redactor_new(first->finder, false);
+    pt_redactor_on_mask(sibling, first->on_mask, first->on_mask_context);
+    return sibling;
+}
+
+void pt_redactor_on_mask(PtRedactor *redactor, PtMaskSink sink, void *context)
+{
+    redactor->on_mask = sink;
+    redactor->on_mask_context = context;
 }
 
 void pt_redactor_free(PtRedactor *redactor)
@@ -86,6 +96,10 @@ static void learn_mask(PtRedactor *redactor, PtSlice mask)
     pt_secret_finder_add(redactor->finder, value->str);
     g_autofree char *as_printed = g_strndup(mask.at, pt_slice_length(mask));
     pt_secret_finder_add(redactor->finder, as_printed);
+    if (redactor->on_mask) {
+        redactor->on_mask(value->str, redactor->on_mask_context);
+        redactor->on_mask(as_printed, redactor->on_mask_context);
+    }
 }
 
 /* Carries what the last search found in `text` over to the lines after it. */

@@ -28,6 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRedactor, pt_redactor_free)
 /* Hides `value` from now on: each of its lines, and its base64 and URL-encoded forms. */
 void pt_redactor_add_secret(PtRedactor *redactor, const char *value);
 
+/* Tells `sink` (NULL for none) each value that an ::add-mask:: line teaches this redactor or a later sibling. */
+typedef void (*PtMaskSink)(const char *value, void *context);
+void pt_redactor_on_mask(PtRedactor *redactor, PtMaskSink sink, void *context);
+
 /* Hands on every complete line before it returns, in few large pieces. An unfinished line is held
  * back, since it may end in half a secret, unless it is very long. */
 void pt_redactor_feed(PtRedactor *redactor, const void *bytes, size_t size, PtByteSink sink, void *context);

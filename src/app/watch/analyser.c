@@ -3,6 +3,7 @@
 #include "app/watch/descriptors.h"
 #include "app/watch/ending.h"
 #include "app/watch/hook.h"
+#include "app/watch/masks.h"
 #include "app/watch/report.h"
 #include "base/text.h"
 
@@ -170,6 +171,7 @@ void pt_analyser_main(int frames, int replies, void *data)
 {
     const PtAnalyserOptions *options = data;
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    G_GNUC_UNUSED g_autoptr(PtMasks) masks = pt_masks_open(redactor);
     Analyser analyser = {.options = options, .replies = replies, .events = options->events, .redactor = redactor};
 
     g_autoptr(GError) error = NULL;

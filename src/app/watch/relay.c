@@ -76,10 +76,13 @@ static void note_interruption(Relay *relay, const PtSignal *received)
     int number = received->number;
     bool ends_jobs =
         number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT || number == SIGALRM;
-    if (!ends_jobs || (received->sender && received->sender == relay->child.pid))
+    /* A script's background jobs ignore SIGINT, which must still end the following of a file. */
+    bool ignored = received->ignored && !(relay->options->follow && number == SIGINT);
+    if (!ends_jobs || ignored || (received->sender && received->sender == relay->child.pid))
         return;
     relay->end.interruption = number;
-    relay->end.timed_out |= number == SIGALRM || pt_process_is_named(received->sender, "timeout");
+    relay->end.timed_out |=
+        number == SIGALRM || (number == SIGTERM && pt_process_is_named(received->sender, "timeout"));
 }
 
 static void handle_signals(void *data)

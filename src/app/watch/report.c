@@ -23,7 +23,7 @@ static void render_alert(const PtAlert *alert, GString *out)
     if (alert->kind == PT_EVIDENCE_OVERRUN)
         g_string_append_printf(out, ": running for %s, where %s is usual", pt_duration_format(alert->waited).text,
                                pt_duration_format(alert->usual).text);
-    if (alert->kind != PT_EVIDENCE_OVERRUN && alert->seconds_left > 0)
+    if (alert->kind != PT_EVIDENCE_OVERRUN && alert->seconds_left >= 1)
         g_string_append_printf(out, "; the job usually has %s left", pt_duration_format(alert->seconds_left).text);
     g_string_append_c(out, '\n');
 

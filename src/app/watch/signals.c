@@ -104,7 +104,10 @@ bool pt_signals_next(PtSignals *signals, PtSignal *received)
     struct signalfd_siginfo info;
     if (read(signals->fd, &info, sizeof info) != sizeof info)
         return false;
+    struct sigaction action = {.sa_handler = SIG_DFL};
+    sigaction((int)info.ssi_signo, NULL, &action);
     *received = (PtSignal){
+        .ignored = action.sa_handler == SIG_IGN,
         .number = (int)info.ssi_signo,
         .sender = (pid_t)info.ssi_pid,
         .to_group = info.ssi_signo != SIGCHLD && went_to_group(signals, &info),

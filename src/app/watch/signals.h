@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     int number;
     pid_t sender;  /* 0 for the kernel or the terminal */
+    bool ignored;  /* as under nohup */
     bool to_group; /* our whole process group got it */
 } PtSignal;
 
