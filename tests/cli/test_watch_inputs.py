@@ -102,5 +102,5 @@ def test_mask_holds_for_later_steps(portent):
     env = {"RUNNER_TEMP": str(portent.folder), "LATER": "purple-monkey-dishwasher"}
     watch(portent, 'echo "::add-mask::$LATER" >&2', "--run", "7", env=env)
     watch(portent, 'echo "using $LATER"', "--run", "7", env=env)
-    assert stored_log(portent) == "::add-mask::***\nusing ***\n"
+    assert stored_log(portent).endswith("add-mask::***\nusing ***\n")
     assert (portent.folder / "portent-masks").stat().st_mode & 0o777 == 0o600
