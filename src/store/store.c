@@ -63,6 +63,9 @@ void pt_store_set_error(PtStore *store, int code, GError **error)
     case SQLITE_FULL:
         pt_error_set(error, PT_ERROR_SYSTEM, "%s: the disk is full; free some space, or run `portent prune`", path);
         break;
+    case SQLITE_READONLY:
+        pt_error_set(error, PT_ERROR_SYSTEM, "%s: the store or its folder is read-only", path);
+        break;
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
         pt_error_set(error, PT_ERROR_SYSTEM, "%s: cannot use the store: %s", path,

@@ -28,7 +28,8 @@ def test_runs_are_stored_in_time_order_and_twice_counts_once(portent):
                              "build,1,Success,2024-01-01T10:00:00Z,good.log",
                              "build,4,canceled,2024-01-04T10:00:00Z,good.log",
                              "build,3,timed_out,2024-01-03T10:00:00Z,bad.log")
-    assert portent.json("logs", "import", manifest)["imported"] == 4
+    first = portent.json("logs", "import", manifest)
+    assert (first["imported"], first["passed"], first["failed"]) == (4, 1, 2)
     again = portent.json("logs", "import", manifest)
     assert (again["imported"], again["already_stored"]) == (0, 4)
     assert listed(portent, "run", "outcome") == [("4", "cancelled"), ("3", "fail"), ("2", "fail"), ("1", "pass")]

@@ -44,6 +44,8 @@ static bool report(PtCall *call, const PtImportCounts *counts, GError **error)
     pt_call_set_status(call, counts->unreadable > 0);
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     pt_output_int(pt_output_field(out, "imported"), counts->imported);
+    pt_output_int(pt_output_field(out, "passed"), counts->passed);
+    pt_output_int(pt_output_field(out, "failed"), counts->failed);
     pt_output_int(pt_output_field(out, "already_stored"), counts->already_stored);
     pt_output_int(pt_output_field(out, "unreadable"), counts->unreadable);
     pt_output_int(pt_output_field(out, "jobs"), counts->jobs);

@@ -98,12 +98,16 @@ static void plan_tasks(Import *import)
     }
 }
 
-static void count_result(Import *import, PtImportResult result, int64_t bytes, GError **error)
+static void count_result(Import *import, PtImportResult result, PtOutcome outcome, int64_t bytes, GError **error)
 {
     const PtImportOptions *options = import->importer.options;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
-    import->counts->imported += result == PT_IMPORT_STORED;
-    import->counts->bytes += result == PT_IMPORT_STORED ? bytes : 0;
+    if (result == PT_IMPORT_STORED) {
+        import->counts->imported++;
+        import->counts->passed += outcome == PT_OUTCOME_PASS;
+        import->counts->failed += outcome == PT_OUTCOME_FAIL;
+        import->counts->bytes += bytes;
+    }
     import->counts->already_stored += result == PT_IMPORT_ALREADY_STORED;
     import->counts->unreadable += result == PT_IMPORT_UNREADABLE;
     if (result == PT_IMPORT_UNREADABLE && options->on_unreadable)
@@ -120,9 +124,9 @@ static void work(G_GNUC_UNUSED size_t index, G_GNUC_UNUSED unsigned worker, void
     for (size_t next; !import->failed && (next = import->next_task++) < import->tasks->len;) {
         g_autoptr(GError) error = NULL;
         int64_t bytes = 0;
-        PtImportResult result =
-            pt_import_one_run(&import->importer, &g_array_index(import->tasks, PtImportTask, next), &bytes, &error);
-        count_result(import, result, bytes, &error);
+        const PtImportTask *task = &g_array_index(import->tasks, PtImportTask, next);
+        PtImportResult result = pt_import_one_run(&import->importer, task, &bytes, &error);
+        count_result(import, result, task->entry->outcome, bytes, &error);
         pt_progress_add(import->progress, 1);
     }
 }

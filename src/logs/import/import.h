@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     int64_t imported, already_stored, unreadable, pruned;
+    int64_t passed, failed; /* of the imported; the rest teach nothing */
     int64_t jobs;
     int64_t bytes; /* of the imported logs' text */
 } PtImportCounts;
