@@ -104,7 +104,13 @@ double pt_query_real(PtQuery *query, int column)
 
 const char *pt_query_text(PtQuery *query, int column)
 {
-    return (const char *)sqlite3_column_text(query->statement, column);
+    const char *text = (const char *)sqlite3_column_text(query->statement, column);
+    return text ? text : "";
+}
+
+char *pt_query_copy_text(PtQuery *query, int column)
+{
+    return g_strdup((const char *)sqlite3_column_text(query->statement, column));
 }
 
 const void *pt_query_blob(PtQuery *query, int column, size_t *size)

@@ -80,10 +80,12 @@ bool pt_query_check(const PtQuery *query, GError **error);
 void pt_query_free(PtQuery *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtQuery, pt_query_free)
 
-/* Columns count from 0. Text and blobs are lent until the next row; NULL reads as 0 or a NULL pointer. */
+/* Columns count from 0. Text and blobs are lent until the next row; NULL reads as 0, "" or no blob:
+ * a damaged file can hold one in any column. */
 int64_t pt_query_int(PtQuery *query, int column);
 double pt_query_real(PtQuery *query, int column);
 const char *pt_query_text(PtQuery *query, int column);
+char *pt_query_copy_text(PtQuery *query, int column); /* owned, and NULL for NULL */
 const void *pt_query_blob(PtQuery *query, int column, size_t *size);
 GBytes *pt_query_copy_bytes(PtQuery *query, int column);
 

@@ -61,6 +61,13 @@ def test_a_file_that_cannot_be_read_is_left_alone(portent, kind, message):
     assert [path.name for path in portent.folder.iterdir()] == ["store.db"]
 
 
+def test_a_damaged_log_is_an_error(portent):
+    portent.run("logs", "import", write_history(portent.folder, "j"))
+    (chunk,), = sql(portent.store, "SELECT data FROM log_chunks")
+    portent.store.write_bytes(portent.store.read_bytes().replace(chunk, chunk[:-20] + bytes(4) + chunk[-16:]))
+    assert "is damaged" in portent.error("logs", "show")
+
+
 def test_a_locked_store_is_one_error_and_can_still_be_read(portent):
     portent.run("logs", "mute", "first")
     with closing(sqlite3.connect(portent.store, isolation_level=None)) as db:

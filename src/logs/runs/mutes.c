@@ -97,7 +97,7 @@ GPtrArray *pt_mutes_list(PtStore *store, const char *project, const char *job, G
                        "WHERE project = ?1 AND job IN ('', coalesce(?2, job)) ORDER BY job, pattern",
                        PT_VALUES(PT_TEXT(project), PT_TEXT(job)));
     while (pt_query_next(query)) {
-        PtMute mute = {g_strdup(pt_query_text(query, 0)), g_strdup(pt_query_text(query, 1)), pt_query_int(query, 2)};
+        PtMute mute = {pt_query_copy_text(query, 0), g_strdup(pt_query_text(query, 1)), pt_query_int(query, 2)};
         g_ptr_array_add(mutes, g_memdup2(&mute, sizeof mute));
     }
     return pt_query_check(query, error) ? g_steal_pointer(&mutes) : NULL;

@@ -35,20 +35,22 @@ void pt_run_make_id(const char *project, const char *job, const char *name, int 
     g_strlcpy(id, digest, PT_RUN_ID_LENGTH + 1);
 }
 
-static const char run_columns[] = "id, project, job, name, branch, commit_sha, pull_request, url, lineage, outcome, "
+static const char run_columns[] = "id, project, job, lineage, name, branch, commit_sha, pull_request, url, outcome, "
                                   "attempt, stopped, complete, steps, started_at, ended_at, lines, bytes, alert_line, "
                                   "alert_at";
 
 static PtRun *read_run(PtQuery *query)
 {
     PtRun *run = g_new0(PtRun, 1);
-    char **texts[] = {&run->project, &run->job,          &run->name, &run->branch,
-                      &run->commit,  &run->pull_request, &run->url,  &run->lineage};
+    char **required[] = {&run->project, &run->job, &run->lineage};
+    char **optional[] = {&run->name, &run->branch, &run->commit, &run->pull_request, &run->url};
     int64_t *numbers[] = {&run->started_at, &run->ended_at, &run->lines, &run->bytes, &run->alert_line, &run->alert_at};
     int column = 0;
     g_strlcpy(run->id, pt_query_text(query, column++), sizeof run->id);
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_strdup(pt_query_text(query, column++));
+    for (size_t i = 0; i < G_N_ELEMENTS(required); i++)
+        *required[i] = g_strdup(pt_query_text(query, column++));
+    for (size_t i = 0; i < G_N_ELEMENTS(optional); i++)
+        *optional[i] = pt_query_copy_text(query, column++);
     pt_outcome_parse(pt_query_text(query, column++), &run->outcome);
     run->attempt = (int)pt_query_int(query, column++);
     run->stopped = pt_query_int(query, column++);

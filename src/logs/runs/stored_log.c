@@ -39,7 +39,8 @@ static bool read_chunk(Reading *reading, const Step *step, int64_t *seq, int64_t
     size_t packed_size = 0;
     const void *packed = pt_query_blob(query, 3, &packed_size);
     size_t size = ZSTD_decompressDCtx(reading->decompressor, reading->text, PT_LOG_CHUNK_BYTES, packed, packed_size);
-    if (ZSTD_isError(size) || size == 0)
+    if (ZSTD_isError(size) || size == 0 || pt_query_int(query, 2) < 1 ||
+        pt_query_int(query, 2) - 1 > pt_query_int(query, 1))
         return pt_fail(error, PT_ERROR_CORRUPT, "%s: the log of run %.12s is damaged", pt_store_path(reading->store),
                        reading->run->id);
     *piece = (PtLogPiece){.text = reading->text,
