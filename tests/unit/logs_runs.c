@@ -201,6 +201,25 @@ PT_TEST(memory_is_rebuilt_after_a_correction_a_late_run_or_a_new_version)
     g_assert_cmpuint(pt_memory_usual(before)->runs, ==, 2);
 }
 
+static void *record_apart(void *path)
+{
+    g_autoptr(PtStore) store = pt_store_open(path, PT_STORE_CREATE, NULL);
+    record(store, (Step){PASSED});
+    return NULL;
+}
+
+PT_TEST(twenty_connections_at_once_each_teach_once)
+{
+    GThread *threads[20];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        threads[i] = g_thread_new("watcher", record_apart, (char *)pt_test_path("s.db"));
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        g_thread_join(threads[i]);
+    g_autoptr(PtStore) store = new_store();
+    g_autoptr(PtMemory) memory = memory_of(store, (Step){0});
+    g_assert_cmpuint(pt_memory_usual(memory)->runs, ==, G_N_ELEMENTS(threads));
+}
+
 PT_TEST(a_log_within_the_limit_is_whole)
 {
     g_autoptr(PtStore) store = new_store();
