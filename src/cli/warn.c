@@ -1,3 +1,4 @@
+#include "base/redact.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -8,6 +9,8 @@ void pt_cli_warn(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *safe = pt_text_safe(message, -1, 0);
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    g_autofree char *redacted = pt_redact(redactor, message, -1);
+    g_autofree char *safe = pt_text_safe(redacted, -1, 0);
     fprintf(stderr, "portent: %s\n", safe);
 }
