@@ -32,6 +32,11 @@ libraries = [dependency('threads'), cc.find_library('m')]
 foreach name : ['glib-2.0', 'sqlite3', 'jansson', 'expat', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
   libraries += dependency(name, static: static, include_type: 'system')
 endforeach
+# These are opened on first use, so only their headers are needed.
+foreach name : ['libcurl', 'libmicrohttpd', 'libpq', 'openblas', 'lapacke']
+  libraries += dependency(name, include_type: 'system').partial_dependency(compile_args: true, includes: true)
+endforeach
+cc.has_header('libsvm/svm.h', required: true)
 
 sources = {}
 foreach kind : ['library', 'cli', 'commands', 'embedded', 'unit', 'bench']
