@@ -1,5 +1,5 @@
 /* Our side of bench/learners: learners_driver TRAIN TEST LEARNER SETTINGS THREADS REPEATS.
- * Prints the best seconds to fit, to predict all test rows and to predict them one by one, then the AUC.
+ * Prints the best seconds to fit, to predict all test rows and to predict them one by one, then the mean AUC.
  * A data file is little-endian: u32 rows and features, then per row a u32 label and count, that many u32 columns
  * unless the count is the number of features, and that many f32 values. */
 #include "learn/learner.h"
@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     SINGLE_ROWS = 2000
@@ -35,10 +36,19 @@ static PtDataset *read_rows(const char *path, GError **error)
     return data;
 }
 
-static void keep_best(double *best, GTimer *timer)
+typedef struct {
+    clockid_t clock;
+    double started;
+} Stopwatch;
+
+/* Returns the seconds since the last call. */
+static double lap(Stopwatch *watch)
 {
-    *best = fmin(*best, g_timer_elapsed(timer, NULL));
-    g_timer_start(timer);
+    struct timespec now;
+    clock_gettime(watch->clock, &now);
+    double before = watch->started;
+    watch->started = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return watch->started - before;
 }
 
 static bool run(char **arguments, GError **error)
@@ -51,18 +61,20 @@ static bool run(char **arguments, GError **error)
     PtFitOptions options = {.params = arguments[3], .threads = (unsigned)strtoul(arguments[4], NULL, 10)};
     double fit = INFINITY, batch = INFINITY, single = INFINITY, auc = 0;
     size_t n_single = MIN(test->n_rows, SINGLE_ROWS);
-    for (unsigned long left = strtoul(arguments[5], NULL, 10); left > 0; left--) {
-        g_autoptr(GTimer) timer = g_timer_new();
+    unsigned long repeats = strtoul(arguments[5], NULL, 10);
+    for (; options.seed < repeats; options.seed++) {
+        Stopwatch watch = {options.threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, 0};
+        lap(&watch);
         g_autoptr(PtClassifier) model = pt_classifier_fit(learner, train, &options, error);
         if (!model)
             return false;
-        keep_best(&fit, timer);
+        fit = fmin(fit, lap(&watch));
         g_autofree float *scores = pt_classifier_predict_batch(model, test, options.threads);
-        keep_best(&batch, timer);
+        batch = fmin(batch, lap(&watch));
         for (size_t row = 0; row < n_single; row++)
             scores[row] = pt_classifier_probability(model, pt_dataset_row(test, row));
-        keep_best(&single, timer);
-        auc = pt_roc_auc((PtScored){scores, test->labels, NULL, test->n_rows});
+        single = fmin(single, lap(&watch));
+        auc += pt_roc_auc((PtScored){scores, test->labels, NULL, test->n_rows}) / (double)repeats;
     }
     printf("%.5g %.5g %.5g %.5f\n", fit, batch, single / (double)n_single, auc);
     return true;

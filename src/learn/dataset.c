@@ -126,21 +126,36 @@ static void add_dense(PtDataset *data, PtRow row)
     }
 }
 
+static bool is_tidy(PtRow row, uint32_t n_features)
+{
+    bool tidy = row.columns && row.count > 0 && row.columns[row.count - 1] < n_features && row.values[0] != 0;
+    for (uint32_t i = 1; tidy && i < row.count; i++)
+        tidy = row.columns[i - 1] < row.columns[i] && row.values[i] != 0;
+    return tidy;
+}
+
+static void add_tidy(PtDataset *data, PtRow row)
+{
+    PtRowStorage *storage = data->storage;
+    size_t end = storage->offsets[data->n_rows];
+    reserve_values(storage, end + row.count);
+    memcpy(storage->columns + end, row.columns, row.count * sizeof *row.columns);
+    memcpy(storage->values + end, row.values, row.count * sizeof *row.values);
+    storage->offsets[data->n_rows + 1] = end + row.count;
+}
+
 static void add_sparse(PtDataset *data, PtRow row)
 {
     g_autofree PtKeyed *order = g_new(PtKeyed, row.count + 1);
     size_t count = 0;
-    bool sorted = true;
     for (uint32_t i = 0; i < row.count; i++) {
         if (row.values[i] == 0)
             continue;
         order[count] = (PtKeyed){pt_row_column(row, i), i};
         g_assert(order[count].key < data->n_features);
-        sorted = sorted && (count == 0 || order[count - 1].key <= order[count].key);
         count++;
     }
-    if (!sorted)
-        pt_sort_keyed(order, count);
+    pt_sort_keyed(order, count);
 
     PtRowStorage *storage = data->storage;
     size_t end = storage->offsets[data->n_rows];
@@ -159,10 +174,12 @@ void pt_dataset_add(PtDataset *data, PtRow row, uint32_t label, float weight)
 {
     g_assert(!data->stored_rows);
     reserve_rows(data, data->n_rows + 1);
-    if (pt_dataset_is_sparse(data))
-        add_sparse(data, row);
-    else
+    if (!pt_dataset_is_sparse(data))
         add_dense(data, row);
+    else if (is_tidy(row, data->n_features))
+        add_tidy(data, row);
+    else
+        add_sparse(data, row);
     data->labels[data->n_rows] = label;
     data->weights[data->n_rows++] = weight;
     data->n_classes = MAX(data->n_classes, label + 1);

@@ -5,7 +5,7 @@
 #include "learn/linear.h"
 
 typedef struct {
-    PtDataset *rows;        /* its features are the columns in use */
+    PtDataset *rows;        /* its features are the columns in use; dense ones are padded to whole vectors */
     uint32_t *features;     /* per column, the feature of the original */
     double *means, *scales; /* per column: value = (original - mean) * scale */
     double total_weight;
@@ -18,8 +18,9 @@ PtDesign *pt_design_new(const PtDataset *train, uint32_t min_count, double curva
 void pt_design_free(PtDesign *design);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtDesign, pt_design_free)
 
-double pt_design_dot(PtRow row, const double *weights);
-void pt_design_add(PtRow row, double scale, double *weights);
+/* For `count` rows from `first`: each one's product with `weights`, and the sum of each times its scale. */
+void pt_design_multiply(const PtDesign *design, size_t first, size_t count, const double *weights, double *products);
+void pt_design_accumulate(const PtDesign *design, size_t first, size_t count, const double *scales, double *sums);
 
 /* The model over the original features, from one weight per column. */
 PtLinear *pt_design_model(const PtDesign *design, const double *weights, double bias);

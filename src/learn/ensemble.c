@@ -1,5 +1,9 @@
 #include "learn/ensemble.h"
 
+enum {
+    TOGETHER = 8
+};
+
 PtEnsemble *pt_ensemble_new(bool boosted, float base)
 {
     PtEnsemble *ensemble = g_new0(PtEnsemble, 1);
@@ -39,11 +43,33 @@ const PtEnsemble *pt_classifier_ensemble(const PtClassifier *model)
     return model->learner->free == pt_ensemble_destroy && model->n_classes == 2 ? model->states[0] : NULL;
 }
 
+/* Walks several trees in step: their loads overlap, and only the end of the longest path is a branch to guess. */
+static float add_trees_together(const PtTree *trees, const float *values, float sum)
+{
+    uint32_t at[TOGETHER] = {0};
+    for (uint32_t moved = 1; moved;) {
+        moved = 0;
+#pragma GCC unroll 8
+        for (int i = 0; i < TOGETHER; i++) {
+            const PtNode *node = trees[i].nodes + at[i];
+            uint32_t child = pt_node_child(node, values[node->feature]);
+            at[i] = MAX(at[i], child);
+            moved |= child;
+        }
+    }
+    for (int i = 0; i < TOGETHER; i++)
+        sum += trees[i].nodes[at[i]].value;
+    return sum;
+}
+
 float pt_ensemble_score(const PtEnsemble *ensemble, PtRow row)
 {
     float sum = ensemble->base;
-    for (const PtTree *tree = ensemble->trees; tree != ensemble->trees + ensemble->n_trees; tree++)
-        sum += tree->nodes[pt_tree_leaf(tree, row)].value;
+    uint32_t i = 0;
+    for (; !row.columns && row.count > 0 && i + TOGETHER <= ensemble->n_trees; i += TOGETHER)
+        sum = add_trees_together(ensemble->trees + i, row.values, sum);
+    for (; i < ensemble->n_trees; i++)
+        sum += ensemble->trees[i].nodes[pt_tree_leaf(&ensemble->trees[i], row)].value;
     return pt_ensemble_score_of_sum(ensemble, sum);
 }
 

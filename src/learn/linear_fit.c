@@ -4,18 +4,21 @@
 #include "learn/design.h"
 #include "learn/minimize.h"
 #include "learn/random.h"
+#include "learn/simd.h"
 
 #include <string.h>
 
 enum {
+    BLOCK_ROWS = 64,
     MAX_SHARDS = 16,
     MIN_SHARD_VALUES = 1 << 16,
 };
 
 typedef struct {
-    /* Of a margin signed so that positive is right. Also gives the derivative. */
-    double (*value)(double margin, double *slope);
-    double curvature; /* a typical second derivative */
+    /* Turns BLOCK_ROWS margins, signed so that positive is right, into their losses, and gives the derivatives. */
+    void (*apply)(double *restrict margins, double *restrict slopes);
+    double (*best_constant)(double share); /* the best margin when class 1 has this share of the weight */
+    double curvature;                      /* a typical second derivative */
 } Loss;
 
 /* The rows are cut into shards by the data's size alone, so that sums do not depend on the thread count. */
@@ -30,18 +33,36 @@ typedef struct {
     const double *point;
 } Objective;
 
-static double logistic_loss(double margin, double *slope)
+PT_VECTORIZED static void logistic_loss(double *restrict margins, double *restrict slopes)
 {
-    double tail = exp(-fabs(margin));
-    *slope = -(margin > 0 ? tail : 1) / (1 + tail);
-    return log(1 + tail) + MAX(-margin, 0);
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        /* log(1 + tail) is 2 artanh(z), whose series vectorises. */
+        double tail = pt_decay(fabs(margins[i])), z = tail / (2 + tail), series = 0;
+#pragma GCC unroll 11
+        for (int term = 21; term > 0; term -= 2)
+            series = 2.0 / term + series * (z * z);
+        slopes[i] = -(margins[i] > 0 ? tail : 1) / (1 + tail);
+        margins[i] = z * series + MAX(-margins[i], 0);
+    }
 }
 
-static double squared_hinge_loss(double margin, double *slope)
+static double log_odds(double share)
 {
-    double shortfall = MAX(1 - margin, 0);
-    *slope = -2 * shortfall;
-    return shortfall * shortfall;
+    return log((share + 1e-9) / (1 - share + 1e-9));
+}
+
+static void squared_hinge_loss(double *restrict margins, double *restrict slopes)
+{
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        double shortfall = (1 - margins[i] + fabs(1 - margins[i])) / 2;
+        slopes[i] = -2 * shortfall;
+        margins[i] = shortfall * shortfall;
+    }
+}
+
+static double mean_sign(double share)
+{
+    return 2 * share - 1;
 }
 
 static void evaluate_shard(size_t shard, G_GNUC_UNUSED unsigned worker, void *data)
@@ -52,14 +73,19 @@ static void evaluate_shard(size_t shard, G_GNUC_UNUSED unsigned worker, void *da
     double *gradient = objective->gradients + shard * (columns + 1);
     memset(gradient, 0, columns * sizeof *gradient);
     double loss = 0, bias_slope = 0, bias = objective->point[columns] * objective->bias_scale;
-    for (size_t r = rows->n_rows * shard / objective->n_shards; r < end; r++) {
-        PtRow row = pt_dataset_row(rows, r);
-        double sign = 2.0 * rows->labels[r] - 1, slope = 0;
-        loss += rows->weights[r] * objective->loss->value(sign * (bias + pt_design_dot(row, objective->point)), &slope);
-        slope *= sign * rows->weights[r];
-        bias_slope += slope;
-        if (slope != 0)
-            pt_design_add(row, slope, gradient);
+    for (size_t first = rows->n_rows * shard / objective->n_shards; first < end; first += BLOCK_ROWS) {
+        size_t count = MIN(BLOCK_ROWS, end - first);
+        double margins[BLOCK_ROWS] = {0}, slopes[BLOCK_ROWS];
+        pt_design_multiply(objective->design, first, count, objective->point, margins);
+        for (size_t i = 0; i < count; i++)
+            margins[i] = (margins[i] + bias) * mean_sign(rows->labels[first + i]);
+        objective->loss->apply(margins, slopes);
+        for (size_t i = 0; i < count; i++) {
+            loss += rows->weights[first + i] * margins[i];
+            slopes[i] *= rows->weights[first + i] * mean_sign(rows->labels[first + i]);
+            bias_slope += slopes[i];
+        }
+        pt_design_accumulate(objective->design, first, count, slopes, gradient);
     }
     gradient[columns] = bias_slope * objective->bias_scale;
     objective->losses[shard] = loss;
@@ -135,6 +161,8 @@ static PtLinear *fit_convex(const Loss *loss, const PtDataset *train, const PtPa
         .tolerance = pt_params_get(params, "tolerance"),
         .options = options,
     };
+    double class_weights[2], total = pt_dataset_class_weights(train, class_weights);
+    point[columns] = loss->best_constant(class_weights[1] / total) / objective.bias_scale;
     pt_minimize(&problem, point);
     return finish(design, point, point[columns] * objective.bias_scale, params);
 }
@@ -142,21 +170,29 @@ static PtLinear *fit_convex(const Loss *loss, const PtDataset *train, const PtPa
 static void *fit_logistic(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
                           G_GNUC_UNUSED GError **error)
 {
-    return fit_convex(&(Loss){logistic_loss, 0.1}, train, params, options);
+    return fit_convex(&(Loss){logistic_loss, log_odds, 0.1}, train, params, options);
 }
 
 static void *fit_svm(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
                      G_GNUC_UNUSED GError **error)
 {
-    return fit_convex(&(Loss){squared_hinge_loss, 0.5}, train, params, options);
+    return fit_convex(&(Loss){squared_hinge_loss, mean_sign, 0.5}, train, params, options);
+}
+
+static double margin_of(const PtDesign *design, size_t row, const double *weights)
+{
+    double product = 0;
+    pt_design_multiply(design, row, 1, weights, &product);
+    return product + weights[design->rows->n_features];
 }
 
 /* A perceptron's scale is arbitrary; margins of about 1 keep the sigmoid from flattening them into ties. */
-static void normalise_margins(const PtDataset *rows, double *weights)
+static void normalise_margins(const PtDesign *design, double *weights)
 {
+    const PtDataset *rows = design->rows;
     double squares = 0;
-    for (size_t r = 0; r < rows->n_rows; r++)
-        squares += pow(weights[rows->n_features] + pt_design_dot(pt_dataset_row(rows, r), weights), 2);
+    for (size_t row = 0; row < rows->n_rows; row++)
+        squares += pow(margin_of(design, row, weights), 2);
     for (size_t i = 0; squares > 0 && i <= rows->n_features; i++)
         weights[i] /= sqrt(squares / (double)rows->n_rows);
 }
@@ -179,12 +215,11 @@ static void *fit_perceptron(const PtDataset *train, const PtParams *params, cons
     for (unsigned epoch = 0, epochs = (unsigned)pt_params_get(params, "epochs"); epoch < epochs; epoch++) {
         pt_random_shuffle(&random, order, rows->n_rows, rows->n_rows);
         for (size_t i = 0; i < rows->n_rows; i++, steps++) {
-            PtRow row = pt_dataset_row(rows, order[i]);
-            double update = (2.0 * rows->labels[order[i]] - 1) * rows->weights[order[i]];
-            if (update * (weights[columns] + pt_design_dot(row, weights)) > 0)
+            double update = mean_sign(rows->labels[order[i]]) * rows->weights[order[i]];
+            if (update * margin_of(design, order[i], weights) > 0)
                 continue;
-            pt_design_add(row, update, weights);
-            pt_design_add(row, update * steps, timed);
+            pt_design_accumulate(design, order[i], 1, &update, weights);
+            pt_design_accumulate(design, order[i], 1, &(double){update * steps}, timed);
             weights[columns] += update;
             timed[columns] += update * steps;
         }
@@ -192,7 +227,7 @@ static void *fit_perceptron(const PtDataset *train, const PtParams *params, cons
     }
     for (size_t i = 0; i <= columns; i++)
         weights[i] -= timed[i] / steps;
-    normalise_margins(rows, weights);
+    normalise_margins(design, weights);
     return finish(design, weights, weights[columns], params);
 }
 
@@ -209,7 +244,7 @@ static const PtParamSpec convex_params[] = {
     {"l2", "penalty on squared weights (1/C)", 1, 0, 1e12, 0.01, 1000, .logarithmic = true},
     {"l1", "penalty on absolute weights, which sets many to zero", 0, 0, 1e12, 0.001, 10, .logarithmic = true},
     {"iterations", "most steps of the solver", 300, 1, 1e6, .integer = true},
-    {"tolerance", "stop when the gradient has shrunk to this share", 1e-4, 0, 1, .integer = false},
+    {"tolerance", "stop when the gradient has shrunk to this share", 1e-3, 0, 1, .integer = false},
     MIN_COUNT_PARAM,
     COMPACT_PARAM,
     {0},

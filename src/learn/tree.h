@@ -5,7 +5,7 @@
 #include "learn/dataset.h"
 
 typedef struct {
-    uint32_t feature;
+    uint32_t feature;     /* in a leaf, any that exists */
     float threshold;      /* values <= threshold go left */
     uint32_t left, right; /* both 0 in a leaf */
     float value;          /* a leaf's output; in a split, what it would give as a leaf */

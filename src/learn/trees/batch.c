@@ -11,7 +11,8 @@
 enum {
     LANES = 64,
     SMALL_TREE = 255, /* nodes */
-    TASK_ROWS = 4096,
+    MAX_TILE_BLOCKS = 64,
+    TILE_BYTES = 1 << 19,
     MAX_PENDING = SMALL_TREE / 2 + 1,
 };
 
@@ -38,11 +39,13 @@ typedef struct {
 typedef struct {
     const PtEnsemble *ensemble;
     const PtDataset *data;
-    uint32_t *places;  /* per feature: where its lanes are; place 0 takes the features not in use */
-    GArray *features;  /* per place from 1 */
-    GArray *steps;     /* of all small trees */
-    size_t *step_ends; /* per tree */
-    Lanes **scratch;   /* per worker */
+    uint32_t *places;   /* per feature: where its lanes are; place 0 takes the features not in use */
+    GArray *features;   /* per place from 1 */
+    GArray *steps;      /* of all small trees */
+    size_t *step_ends;  /* per tree */
+    size_t tile_blocks; /* how many blocks go through each tree before the next tree */
+    bool any_large;
+    Lanes **scratch; /* per worker */
     float *scores;
 } Batch;
 
@@ -79,6 +82,7 @@ static void plan(Batch *batch)
         }
         unsigned budget = SMALL_TREE / 2, before = batch->steps->len;
         if (tree->n_nodes > SMALL_TREE || !add_steps(batch, tree, tree->nodes, &budget)) {
+            batch->any_large = true;
             g_array_set_size(batch->steps, before);
         }
         batch->step_ends[t] = batch->steps->len;
@@ -91,8 +95,7 @@ static void plan(Batch *batch)
         top->lane[i] = (missing_left ? !(x[i] > step->threshold) : x[i] <= step->threshold) ? if_left : if_right;      \
     }
 
-static inline __attribute__((always_inline)) Lanes *run_step(const Step *restrict step, bool missing_left,
-                                                             const float *restrict x, Lanes *restrict top)
+PT_INLINE Lanes *run_step(const Step *restrict step, bool missing_left, const float *restrict x, Lanes *restrict top)
 {
     switch (step->operands) {
     case BOTH_LEAVES:
@@ -145,46 +148,57 @@ static void add_large_tree(const PtTree *tree, const uint32_t *places, const Lan
         sums[i] += tree->nodes[at[i]].value;
 }
 
-static void turn_rows(const Batch *batch, size_t first, size_t count, bool erase, Lanes *values)
+static void turn_rows(const Batch *batch, size_t first, size_t count, bool erase, Lanes *tile)
 {
     const uint32_t *features = (const uint32_t *)(void *)batch->features->data;
-    for (size_t lane = 0; lane < count; lane++) {
-        PtRow row = pt_dataset_row(batch->data, first + lane);
+    size_t used = batch->features->len;
+    for (size_t r = 0; r < count; r++) {
+        PtRow row = pt_dataset_row(batch->data, first + r);
+        Lanes *values = tile + r / LANES * (used + 1);
         if (row.columns)
             for (uint32_t i = 0; i < row.count; i++)
-                values[batch->places[row.columns[i]]].lane[lane] = erase ? 0 : row.values[i];
+                values[batch->places[row.columns[i]]].lane[r % LANES] = erase ? 0 : row.values[i];
         else if (!erase)
-            for (uint32_t i = 0, used = batch->features->len; i < used; i++)
-                values[i + 1].lane[lane] = row.values[features[i]];
+            for (size_t i = 0; i < used; i++)
+                values[i + 1].lane[r % LANES] = row.values[features[i]];
     }
 }
 
-static void score_rows(size_t task, unsigned worker, void *data)
+static void score_tile(size_t tile, unsigned worker, void *data)
 {
     const Batch *batch = data;
     const PtEnsemble *ensemble = batch->ensemble;
+    size_t width = batch->features->len + 1, first = tile * batch->tile_blocks * LANES;
+    size_t count = MIN(batch->tile_blocks * LANES, batch->data->n_rows - first);
     if (!batch->scratch[worker])
-        batch->scratch[worker] = g_aligned_alloc0(batch->features->len + 1, sizeof(Lanes), _Alignof(Lanes));
+        batch->scratch[worker] = g_aligned_alloc0(batch->tile_blocks * width, sizeof(Lanes), _Alignof(Lanes));
     Lanes *values = batch->scratch[worker];
     const Step *steps = (const Step *)(void *)batch->steps->data;
 
-    size_t end = MIN((task + 1) * TASK_ROWS, batch->data->n_rows);
-    for (size_t first = task * TASK_ROWS; first < end; first += LANES) {
-        size_t count = MIN(LANES, end - first);
-        float sums[LANES];
-        for (int i = 0; i < LANES; i++)
-            sums[i] = ensemble->base;
-        turn_rows(batch, first, count, false, values);
-        for (size_t t = 0, start = 0; t < ensemble->n_trees; start = batch->step_ends[t++]) {
+    float sums[MAX_TILE_BLOCKS * LANES];
+    for (size_t i = 0; i < batch->tile_blocks * LANES; i++)
+        sums[i] = ensemble->base;
+    turn_rows(batch, first, count, false, values);
+    for (size_t t = 0, start = 0; t < ensemble->n_trees; start = batch->step_ends[t++]) {
+        for (size_t row = 0; row < count; row += LANES) {
+            const Lanes *block = values + row / LANES * width;
             if (batch->step_ends[t] > start)
-                add_small_tree(steps + start, steps + batch->step_ends[t], values, sums);
+                add_small_tree(steps + start, steps + batch->step_ends[t], block, sums + row);
             else
-                add_large_tree(&ensemble->trees[t], batch->places, values, count, sums);
+                add_large_tree(&ensemble->trees[t], batch->places, block, MIN(LANES, count - row), sums + row);
         }
-        turn_rows(batch, first, count, true, values);
-        for (size_t i = 0; i < count; i++)
-            batch->scores[first + i] = pt_ensemble_score_of_sum(ensemble, sums[i]);
     }
+    turn_rows(batch, first, count, true, values);
+    for (size_t i = 0; i < count; i++)
+        batch->scores[first + i] = pt_ensemble_score_of_sum(ensemble, sums[i]);
+}
+
+/* Small trees want their rows in the first cache. Large ones want many rows while they are in the cache themselves. */
+static size_t choose_tile_blocks(const Batch *batch, unsigned threads)
+{
+    size_t fitting = (batch->any_large ? TILE_BYTES : TILE_BYTES / 32) / ((batch->features->len + 1) * sizeof(Lanes));
+    size_t shared_out = pt_block_count(batch->data->n_rows, (size_t)LANES * 2 * threads);
+    return CLAMP(MIN(fitting, shared_out), 1, MAX_TILE_BLOCKS);
 }
 
 void pt_ensemble_score_batch(const PtEnsemble *ensemble, const PtDataset *data, unsigned threads, float *scores)
@@ -197,7 +211,8 @@ void pt_ensemble_score_batch(const PtEnsemble *ensemble, const PtDataset *data, 
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
     Batch batch = {ensemble, data, places, features, steps, step_ends, .scratch = scratch, .scores = scores};
     plan(&batch);
-    pt_parallel_for(threads, pt_block_count(data->n_rows, TASK_ROWS), score_rows, &batch);
+    batch.tile_blocks = choose_tile_blocks(&batch, threads);
+    pt_parallel_for(threads, pt_block_count(data->n_rows, batch.tile_blocks * LANES), score_tile, &batch);
     for (unsigned worker = 0; worker < threads; worker++)
         g_aligned_free(scratch[worker]);
 }

@@ -1,6 +1,7 @@
 #include "learn/trees/bins.h"
 
 #include "learn/random.h"
+#include "learn/simd.h"
 #include "learn/trees/cuts.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 enum {
     SAMPLE_ROWS = 1 << 16, /* dense cuts come from this many rows */
     SAMPLE_FEATURES = 4,   /* gathered in one pass over them */
+    SEARCHES = 8,
     BLOCK_ROWS = 256,
     BLOCK_FEATURES = 256,
     FEWEST_SPARSE_BINS = 4,
@@ -37,15 +39,27 @@ void pt_bins_free(PtBins *bins)
     g_free(bins);
 }
 
-/* A binary search for each value, all in step so that their loads overlap. */
+/* Binary searches, in step so that their loads overlap. */
+PT_INLINE void find_bins_together(const float *cuts, uint32_t n_cuts, const float *values, size_t count, uint8_t *found)
+{
+    size_t at[SEARCHES] = {0};
+    for (size_t span = n_cuts + 1; span > 1; span -= span / 2) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++)
+            at[i] += span / 2 & -(size_t)(cuts[at[i] + span / 2 - 1] < values[i]);
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        found[i] = (uint8_t)(isnan(values[i]) ? n_cuts + 1 : at[i]);
+}
+
 static void find_bins(const float *cuts, uint32_t n_cuts, const float *values, size_t count, uint8_t *found)
 {
-    memset(found, 0, count);
-    for (uint32_t span = n_cuts + 1; span > 1; span -= span / 2)
-        for (size_t i = 0; i < count; i++)
-            found[i] += (uint8_t)(span / 2 & -(uint32_t)(cuts[found[i] + span / 2 - 1] < values[i]));
-    for (size_t i = 0; i < count; i++)
-        found[i] = isnan(values[i]) ? (uint8_t)(n_cuts + 1) : found[i];
+    size_t i = 0;
+    for (; i + SEARCHES <= count; i += SEARCHES)
+        find_bins_together(cuts, n_cuts, values + i, SEARCHES, found + i);
+    for (; i < count; i++)
+        find_bins_together(cuts, n_cuts, values + i, 1, found + i);
 }
 
 static void keep_useful_features(Builder *builder)

@@ -4,8 +4,6 @@
 #include "learn/trees/grower.h"
 #include "learn/trees/settings.h"
 
-#include <string.h>
-
 enum {
     BLOCK_ROWS = 1 << 14
 };
@@ -18,21 +16,11 @@ typedef struct {
     float *scores, *gradients, *hessians;
 } Round;
 
-/* e^-x for x >= 0, within 3e-6 down to e^-30. Unlike expf it vectorises, and is the same on every system. */
-static inline float decay(float x)
-{
-    float exponent = MIN(x, 30.0F) * -1.442695041F;
-    int32_t whole = (int32_t)(exponent - 0.5F), bits = (whole + 127) * (1 << 23);
-    float f = (exponent - (float)whole) * 0.693147181F, power;
-    memcpy(&power, &bits, sizeof power);
-    return power * (1 + f * (1 + f * (1 / 2.0F + f * (1 / 6.0F + f * (1 / 24.0F + f * (1 / 120.0F))))));
-}
-
 PT_VECTORIZED static void logistic_gradients(const float *scores, const uint32_t *labels, size_t count,
                                              float *restrict gradients, float *restrict hessians)
 {
     for (size_t i = 0; i < count; i++) {
-        float tail = decay(fabsf(scores[i])), likely = 1 / (1 + tail), unlikely = tail * likely;
+        float tail = (float)pt_decay(fabsf(scores[i])), likely = 1 / (1 + tail), unlikely = tail * likely;
         float miss = (scores[i] > 0) == (labels[i] != 0) ? unlikely : likely;
         gradients[i] = labels[i] ? -miss : miss;
         hessians[i] = likely * unlikely;

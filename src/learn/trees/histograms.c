@@ -11,7 +11,7 @@
 
 enum {
     STRIDE = 256 + 8, /* scratch bins per dense column; a power of two would make columns collide in the cache */
-    PREFETCH_ROWS = 24,
+    PREFETCH_ROWS = 48,
     SPARSE_BLOCK_BINS = 1 << 12,
     MIN_PARALLEL_WORK = 1 << 14,
 };
@@ -105,8 +105,8 @@ void pt_histograms_give_back(PtHistograms *histograms, PtSum *histogram)
 }
 
 /* Inlined for each width, so that a row is one unrolled run of additions. */
-static inline __attribute__((always_inline)) void sum_group_of(size_t width, const uint8_t *matrix, const PtRows *rows,
-                                                               PtSpan span, PtSum *restrict scratch)
+PT_INLINE void sum_group_of(size_t width, const uint8_t *matrix, const PtRows *rows, PtSpan span,
+                            PtSum *restrict scratch)
 {
     const uint32_t *order = rows->order + span.start;
     const PtSum *sums = rows->sums;

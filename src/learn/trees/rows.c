@@ -65,13 +65,13 @@ static double unit_for(double total)
 }
 
 /* Rounds up as often as the fraction says, so that many small values keep their sum. */
-static inline int32_t round_dithered(float magnitude, uint32_t row)
+PT_INLINE int32_t round_dithered(float magnitude, uint32_t row)
 {
     int32_t whole = (int32_t)magnitude;
     return whole + (magnitude - (float)whole > (float)(int32_t)((row * 0x9e3779b9U) >> 8) * 0x1p-24F);
 }
 
-static inline PtSum pack(int32_t gradient, int32_t hessian)
+PT_INLINE PtSum pack(int32_t gradient, int32_t hessian)
 {
     return (PtSum)(uint32_t)gradient << 32 | (uint32_t)hessian;
 }

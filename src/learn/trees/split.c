@@ -13,7 +13,7 @@ enum {
 };
 
 /* Merits are never negative, so their bits order as they do, and an integer maximum can be vectorised. */
-static inline int32_t bits_if(bool allowed, float merit)
+PT_INLINE int32_t bits_if(bool allowed, float merit)
 {
     int32_t bits;
     memcpy(&bits, &merit, sizeof bits);

@@ -4,18 +4,20 @@
  * updates a bin, subtraction is exact, and sums are the same in any order and so at any thread count. */
 #pragma once
 
+#include "learn/simd.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef uint64_t PtSum;
 
-static inline int32_t pt_sum_gradient(PtSum sum)
+PT_INLINE int32_t pt_sum_gradient(PtSum sum)
 {
     return (int32_t)(sum >> 32);
 }
 
-static inline int32_t pt_sum_hessian(PtSum sum)
+PT_INLINE int32_t pt_sum_hessian(PtSum sum)
 {
     return (int32_t)sum;
 }
