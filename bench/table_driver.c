@@ -1,9 +1,10 @@
-/* Times the table reader and the writer, for bench/tables. Prints seconds, rows and peak kilobytes. */
+/* Times the table reader and the writer, for bench/tables. Prints wall and CPU seconds, rows and peak kilobytes. */
 #include "base/output.h"
 #include "base/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static bool load(const char *path, int threads, size_t *rows, GError **error)
 {
@@ -63,6 +64,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", error->message);
         return 1;
     }
-    printf("%.4f %zu %ld\n", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC, rows, peak_kilobytes());
+    printf("%.4f %.4f %zu %ld\n", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
+           (double)clock() / CLOCKS_PER_SEC, rows, peak_kilobytes());
     return 0;
 }

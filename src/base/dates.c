@@ -52,7 +52,8 @@ static bool midnight(int year, int month, int day, double *seconds)
         return false;
     year -= month <= 2;
     int day_of_year = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
-    *seconds = (double)(year * 365 + year / 4 - year / 100 + year / 400 + day_of_year - 719468) * DAY;
+    int days = year * 365 + year / 4 - year / 100 + year / 400 + day_of_year - 719468;
+    *seconds = (double)days * DAY;
     return true;
 }
 
@@ -145,12 +146,18 @@ static bool abbreviates(const char *word, const char *name)
 static int month_named(const char *word)
 {
     static const char *const names[12][6] = {
-        {"january", "januar", "janvier", "enero"},  {"february", "februar", "février", "febrero"},
-        {"march", "märz", "mars", "marzo", "mrz"},  {"april", "avril", "abril"},
-        {"may", "mai", "mayo"},                     {"june", "juni", "juin", "junio"},
-        {"july", "juli", "juillet", "julio"},       {"august", "août", "agosto"},
-        {"september", "septembre", "septiembre"},   {"october", "oktober", "octobre", "octubre"},
-        {"november", "novembre", "noviembre"},      {"december", "dezember", "décembre", "diciembre"},
+        {"january", "januar", "janvier", "enero"},
+        {"february", "februar", "février", "febrero"},
+        {"march", "märz", "mars", "marzo", "mrz"},
+        {"april", "avril", "abril"},
+        {"may", "mai", "mayo"},
+        {"june", "juni", "juin", "junio"},
+        {"july", "juli", "juillet", "julio"},
+        {"august", "août", "agosto"},
+        {"september", "septembre", "septiembre"},
+        {"october", "oktober", "octobre", "octubre"},
+        {"november", "novembre", "noviembre"},
+        {"december", "dezember", "décembre", "diciembre"},
     };
     for (int month = 0; month < 12; month++)
         for (const char *const *name = names[month]; *name; name++)
@@ -161,7 +168,8 @@ static int month_named(const char *word)
 
 static bool is_filler(const char *word)
 {
-    static const char *const weekdays[] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+    static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                           "friday", "saturday", "sunday"};
     static const char *const fillers[] = {"t", "at", "of", "de", "st", "nd", "rd", "th", NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(weekdays); i++)
         if (abbreviates(word, weekdays[i]))

@@ -28,6 +28,7 @@ typedef struct {
     PtTableReader *reader;
     const PtTableLayout *layout;
     const PtTableLoadOptions *options;
+    GHashTable *only, *text;
     int width;
     PtColumnBuilder *plans;
     double row_bytes;
@@ -37,14 +38,6 @@ typedef struct {
     Part *parts;
     size_t part_count;
 } Load;
-
-static bool is_listed(const char *const *names, const char *name)
-{
-    for (; names && *names; names++)
-        if (pt_names_match(name, *names))
-            return true;
-    return false;
-}
 
 /* Moves a plan to the next kind of column until `cell` fits it. */
 static void revise_plan(PtColumnBuilder *plan, PtCell cell, bool mark_is_stated)
@@ -70,11 +63,11 @@ static void make_plans(Load *load)
     char stated = load->reader->options.decimal_mark;
     for (int i = 0; i < load->width; i++) {
         const char *name = layout->names->pdata[i];
-        bool wanted = !load->options->only || is_listed(load->options->only, name);
+        bool wanted = !load->options->only || pt_name_set_contains(load->only, name);
         load->plans[i] = (PtColumnBuilder){
-            .mode = !wanted                                ? PT_BUILD_NOTHING
-                    : is_listed(load->options->text, name) ? PT_BUILD_TEXT
-                                                           : PT_BUILD_NUMBERS,
+            .mode = !wanted                                  ? PT_BUILD_NOTHING
+                    : pt_name_set_contains(load->text, name) ? PT_BUILD_TEXT
+                                                             : PT_BUILD_NUMBERS,
             .mark = stated ? stated : '.',
             .mark_in_doubt = !stated && layout->separator && layout->separator != ',',
             .single_precision = load->options->single_precision,
@@ -257,7 +250,7 @@ static bool interpret_columns(const Load *load, PtTable *table, GError **error)
     for (int i = 0; i < load->width; i++) {
         PtColumn *column = &table->columns[i];
         size_t row = 0;
-        if (column->type == PT_COLUMN_TEXT && !is_listed(load->options->text, column->name) &&
+        if (column->type == PT_COLUMN_TEXT && !pt_name_set_contains(load->text, column->name) &&
             !pt_column_interpret(column, table->row_count, load->reader->spelling, i, load->options->single_precision,
                                  &row, error)) {
             g_prefix_error(error, "%s:%" G_GINT64_FORMAT ": ", table->name, pt_table_line(table, row));
@@ -275,10 +268,15 @@ PtTable *pt_table_load_reader(PtTableReader *reader, const PtTableLoadOptions *o
     g_autofree PtColumnBuilder *plans = g_new0(PtColumnBuilder, (size_t)width + 1);
     /* Sparse JSON and ARFF could otherwise ask for far more memory than their size suggests. */
     uint64_t max_cells = MAX(PT_TABLE_CELLS_ALWAYS_ALLOWED, layout->source.size * PT_TABLE_MAX_CELLS_PER_BYTE);
+    options = options ? options : &defaults;
+    g_autoptr(GHashTable) only = pt_name_set_new(options->only);
+    g_autoptr(GHashTable) text = pt_name_set_new(options->text);
     Load load = {
         .reader = reader,
         .layout = layout,
-        .options = options ? options : &defaults,
+        .options = options,
+        .only = only,
+        .text = text,
         .width = width,
         .plans = plans,
         .max_rows = (size_t)MIN(max_cells / (uint64_t)MAX(width, 1), INT32_MAX),

@@ -15,20 +15,30 @@ static char *name_key(const char *name)
     for (const char *at = key; *at; at++)
         if (!strchr(" _-\t\r\n", *at))
             *out++ = *at;
-    *out = '\0';
+    /* A name of nothing but underscores stands for itself. */
+    if (out > key)
+        *out = '\0';
     return key;
 }
 
 static bool has_key(const char *name, const char *key)
 {
     g_autofree char *own = name_key(name);
-    return *key && strcmp(own, key) == 0;
+    return strcmp(own, key) == 0;
 }
 
-bool pt_names_match(const char *first, const char *second)
+GHashTable *pt_name_set_new(const char *const *names)
 {
-    g_autofree char *key = name_key(second);
-    return strcmp(first, second) == 0 || has_key(first, key);
+    GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; names && *names; names++)
+        g_hash_table_add(set, name_key(*names));
+    return set;
+}
+
+bool pt_name_set_contains(GHashTable *set, const char *name)
+{
+    g_autofree char *key = name_key(name);
+    return g_hash_table_contains(set, key);
 }
 
 static int find_exact(const GPtrArray *names, const char *wanted)

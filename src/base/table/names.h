@@ -7,5 +7,7 @@
 int pt_names_find(const GPtrArray *names, int start, const char *wanted);
 /* The same from column 0, with an error that lists the columns of `file`. */
 int pt_names_require(const GPtrArray *names, const char *wanted, const char *file, GError **error);
-/* Whether two spellings name the same column. */
-bool pt_names_match(const char *first, const char *second);
+
+/* A set of names, each standing for all its spellings. `names` ends in NULL, or is NULL. */
+GHashTable *pt_name_set_new(const char *const *names);
+bool pt_name_set_contains(GHashTable *set, const char *name);
