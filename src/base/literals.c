@@ -12,6 +12,8 @@
 /* A fuller filter passes so many places that another pass, with a second filter, is cheaper. */
 #define FILTER_CAPACITY 72
 #define MAX_FILTERS 8
+#define FIRST_SLOT_BITS 11
+#define SLOTS_PER_LITERAL 4
 
 typedef struct {
     const char *text;
@@ -26,14 +28,38 @@ struct PtLiterals {
     const PtSimd *simd;
     GArray *literals;
     PtWindowFilter filters[MAX_FILTERS];
-    uint32_t first_in_slot[1 << PT_WINDOW_SLOT_BITS]; /* like Literal.next */
+    unsigned slot_bits;
+    uint32_t *first_in_slot; /* like Literal.next */
 };
+
+static uint32_t *slot_of(const PtLiterals *literals, const char *window)
+{
+    return &literals->first_in_slot[pt_window_slot(window, literals->slot_bits)];
+}
+
+static void link_literal(PtLiterals *literals, uint32_t index)
+{
+    Literal *literal = &g_array_index(literals->literals, Literal, index);
+    uint32_t *first = slot_of(literals, literal->text + literal->window);
+    literal->next = *first;
+    *first = index + 1;
+}
+
+static void resize_slots(PtLiterals *literals, unsigned slot_bits)
+{
+    g_free(literals->first_in_slot);
+    literals->slot_bits = slot_bits;
+    literals->first_in_slot = g_new0(uint32_t, (size_t)1 << slot_bits);
+    for (uint32_t i = 0; i < literals->literals->len; i++)
+        link_literal(literals, i);
+}
 
 PtLiterals *pt_literals_new(void)
 {
     PtLiterals *literals = g_new0(PtLiterals, 1);
     literals->simd = pt_simd_pick();
     literals->literals = g_array_new(FALSE, FALSE, sizeof(Literal));
+    resize_slots(literals, FIRST_SLOT_BITS);
     return literals;
 }
 
@@ -42,6 +68,7 @@ void pt_literals_free(PtLiterals *literals)
     if (!literals)
         return;
     g_array_unref(literals->literals);
+    g_free(literals->first_in_slot);
     g_free(literals);
 }
 
@@ -57,7 +84,7 @@ static uint32_t choose_window(const PtLiterals *literals, const char *text, size
     size_t best = 0;
     size_t best_score = 0;
     for (size_t at = 0; at + PT_WINDOW_BYTES <= MIN(length, 256); at++) {
-        size_t score = literals->first_in_slot[pt_window_slot(text + at)] ? 1 : 8;
+        size_t score = *slot_of(literals, text + at) ? 1 : 8;
         for (size_t i = 0; i < PT_WINDOW_BYTES; i++)
             score *= 4 + rarity(text[at + i]);
         if (score > best_score) {
@@ -73,10 +100,11 @@ void pt_literals_add(PtLiterals *literals, const char *literal, bool any_case, u
     size_t length = strlen(literal);
     g_assert(length >= PT_LITERAL_MIN_BYTES);
     uint32_t window = choose_window(literals, literal, length);
-    uint32_t *first = &literals->first_in_slot[pt_window_slot(literal + window)];
-    Literal added = {literal, (uint32_t)length, window, *first, tag, any_case};
+    Literal added = {literal, (uint32_t)length, window, 0, tag, any_case};
     g_array_append_val(literals->literals, added);
-    *first = literals->literals->len;
+    link_literal(literals, literals->literals->len - 1);
+    if (literals->literals->len * SLOTS_PER_LITERAL > 1U << literals->slot_bits)
+        resize_slots(literals, literals->slot_bits + 1);
     size_t filter = (literals->literals->len - 1) / FILTER_CAPACITY % MAX_FILTERS;
     pt_window_filter_add(&literals->filters[filter], literal + window);
 }
@@ -97,7 +125,7 @@ static bool matches(const Literal *literal, const char *text)
 static bool report_at(const PtLiterals *literals, const char *text, size_t size, size_t window, PtLiteralSink sink,
                       void *context)
 {
-    for (uint32_t link = literals->first_in_slot[pt_window_slot(text + window)]; link;) {
+    for (uint32_t link = *slot_of(literals, text + window); link;) {
         const Literal *literal = &g_array_index(literals->literals, Literal, link - 1);
         link = literal->next;
         if (window < literal->window)

@@ -28,7 +28,7 @@ PT_TEST(every_instruction_set_finds_what_a_plain_search_finds)
         g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(PtLiterals) literals = pt_literals_new();
         size_t expected = 0;
-        for (unsigned tag = 0; tag < 1 + seed * 8; tag++) {
+        for (unsigned tag = 0; tag < 1 + seed * seed; tag++) {
             size_t length = PT_LITERAL_MIN_BYTES + tag % 3;
             char *word = random_text(random, length, "ab-\xe9");
             g_ptr_array_add(words, word);

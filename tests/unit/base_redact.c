@@ -129,6 +129,18 @@ PT_TEST(add_mask_hides_from_then_on_and_on_the_sibling)
     g_assert_cmpstr(redacted, ==, "a ***");
 }
 
+PT_TEST(past_the_limit_on_values_everything_is_hidden)
+{
+    g_autoptr(PtRedactor) redactor = pt_redactor_new(NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree char *value = g_malloc0(4000001);
+    for (size_t i = 0; i < 4000000; i++)
+        value[i] = (char)g_rand_int_range(random, 'a', 'z');
+    pt_redactor_add_secret(redactor, value);
+    g_autofree char *redacted = pt_redact(redactor, "::add-mask::tulip\n\na tulip\n", -1);
+    g_assert_cmpstr(redacted, ==, "***\n\n***\n");
+}
+
 PT_TEST(private_keys_keep_their_lines)
 {
     assert_redacts("10:00:00 " KEY_BEGIN "\n10:00:00 " RANDOM RANDOM "\r\n10:00:00 Zm8=\n" KEY_END "\nnext step\n",

@@ -8,7 +8,7 @@
 #define PART_MIN_BYTES 8
 /* A longer value is known piece by piece, so that each fits in what the redactor holds back. */
 #define PIECE_BYTES 2048
-/* A job can print ::add-mask:: without end. */
+/* A job can print ::add-mask:: without end. Past this no value is learnt, so all text is hidden. */
 #define KNOWN_MAX_BYTES ((size_t)16 * 1024 * 1024)
 #define KNOWN_OVERHEAD_BYTES 64
 #define KEY_ROW_MIN_BYTES 40
@@ -214,6 +214,15 @@ static void find_key_rows(PtSlice line, PtKeyPlace place, PtSecretSearch *search
     }
 }
 
+static void hide_every_line(PtSlice text, PtSecretSearch *search)
+{
+    while (text.at < text.end) {
+        const char *line_end = memchr(text.at, '\n', pt_slice_length(text));
+        add_span(search, (PtSlice){text.at, line_end ? line_end : text.end});
+        text.at = line_end ? line_end + 1 : text.end;
+    }
+}
+
 static int compare_spans(const void *left, const void *right)
 {
     const PtSlice *a = left;
@@ -239,6 +248,10 @@ static void merge_spans(GArray *spans)
 void pt_secret_finder_search(const PtSecretFinder *finder, PtSlice text, PtKeyPlace place, PtSecretSearch *search)
 {
     *search = (PtSecretSearch){.spans = g_array_set_size(search->spans, 0), .end = text.end};
+    if (finder->known_bytes >= KNOWN_MAX_BYTES) {
+        hide_every_line(text, search);
+        return;
+    }
     Walk walk = {text, search, text.at, false};
     pt_literals_find(finder->literals, text.at, pt_slice_length(text), note_literal, &walk);
     text.end = search->end;

@@ -28,7 +28,7 @@ static void mark_windows(const PtWindowFilter *filter, const char *bytes, size_t
         uint64_t marked = 0;
 #pragma GCC unroll 64
         for (size_t at = 0; at < PT_SIMD_BLOCK; at++)
-            marked |= (uint64_t)filter->slots[pt_window_slot(bytes + at)] << at;
+            marked |= (uint64_t)filter->slots[pt_window_slot(bytes + at, PT_WINDOW_SLOT_BITS)] << at;
         bits[block] = marked;
     }
 }
@@ -100,5 +100,5 @@ void pt_window_filter_add(PtWindowFilter *filter, const char *window)
     uint8_t bucket = (uint8_t)(1U << (filter->count++ % 8));
     for (size_t i = 0; i < PT_WINDOW_HASHES; i++)
         filter->buckets[i][hashes[i] & 15] |= bucket;
-    filter->slots[pt_window_slot(window)] = 1;
+    filter->slots[pt_window_slot(window, PT_WINDOW_SLOT_BITS)] = 1;
 }

@@ -102,9 +102,9 @@ static inline bool pt_bit_cursor_next(PtBitCursor *cursor, size_t *position)
 }
 
 /* Equal for windows that differ only in letter case. */
-static inline unsigned pt_window_slot(const char *window)
+static inline unsigned pt_window_slot(const char *window, unsigned slot_bits)
 {
     uint32_t bytes;
     __builtin_memcpy(&bytes, window, sizeof bytes);
-    return ((bytes | 0x20202020U) * 0x9E3779B1U) >> (32 - PT_WINDOW_SLOT_BITS);
+    return ((bytes | 0x20202020U) * 0x9E3779B1U) >> (32 - slot_bits);
 }
