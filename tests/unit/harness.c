@@ -30,7 +30,7 @@ const char *pt_test_path(const char *name)
 const char *pt_test_write(const char *name, const char *contents, gssize length)
 {
     const char *path = pt_test_path(name);
-    g_assert_true(g_file_set_contents_full(path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(g_file_set_contents_full(path, contents, length, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
     return path;
 }
 
