@@ -10,7 +10,8 @@ enum {
     PAGE_LINES = 64,
     PAGE_BYTES = 8192,
     TAIL_PAGES = 128,
-    KEPT_PAGES = 384
+    KEPT_PAGES = 384,
+    CACHE_LINE_BYTES = 64
 };
 G_STATIC_ASSERT(PT_LINE_MAX_BYTES <= PAGE_BYTES);
 
@@ -136,10 +137,18 @@ static Page *retire(PtExcerpt *excerpt, Page *page, Page *next)
     return dropped;
 }
 
+/* The ring is larger than the cache, and its oldest page is read and then written anew. */
+static void prefetch_page(const Page *page)
+{
+    for (size_t at = 0; page && at < offsetof(Page, text); at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)page + at);
+}
+
 static Page *open_page(PtExcerpt *excerpt, uint64_t first_number)
 {
     size_t slot = excerpt->opened++ % TAIL_PAGES;
     Page *page = excerpt->tail[slot];
+    prefetch_page(excerpt->tail[(slot + 2) % TAIL_PAGES]);
     if (page)
         page = retire(excerpt, page, excerpt->tail[(slot + 1) % TAIL_PAGES]);
     if (!page)
