@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "learn/ensemble.h"
 #include "learn/simd.h"
+#include "learn/trees/sparse_batch.h"
 
 #include <string.h>
 
@@ -118,6 +119,7 @@ PT_INLINE Lanes *run_step(const Step *restrict step, bool missing_left, const fl
 PT_VECTORIZED static void add_small_tree(const Step *step, const Step *end, const Lanes *values, float *restrict sums)
 {
     Lanes stack[MAX_PENDING + 1], *top = stack;
+    *top = (Lanes){0};
     for (; step < end; step++)
         top = step->missing_left ? run_step(step, true, values[step->place].lane, top)
                                  : run_step(step, false, values[step->place].lane, top);
@@ -211,6 +213,10 @@ void pt_ensemble_score_batch(const PtEnsemble *ensemble, const PtDataset *data, 
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
     Batch batch = {ensemble, data, places, features, steps, step_ends, .scratch = scratch, .scores = scores};
     plan(&batch);
+    if (batch.any_large && pt_dataset_is_sparse(data)) {
+        pt_score_sparse_batch(ensemble, data, places, features->len + 1, threads, scores);
+        return;
+    }
     batch.tile_blocks = choose_tile_blocks(&batch, threads);
     pt_parallel_for(threads, pt_block_count(data->n_rows, batch.tile_blocks * LANES), score_tile, &batch);
     for (unsigned worker = 0; worker < threads; worker++)

@@ -25,6 +25,7 @@ static float between(PtKeyed lower, PtKeyed upper)
 
 uint32_t pt_find_cuts(PtKeyed *values, size_t count, uint32_t max_bins, float *cuts)
 {
+    g_assert(max_bins > 0);
     pt_sort_keyed(values, count);
     count = merge_equal(values, count);
     size_t total = 0;
