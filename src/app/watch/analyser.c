@@ -36,8 +36,9 @@ static void say(const Analyser *analyser, const GString *lines)
 static void warn(const Analyser *analyser, GError **error, const char *consequence)
 {
     g_autofree char *message = g_strconcat((*error)->message, "; ", consequence, NULL);
+    g_autofree char *redacted = pt_redact(analyser->redactor, message, -1);
     g_autoptr(GString) line = g_string_new(NULL);
-    pt_watch_event_render(&(PtWatchEvent){.kind = PT_WATCH_TROUBLE, .trouble = message}, line);
+    pt_watch_event_render(&(PtWatchEvent){.kind = PT_WATCH_TROUBLE, .trouble = redacted}, line);
     say(analyser, line);
     g_clear_error(error);
 }

@@ -18,8 +18,8 @@ typedef struct {
     bool shadow;
 } PtAnalyserOptions;
 
-/* A PtAnalyserMain; `options` points to PtAnalyserOptions. */
-void pt_analyser_main(int frames, int replies, void *options);
+/* A PtAnalyserMain; `data` points to PtAnalyserOptions. */
+void pt_analyser_main(int frames, int replies, void *data);
 
 /* Opens the file for `events`, to append, without ever waiting; "-" is standard output. Returns -1 on failure. */
 int pt_analyser_open_events(const char *path, GError **error);

@@ -289,7 +289,7 @@ static void relay_input(Relay *relay)
         relay->end.status = W_EXITCODE(0, relay->end.interruption);
     } else if (out->broken && out->destination < 0) {
         relay->end.status = W_EXITCODE(0, SIGPIPE);
-    } else if (out->broken || out->fault) {
+    } else if (out->broken) {
         relay->end.status = W_EXITCODE(EXIT_FAILURE, 0);
     }
     pt_stream_let_go(out);

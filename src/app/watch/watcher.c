@@ -250,6 +250,8 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     g_autoptr(PtPrecedents) precedents = NULL;
     if (outcome == PT_OUTCOME_FAIL)
         causes = pt_cause_finder_finish(watcher->finder, PT_DEFAULT_CAUSES);
+    if (causes && watcher->options.recording.command)
+        causes->unfinished = false; /* we saw the command end, so nothing is missing */
     end.outcome = outcome;
     end.causes = causes;
     if (watcher->recorder) {
