@@ -113,7 +113,7 @@ def test_hang_is_noticed(trained):
 
 # Each project's last part waits for a file, which the failing run only gets after its alert.
 WAIT = "while test ! -e go; do sleep 0.02; done"
-PYTEST = {"test_sums.py": "import os\n" + "".join(f"def test_sum_{name}():\n    assert 2 + 2 == 4\n" for name in "abcde")
+PYTEST = {"test_sums.py": "import os\n" + "".join(f"def test_{name}():\n    assert 2 + 2 == 4\n" for name in "abcde")
           + "def test_answer():\n    assert int(open('answer').read()) == 42\n"
           + f"def test_slow():\n    assert os.system({WAIT!r}) == 0\n"}
 CTEST = {"CTestTestfile.cmake": "".join(f"add_test({name} true)\n" for name in ("parser", "lexer", "writer"))

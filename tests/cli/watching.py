@@ -50,9 +50,9 @@ def state_of(pid):
 
 
 def analyser_of(job):
-    """The one child that leads a session of its own."""
+    """The one child that leads a process group of its own."""
     def find():
         for pid in Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split():
-            if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[3] == pid:
+            if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[2] == pid:
                 return int(pid)
     return wait_for(find)

@@ -51,8 +51,8 @@ void pt_link_start(PtLink *link, PtAnalyserMain analyse, void *data)
     link->patience_ms = RUNNING_PATIENCE_MS;
     link->pid = pipe2(frames, O_CLOEXEC) == 0 && pipe2(replies, O_CLOEXEC) == 0 ? fork() : -1;
     if (link->pid == 0) {
-        /* Outside the job's session it outlives a kill of the group, and still saves the log. */
-        setsid();
+        /* Outside the job's process group it outlives a kill of that group, and still saves the log. */
+        setpgid(0, 0);
         close(frames[1]);
         close(replies[0]);
         pt_descriptors_close_inherited();
