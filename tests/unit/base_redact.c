@@ -16,6 +16,7 @@
 static const char *const environment[] = {
     "DEPLOY_TOKEN=correct horse/battery+staple",
     "DB_PASS=hunter2",
+    "APP_SECRET=-----dashes",
     "SIGNING_KEY=first-row-of-it\nsecond-row-of-it\n}",
     "DATABASE_URL=postgres://app:swordfish@db/app",
     "TOKEN_FILE=credentials.txt",
@@ -58,6 +59,7 @@ PT_TEST(values_of_secret_variables)
     assert_redacts("login " SECRET ", hunter2hunter2 and swordfish\n", "login ***, *** and ***\n");
     assert_redacts("first-row-of-it\n  second-row-of-it\n}\n", "***\n  ***\n}\n");
     assert_redacts("?q=correct%20horse%2Fbattery%2Bstaple&r=correct+horse%2Fbattery%2Bstaple", "?q=***&r=***");
+    assert_redacts("a -----dashes", "a ***");
     const char *harmless = "credentials.txt linux-release true 4096 /home/builder\n";
     assert_redacts(harmless, harmless);
 }

@@ -14,18 +14,31 @@ static GString *sample_log(void)
     return log;
 }
 
+static GString *load(const char *path, GError **error)
+{
+    g_autoptr(PtLogSource) source = pt_log_source_open(path, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *bytes = NULL;
+    for (size_t size; source && pt_log_source_read(source, &bytes, &size, error);) {
+        if (!size)
+            return g_steal_pointer(&text);
+        g_string_append_len(text, bytes, (gssize)size);
+    }
+    return NULL;
+}
+
 static void assert_loads_as(const char *path, const GString *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) text = pt_log_load(path, &error);
+    g_autoptr(GString) text = load(path, &error);
     g_assert_no_error(error);
-    g_assert_cmpmem(g_bytes_get_data(text, NULL), g_bytes_get_size(text), expected->str, expected->len);
+    g_assert_cmpmem(text->str, text->len, expected->str, expected->len);
 }
 
 static void assert_refused(const char *path, const char *reason)
 {
     g_autoptr(GError) error = NULL;
-    g_assert_null(pt_log_load(path, &error));
+    g_assert_null(load(path, &error));
     g_assert_nonnull(strstr(error->message, path));
     g_assert_nonnull(strstr(error->message, reason));
 }

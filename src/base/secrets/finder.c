@@ -12,6 +12,7 @@
 #define KNOWN_MAX_BYTES ((size_t)16 * 1024 * 1024)
 #define KNOWN_OVERHEAD_BYTES 64
 #define KEY_ROW_MIN_BYTES 40
+#define KEY_HEADER_MAX_BYTES 48
 #define MARK_CHUNK_BYTES 4096
 
 enum {
@@ -70,6 +71,12 @@ static void add_base64(PtSecretFinder *finder, const char *value)
     }
 }
 
+static bool is_key_header(const char *line)
+{
+    return (g_str_has_prefix(line, "-----BEGIN ") || g_str_has_prefix(line, "-----END ")) &&
+           g_str_has_suffix(line, "-----") && strlen(line) <= KEY_HEADER_MAX_BYTES;
+}
+
 void pt_secret_finder_add(PtSecretFinder *finder, const char *value)
 {
     g_autofree char *whole = g_strstrip(g_strdup(value));
@@ -79,7 +86,7 @@ void pt_secret_finder_add(PtSecretFinder *finder, const char *value)
     for (char **line = lines; *line; line++) {
         g_strstrip(*line);
         /* A key's header stays, since it announces the rows of every other key too. */
-        if (!g_str_has_prefix(*line, "-----"))
+        if (!is_key_header(*line))
             add_form(finder, (PtSlice){*line, *line + strlen(*line)}, lines[1] ? PART_MIN_BYTES : PT_LITERAL_MIN_BYTES);
     }
     add_base64(finder, whole);

@@ -254,6 +254,11 @@ static void mark_doubts(PtSigner *signer, size_t blocks)
     }
 }
 
+static bool is_capitalised(const char *word)
+{
+    return g_ascii_isupper(word[0]) && g_ascii_islower(word[1]) && g_ascii_isalpha(word[2]);
+}
+
 static void settle_doubts(Batch *batch)
 {
     PtSigner *signer = batch->signer;
@@ -268,9 +273,7 @@ static void settle_doubts(Batch *batch)
             if (line != marks_checked)
                 pt_words_note_progress(line);
             marks_checked = line;
-        } else if ((g_ascii_isupper(text[0]) && !g_ascii_isupper(text[1]) && g_ascii_isalpha(text[1]) &&
-                    g_ascii_isalpha(text[2])) ||
-                   text[-1] == ' ') {
+        } else if (is_capitalised(text) || text[-1] == ' ') { /* the number may have ended the line before */
             erase(signer, at, at + date_or_unit_length(text));
         }
     }

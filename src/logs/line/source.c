@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -37,7 +36,7 @@ struct PtLogSource {
     GIConv from_utf16;
 };
 
-PtLogSource *pt_log_source_new(int fd, const char *name)
+static PtLogSource *source_new(int fd, const char *name)
 {
     PtLogSource *source = g_new0(PtLogSource, 1);
     source->fd = fd;
@@ -50,13 +49,13 @@ PtLogSource *pt_log_source_new(int fd, const char *name)
 PtLogSource *pt_log_source_open(const char *path, GError **error)
 {
     if (g_str_equal(path, "-"))
-        return pt_log_source_new(STDIN_FILENO, "standard input");
+        return source_new(STDIN_FILENO, "standard input");
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         pt_error_set_errno(error, "%s: cannot open the log", path);
         return NULL;
     }
-    PtLogSource *source = pt_log_source_new(fd, path);
+    PtLogSource *source = source_new(fd, path);
     source->owns_fd = true;
     return source;
 }
@@ -225,31 +224,4 @@ bool pt_log_scan(const char *path, PtLineSink sink, void *context, GError **erro
     } while (size);
     pt_scanner_finish(scanner);
     return true;
-}
-
-static bool can_map(const PtLogSource *source)
-{
-    struct stat status;
-    return source->owns_fd && !source->decode && fstat(source->fd, &status) == 0 && S_ISREG(status.st_mode) &&
-           (size_t)status.st_size > BLOCK_BYTES;
-}
-
-GBytes *pt_log_load(const char *path, GError **error)
-{
-    g_autoptr(PtLogSource) source = pt_log_source_open(path, error);
-    if (!source || !start(source, error))
-        return NULL;
-    if (can_map(source)) {
-        g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(source->fd, FALSE, error);
-        return file ? g_mapped_file_get_bytes(file) : NULL;
-    }
-    g_autoptr(GString) text = g_string_new(NULL);
-    size_t size;
-    do {
-        const char *bytes = NULL;
-        if (!pt_log_source_read(source, &bytes, &size, error))
-            return NULL;
-        g_string_append_len(text, bytes, (gssize)size);
-    } while (size);
-    return g_string_free_to_bytes(g_steal_pointer(&text));
 }

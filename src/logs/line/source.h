@@ -1,4 +1,4 @@
-/* The bytes of a log file or stream: plain, gzip or zstd, told apart by content. */
+/* The bytes of a log file or stream: plain, gzip, zstd or UTF-16, told apart by content. */
 #pragma once
 
 #include "logs/line/scanner.h"
@@ -10,8 +10,6 @@ typedef struct PtLogSource PtLogSource;
 
 /* "-" is standard input. */
 PtLogSource *pt_log_source_open(const char *path, GError **error);
-/* Does not take over `fd`; `name` is for messages. */
-PtLogSource *pt_log_source_new(int fd, const char *name);
 void pt_log_source_free(PtLogSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtLogSource, pt_log_source_free)
 
@@ -20,7 +18,3 @@ bool pt_log_source_read(PtLogSource *source, const char **bytes, size_t *size, G
 
 /* Scans the whole log at `path` in bounded memory. It does not redact. */
 bool pt_log_scan(const char *path, PtLineSink sink, void *context, GError **error);
-
-/* The whole text of the log at `path`, for random access: a plain file is mapped, anything else is
- * read into memory. */
-GBytes *pt_log_load(const char *path, GError **error);
