@@ -158,8 +158,12 @@ static bool pass_pages(PtStream *stream, PtLink *link, double seconds)
     size_t waiting = stream->can_tee ? bytes_waiting(stream->source) : 0;
     if (waiting < BULK_SIZE)
         return false;
-    if (!stream->enlarged)
+    if (!stream->enlarged) {
         fcntl(stream->source, F_SETPIPE_SZ, BULK_PIPE_SIZE);
+        /* The reader's pipe bounds each turn, and each turn wakes three processes. */
+        if (fcntl(stream->destination, F_GETPIPE_SZ) < BULK_PIPE_SIZE)
+            fcntl(stream->destination, F_SETPIPE_SZ, BULK_PIPE_SIZE);
+    }
     stream->enlarged = true;
 
     /* The end is left to be copied, which shows whether it closes a line. */
