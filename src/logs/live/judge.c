@@ -256,7 +256,13 @@ static void note_output(PtJudge *judge, const PtLine *line)
     judge->number = line->number;
     judge->last_output = judge->now;
     judge->last_length = MIN(line->text_length, LAST_LINE_BYTES);
-    memcpy(judge->last_text, line->text, judge->last_length);
+    memmove(judge->last_text, line->text, judge->last_length); /* GCC makes a slow `rep movs` of memcpy */
+}
+
+void pt_judge_prefetch(const PtJudge *judge, const PtLine *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pt_summary_prefetch(judge->summary, lines[i].signature);
 }
 
 bool pt_judge_line(PtJudge *judge, const PtLine *line)

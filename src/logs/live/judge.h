@@ -52,6 +52,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtJudge, pt_judge_free)
 /* These three return true on the one call that raises the alert. Go on feeding after it: the summary needs every
  * line. */
 
+/* Tells which lines come next, so that their look-ups overlap. It changes no result. */
+void pt_judge_prefetch(const PtJudge *judge, const PtLine *lines, size_t count);
+
 /* Every line of the log in order, blank ones too; the judge counts them. */
 bool pt_judge_line(PtJudge *judge, const PtLine *line);
 

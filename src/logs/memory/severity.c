@@ -12,11 +12,23 @@
     (PT_WORD_TIMEOUT | PT_WORD_NOT_FOUND | PT_WORD_DENIED | PT_WORD_CANNOT | PT_WORD_INVALID | PT_WORD_ASSERT |        \
      PT_WORD_EXIT)
 
+/* Counts up to eight leading spaces, short of the last byte. It runs on every line, so mostly without a loop. */
+static size_t indent_of(PtSlice text)
+{
+    uint64_t head;
+    if (pt_slice_length(text) <= sizeof head) {
+        text.end--;
+        return pt_slice_skip(&text, " ");
+    }
+    memcpy(&head, text.at, sizeof head);
+    head = GUINT64_FROM_LE(head) ^ UINT64_C(0x2020202020202020);
+    return head ? (size_t)__builtin_ctzll(head) / 8 : sizeof head;
+}
+
 /* Failures that tools mark with a sign and no word. */
 static PtSeverity grade_signs(PtSlice text)
 {
-    for (int indent = 0; indent < 8 && text.at < text.end - 1 && *text.at == ' '; indent++)
-        text.at++;
+    text.at += indent_of(text);
     switch (*text.at) {
     case 'g':
     case 'm':

@@ -69,6 +69,11 @@ static inline PtSummaryEntry *claim(PtSummary *summary, uint64_t signature, PtSe
     return entry;
 }
 
+void pt_summary_prefetch(const PtSummary *summary, uint64_t signature)
+{
+    __builtin_prefetch(&summary->index.slots[signature & summary->index.mask]);
+}
+
 PtSummaryEntry *pt_summary_add(PtSummary *summary, uint64_t signature, PtSeverity severity)
 {
     PtSummaryEntry *entry = claim(summary, signature, severity, ++summary->shape.lines);

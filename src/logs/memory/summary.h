@@ -35,6 +35,9 @@ PtSummary *pt_summary_new(void);
 void pt_summary_free(PtSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSummary, pt_summary_free)
 
+/* Starts to fetch what pt_summary_add will need for this signature. */
+void pt_summary_prefetch(const PtSummary *summary, uint64_t signature);
+
 /* Counts a line and returns its entry, valid until the next call, or NULL if there is no room for it. The entry's
  * `count` is 1 if the signature is new to the run, or more severe than it was ("0 failed", then "2 failed"). */
 PtSummaryEntry *pt_summary_add(PtSummary *summary, uint64_t signature, PtSeverity severity);
