@@ -102,6 +102,7 @@ static void record_text(const char *bytes, size_t size, void *data)
 static void judge_lines(const PtLine *lines, size_t count, void *data)
 {
     PtWatcher *watcher = data;
+    pt_judge_prefetch(watcher->judge, lines, count);
     for (size_t i = 0; i < count; i++)
         if (pt_judge_line(watcher->judge, &lines[i]))
             raise_alert(watcher);
