@@ -12,7 +12,6 @@ typedef struct {
     PtRunFilter stored;          /* with no `run` in it, the latest that failed */
     const char *const *against;  /* NULL-terminated paths of passing logs; may be NULL */
     size_t limit;
-    unsigned threads;
 } PtExplainRequest;
 
 typedef struct {

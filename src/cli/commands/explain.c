@@ -60,8 +60,7 @@ static bool run(PtCall *call, GError **error)
                                 .path = pt_call_arguments(call)[0],
                                 .stored = {.job = pt_call_text(call, "job"), .run = pt_call_text(call, "run")},
                                 .against = pt_call_list(call, "against"),
-                                .limit = (size_t)pt_call_integer(call, "top"),
-                                .threads = (unsigned)pt_call_threads(call)};
+                                .limit = (size_t)pt_call_integer(call, "top")};
     if (request.path && request.stored.run)
         return pt_fail(error, PT_ERROR_USAGE, "give a log file or --run, not both");
     if (!request.limit)
@@ -105,7 +104,7 @@ const PtCommand pt_command_explain = {
                    "  portent explain build.log --against last-green.log\n"
                    "  portent explain --job unit-tests",
     .topic = PT_TOPIC_LOGS,
-    .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL | PT_TAKES_THREADS,
+    .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL,
     .options = OPTIONS,
     .max_arguments = 1,
     .run = run,

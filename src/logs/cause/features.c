@@ -10,12 +10,16 @@ enum {
     MARK_VERDICT,
     MARK_COMMAND,
     MARK_SECTION,
-    MARK_OUTPUT, /* the job wrote it, not the CI system */
+    MARK_OUTPUT, /* as pt_note_has_substance */
     MARK_USUAL,
     MARK_RED,
     MARK_COUNT,
 };
-G_STATIC_ASSERT(MARK_COUNT <= 32);
+G_STATIC_ASSERT(MARK_COUNT <= 64);
+
+/* Differences of scores, in log-odds. */
+#define AS_GOOD 1.0f
+#define NO_RIVAL (-10.0f)
 
 typedef struct {
     const PtSurvey *survey;
@@ -26,18 +30,18 @@ typedef struct {
     float *out;
 } Describer;
 
-static uint32_t marks_of(const PtNote *note)
+static uint64_t marks_of(const PtNote *note)
 {
     uint16_t flags = note->line->flags;
     bool usual = pt_note_is_usual(note);
-    uint32_t marks = usual ? note->kinds & ~PT_KINDS_FAULT : note->kinds;
-    marks |= (uint32_t)(marks & PT_KINDS_FAULT && !(marks & PT_KIND(CONSEQUENCE))) << MARK_FAULT;
-    marks |= (uint32_t)((flags & PT_LINE_VERDICT) != 0) << MARK_VERDICT;
-    marks |= (uint32_t)((flags & PT_LINE_COMMAND) != 0) << MARK_COMMAND;
-    marks |= (uint32_t)((flags & (PT_LINE_SECTION_START | PT_LINE_SECTION_END)) != 0) << MARK_SECTION;
-    marks |= (uint32_t) !(flags & PT_LINE_RUNNER) << MARK_OUTPUT;
-    marks |= (uint32_t)usual << MARK_USUAL;
-    return marks | (uint32_t)(flags & (PT_LINE_RED | PT_LINE_CI_ERROR) && !(flags & PT_LINE_RUNNER)) << MARK_RED;
+    uint64_t marks = usual ? note->kinds & ~PT_KINDS_FAULT : note->kinds;
+    marks |= (uint64_t)(marks & PT_KINDS_FAULT && !(marks & PT_KIND(CONSEQUENCE))) << MARK_FAULT;
+    marks |= (uint64_t)((flags & PT_LINE_VERDICT) != 0) << MARK_VERDICT;
+    marks |= (uint64_t)((flags & PT_LINE_COMMAND) != 0) << MARK_COMMAND;
+    marks |= (uint64_t)((flags & (PT_LINE_SECTION_START | PT_LINE_SECTION_END)) != 0) << MARK_SECTION;
+    marks |= (uint64_t)pt_note_has_substance(note) << MARK_OUTPUT;
+    marks |= (uint64_t)usual << MARK_USUAL;
+    return marks | (uint64_t)(flags & (PT_LINE_RED | PT_LINE_CI_ERROR) && !(flags & PT_LINE_RUNNER)) << MARK_RED;
 }
 
 /* How many notes before `index` have the mark. */
@@ -207,7 +211,8 @@ static void describe_rivals(Describer *self, guint position)
     const PtCandidate *candidates = (const PtCandidate *)(const void *)self->candidates->data;
     const PtCandidate *own = &candidates[position];
     const PtNote *note = &self->survey->notes[own->note];
-    float before = NAN, after = NAN, higher = 0, higher_in_span = 0, in_span = 0, alike_before = 0, alike_after = 0;
+    float before = NO_RIVAL, after = NO_RIVAL, higher = 0, higher_in_span = 0, in_span = 0, alike_before = 0,
+          alike_after = 0;
     for (guint i = 0; i < self->candidates->len; i++) {
         const PtNote *rival = &self->survey->notes[candidates[i].note];
         bool inside = candidates[i].note >= own->span.first && candidates[i].note <= own->span.last;
@@ -232,14 +237,48 @@ static void describe_rivals(Describer *self, guint position)
     }
 }
 
+/* Rivals within the same command: is this the first, or the last, of several that read as well? */
+static void describe_order(Describer *self, guint position)
+{
+    const PtCandidate *candidates = (const PtCandidate *)(const void *)self->candidates->data;
+    const PtCandidate *own = &candidates[position];
+    const PtNote *notes = self->survey->notes;
+    uint32_t command = count_before(self, MARK_COMMAND, own->note);
+    float equals[2] = {0, 0}, twins[2] = {0, 0}, best[2] = {NAN, NAN};
+    uint32_t counted = UINT32_MAX;
+    for (guint i = 0; i < self->candidates->len; i++) {
+        PtSpan span = candidates[i].span;
+        if ((span.first <= own->span.last && span.last >= own->span.first) || span.first == counted ||
+            pt_note_is_usual(&notes[candidates[i].note]) ||
+            count_before(self, MARK_COMMAND, candidates[i].note) != command)
+            continue;
+        counted = span.first;
+        float lead = self->strength[i] - self->strength[position];
+        equals[i > position] += lead > -AS_GOOD;
+        twins[i > position] += notes[span.first].kinds && notes[span.first].kinds == notes[own->span.first].kinds;
+        best[i > position] = fmaxf(best[i > position], lead);
+    }
+    for (int side = 0; side < 2; side++) {
+        put(self, equals[side]);
+        put(self, twins[side]);
+        put(self, isnan(best[side]) ? NO_RIVAL : best[side]);
+    }
+    const PtNote *note = &notes[own->note];
+    put(self, (float)note->peers);
+    put(self, pt_note_has_substance(note));
+    put(self, (note->under & PT_KINDS_FAULT) != 0);
+    put(self, (note->under & PT_KIND(HEADING)) != 0);
+    put(self, (note->under & (PT_KIND(WARNING) | PT_KIND(ADVICE) | PT_KIND(CONSEQUENCE))) != 0);
+}
+
 static void prepare(Describer *self)
 {
     const PtSurvey *survey = self->survey;
     for (int mark = 0; mark < MARK_COUNT; mark++)
         self->places[mark] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < survey->count; i++)
-        for (uint32_t marks = marks_of(&survey->notes[i]); marks; marks &= marks - 1)
-            g_array_append_val(self->places[__builtin_ctz(marks)], i);
+        for (uint64_t marks = marks_of(&survey->notes[i]); marks; marks &= marks - 1)
+            g_array_append_val(self->places[__builtin_ctzll(marks)], i);
 
     self->best_score = self->best_strength = NAN;
     for (guint c = 0; c < self->candidates->len; c++) {
@@ -269,6 +308,7 @@ float *pt_cause_features(const PtSurvey *survey, const GArray *candidates)
         describe_span(&self, candidate, strength[c]);
         describe_way_to_end(&self, candidate);
         describe_rivals(&self, c);
+        describe_order(&self, c);
         g_assert(self.out == rows + (size_t)(c + 1) * PT_CAUSE_FEATURES);
     }
     for (int mark = 0; mark < MARK_COUNT; mark++)

@@ -13,7 +13,7 @@ typedef struct {
 GArray *pt_cause_shortlist(const PtSurvey *survey, PtMuteMatcher *muted);
 
 enum {
-    PT_CAUSE_FEATURES = 181,
+    PT_CAUSE_FEATURES = 193,
     PT_CAUSE_FEATURE_PASSING = 0
 };
 

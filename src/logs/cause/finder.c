@@ -76,8 +76,11 @@ PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, size_t limit)
 {
     const PtCauseModel *model = finder->options.model;
     g_autoptr(GArray) lines = pt_excerpt_lines(finder->excerpt);
-    g_autoptr(PtKinds) kinds = pt_kinds_new();
+    PtKinds *kinds = g_async_queue_try_pop(model->idle_kinds);
+    if (!kinds)
+        kinds = pt_kinds_new();
     g_autoptr(PtSurvey) survey = pt_survey_new((const void *)lines->data, lines->len, kinds, finder->options.memory);
+    g_async_queue_push(model->idle_kinds, kinds);
     pt_survey_score(survey, pt_classifier_linear(model->context));
     g_autoptr(GArray) places = pt_cause_places(survey, model, finder->muted, limit);
     return pt_causes_describe(survey, places);

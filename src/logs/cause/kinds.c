@@ -42,7 +42,8 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          " +[^\\d ]|● (?!Console)|_{3,} \\S.* _{3,}$|---- \\S+ stdout ----|(?:\\d+\\) )?(?:Failure|Error):$|"
          "#\\s+Failed test|Failed \\S+ \\[|\\[-\\] |(?:--|──) (?:\\d+\\. )?(?:Failure|Error)|rspec \\./|"
          "\\d+ - \\S+ \\((?:Failed|SEGFAULT|Timeout)|\\[Fail\\] ",
-         "\\S (?:FAILED|FAIL)(?: +\\[ *\\d+%\\]| \\(.*| in \\S+)?$|\\[FAIL(?:ED)?\\]|\\*\\*\\* ?(?:FAILED|Failed)|"
+         "\\.{4}Failed$|\\S +(?:FAILED|FAIL)(?: +\\[ *\\d+%\\]| \\(.*| in \\S+)?$|\\[FAIL(?:ED)?\\]|\\*\\*\\* "
+         "?(?:FAILED|Failed)|"
          "<<< (?:FAILURE|ERROR)|\\.\\.\\. ?(?:FAIL(?:ED)?|ERROR)\\b|' failed \\(",
          PT_WORD_FAIL | PT_WORD_ERROR},
     [PT_KIND_ASSERTION] =
@@ -63,7 +64,7 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
                        "Illegal instruction|Access violation|Invalid (?:read|write) of|No output has been received",
                        "Segmentation fault|core dumped|SIG(?:SEGV|ABRT|BUS|ILL|KILL)|ERROR: \\w+Sanitizer|"
                        "runtime error:|Kernel panic|Oops:|(?i:out ?of ?memory|stack ?overflow)|\\d Killed|"
-                       "internal compiler error",
+                       "internal compiler error|exit(?:ed with| code| status):? 1(?:24|3[479])\\b",
                        ANY_WORD},
     [PT_KIND_ENVIRONMENT] =
         {"E: |No (?:rule|matching|\\w+ (?:found|named))|The job exceeded|CONFLICT \\(",
@@ -72,7 +73,9 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "find|resolve|connect|load|open)|can(?:no|')t (?:find|open|locate|load|connect|stat|access|import)|"
          "no module named|no rule to make|no matching (?:version|distribution)|\\b(?:40[134]|429|50[0234])\\b:? "
          "\\(?(?:not|forb|unauth|too|int|bad|serv|gate)|timed out|does not exist|is not (?:recognized|installed)|"
-         "(?-i:\\bE(?:NOENT|ACCES|CONN\\w+|TIMEDOUT|NOTFOUND|RESOLVE)\\b)|rate limit|certificate verify",
+         "(?-i:\\bE(?:NOENT|ACCES|CONN\\w+|TIMEDOUT|NOTFOUND|RESOLVE)\\b)|rate limit|certificate verify|"
+         "(?:unknown|unrecognized|invalid) (?:option|flag|argument|command)|\\b(?:not|never) "
+         "(?:defined|found|installed)\\b",
          0},
     [PT_KIND_ERROR_LABEL] = {"(?:[\\w./+-]+: ){0,2}\\W{0,4}(?i:error|fatal|fatal error|failure|critical)\\]?[:!] *\\S",
                              NULL, 0},
@@ -81,14 +84,14 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
     [PT_KIND_HEADING] = {"\\W*(?i:failures|errors|failed tests|failing tests|tests in error|failed examples|"
                          "what went wrong|compilation error|offenses|issues|short test summary info|"
                          "summary of (?:all )?fail\\w+(?: tests)?|the following tests failed)\\W*$|\\d+ failing$|"
-                         "Traceback \\(most|rake aborted",
+                         "rake aborted",
                          NULL, 0},
-    [PT_KIND_FRAME] =
-        {"at \\S.*(?:\\)|:\\d+|>)$|at [\\w.$/<>]+ ?\\(|File \".*\", line \\d+(?:, in|$)|#\\d+ +(?:0x|/)|"
-         "(?:from |# )?\\S+:\\d+:in [`']|\\.\\.\\. \\d+ (?:more|common)|\\d+: +(?:0x|\\S+::)|"
-         "\\S+\\.go:\\d+(?: \\+0x\\w+)?$|goroutine \\d+|created by |[\\w./*()-]+\\((?:0x|\\{0x|\\.\\.\\.)|"
-         "(?i:stack ?(?:back)?trace(?:back)?):|\\S+: in (?:function|main|\\w+$)|\\S+\\.php:\\d+$",
-         NULL, 0},
+    [PT_KIND_FRAME] = {"at \\S.*(?:\\)|:\\d+|>)$|at [\\w.$/<>]+ ?\\(|File \".*\", line \\d+(?:, in|$)|#\\d+ +(?:0x|/)|"
+                       "(?:from |# )?\\S+:\\d+:in [`']|\\.\\.\\. \\d+ (?:more|common)|\\d+: +(?:0x|\\S+::)|"
+                       "\\S+\\.go:\\d+(?: \\+0x\\w+)?$|goroutine \\d+|created by "
+                       "|[\\w./*()-]+\\((?:0x|\\{0x|\\.\\.\\.)|[\\w/]+\\.[\\w.*()]+\\(\\)$|\\[signal SIG|"
+                       "(?i:stack ?(?:back)?trace(?:back)?):|\\S+: in (?:function|main|\\w+$)|\\S+\\.php:\\d+$",
+                       NULL, 0},
     [PT_KIND_SNIPPET] = {"(?:> *)?\\d* *\\|(?: |$)|[-~ ]*\\^[~^-]*(?: |$)|= (?:note|help):|> {3,}\\S", NULL, 0},
     [PT_KIND_DIFF] = {"diff --git|@@ |(?:---|\\+\\+\\+) \\S+(?:$|\\t)|[-+](?:\\t| {2,}|[A-Za-z\"<#])", NULL, 0},
     [PT_KIND_CONSEQUENCE] =
@@ -100,14 +103,16 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "Build|FAIL(?:ED|URE)?$|FAIL\\t|"
          "error: (?:[Cc]ould not compile|aborting due|test failed|build failed|failed to run custom)|collect2:|"
          "> Task \\S+ FAILED|Execution halted|compilation terminated|Finished: FAILURE|ELIFECYCLE|Build step '|"
-         "-- Configuring incomplete|Failed to execute goal|Errors while running CTest|\\S+: (?:commands failed|FAIL "
+         "-- Configuring incomplete|(?:subprocess\\.)?CalledProcessError|Error: .*\\btests? failed$|Failed to execute "
+         "goal|Errors while running CTest|\\S+: (?:commands failed|FAIL "
          "code)",
          "(?i)exit(?:ed)?(?: with)?(?: (?:exit|error))?(?: (?:code|status|value))?:? \\(?-?[1-9]|non-zero "
          "(?:exit|code)|"
          "recipe for target|command failed|InvocationError|linker command|did not complete succ",
          ANY_WORD},
     [PT_KIND_ADVICE] =
-        {"(?:npm (?:ERR!|error) +)?(?:(?i:note|hint|help|usage|tip):|\\* (?:Try|Get more)|> Run with|"
+        {"(?:npm (?:ERR!|error) +)?(?:(?i:note|hint|help|usage(?: of \\S+)?|tip):|To \\w+ .*(?:run|try)|\\* (?:Try|Get "
+         "more)|> Run with|"
          "Run with |Re-run |To see the|For more |See |Please |Visit |info Visit|-> \\[Help|\\[Help \\d|"
          "A complete log|This is (?:probably|most likely)|Make sure|If you |You can |Try |After correcting)",
          NULL, 0},
@@ -122,9 +127,10 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "Tests run: \\d+, Failures: 0, Errors: 0|\\d+ \\w+, (?:\\d+ \\w+, )?0 failures(?!, [1-9]\\d* e))",
          NULL, 0},
     [PT_KIND_PASSED] = {TICK "|ok\\b|(?:--- )?PASS\\b|\\[ *(?:OK|PASSED|\\+) *\\]|"
-                             ".*(?:\\.\\.\\.? ?(?:ok|OK|yes|done)|PASSED(?: +\\[.*)?| [Pp]assed +\\(?[\\d.]+ sec.*)$",
+                             ".*(?:\\.\\.\\.? ?(?:ok|OK|yes|done|Passed)| (?:OK|SUCCESS)(?: [(\\[].*)?|PASSED(?: "
+                             "+\\[.*)?| [Pp]assed +\\(?[\\d.]+ sec.*)$",
                         NULL, 0},
-    [PT_KIND_WARNING] = {"W: |\\W{0,3}(?:npm )?(?i:warn(?:ing)?|deprecat\\w+)\\b",
+    [PT_KIND_WARNING] = {"W: |-- Could NOT find|\\W{0,3}(?:npm )?(?i:warn(?:ing)?|deprecat\\w+)\\b",
                          "(?i)warning\\b ?\\w*:|\\[warn|deprecat", PT_WORD_WARNING},
     [PT_KIND_TOLERATED] = {NULL,
                            "(?i)ignor(?:ed|ing)|expected fail|xfail|\\bskip(?:ped|ping)|retrying|will retry|optional|"
@@ -141,6 +147,7 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "\\W?(?:INFO|DEBUG|TRACE)\\b|time=\"|\\{\"",
          NULL, 0},
     [PT_KIND_RULE] = {"[-=_*#~+ ]{8,}$|={5,} .* ={5,}$", NULL, 0},
+    [PT_KIND_TRACEBACK] = {"Traceback \\(most recent", NULL, 0},
     [PT_KIND_STEP_PASSED] = {NULL, "exited with (?:status |code )?0\\b|exit (?:code|status):? 0\\b", PT_WORD_EXIT},
 };
 

@@ -31,6 +31,7 @@ typedef enum {
     PT_KIND_ROUTINE,   /* downloading, compiling and other progress */
     PT_KIND_LOGGED,    /* a program's own log record */
     PT_KIND_RULE,      /* ===== */
+    PT_KIND_TRACEBACK, /* opens a stack trace whose error comes last */
     PT_KIND_STEP_PASSED,
     PT_KIND_COUNT,
 } PtKind;

@@ -6,13 +6,20 @@
 
 #define KIND "cause"
 
+PtCauseModel *pt_cause_model_new(void)
+{
+    PtCauseModel *model = g_new0(PtCauseModel, 1);
+    model->idle_kinds = g_async_queue_new_full((GDestroyNotify)pt_kinds_free);
+    return model;
+}
+
 PtCauseModel *pt_cause_model_load(const char *const *paths, GError **error)
 {
     g_autoptr(GBytes) built_in = pt_embedded_bytes("models/cause.model");
     g_autoptr(PtModelFile) file = pt_model_file_pick(KIND, paths, built_in, error);
     if (!file)
         return NULL;
-    g_autoptr(PtCauseModel) model = g_new0(PtCauseModel, 1);
+    g_autoptr(PtCauseModel) model = pt_cause_model_new();
     model->text = pt_model_file_classifier(file, "text", 1U << PT_CAUSE_TERM_BITS, error);
     model->context = model->text ? pt_model_file_classifier(file, "context", 1U << PT_CAUSE_TERM_BITS, error) : NULL;
     model->ranker = model->context ? pt_model_file_classifier(file, "ranker", PT_CAUSE_FEATURES, error) : NULL;
@@ -42,6 +49,7 @@ void pt_cause_model_free(PtCauseModel *model)
     pt_classifier_free(model->text);
     pt_classifier_free(model->context);
     pt_classifier_free(model->ranker);
+    g_async_queue_unref(model->idle_kinds);
     g_free(model);
 }
 

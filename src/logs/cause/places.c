@@ -8,6 +8,7 @@ enum {
 
 /* A later place needs this share to be worth a reader's time. */
 #define MIN_SHARE 0.002
+#define AS_LIKELY 0.75
 /* Below this text score an error word is taken for part of a name or of routine output. */
 #define MIN_WORDY_SCORE (-2.0f)
 
@@ -73,6 +74,10 @@ static bool take_best(const PtSurvey *survey, const GArray *candidates, double *
             best = i;
     if (shares[best] < 0)
         return false;
+    /* Of places that are about as likely, the earliest: later ones tend to follow from it. */
+    double enough = shares[best] * AS_LIKELY;
+    for (best = 0; shares[best] < enough;)
+        best++;
     *place = (PtPlace){.key = all[best].note, .span = all[best].span};
     for (size_t i = 0; i < candidates->len; i++) {
         bool repeats = survey->notes[all[i].note].first == survey->notes[place->key].first;

@@ -54,12 +54,12 @@ static void pick_by_merit(const PtSurvey *survey, PtMuteMatcher *muted, bool *pi
 }
 
 /* The first line of each kind of fault: later ones often only follow from it. */
-static void pick_firsts(const PtSurvey *survey, bool *picked)
+static void pick_firsts(const PtSurvey *survey, size_t from, size_t to, uint32_t kinds, bool *picked)
 {
     uint32_t met = 0;
-    for (size_t i = 0; i < survey->count; i++) {
+    for (size_t i = from; i < to; i++) {
         const PtNote *note = &survey->notes[i];
-        if (note->kinds & PT_KINDS_FAULT & ~met && !pt_note_is_usual(note)) {
+        if (note->kinds & kinds & ~met && pt_note_may_be_key(note) && !pt_note_is_usual(note)) {
             picked[i] = true;
             met |= note->kinds;
         }
@@ -77,26 +77,54 @@ static void pick_last_words(const PtSurvey *survey, bool *picked)
         size_t taken = 0;
         for (size_t i = MIN(end + 1, survey->count); i-- > 0 && taken < BEFORE_END;) {
             const PtNote *note = &survey->notes[i];
-            if (pt_note_may_be_key(note) && (i == end || !(note->line->flags & PT_LINE_RUNNER))) {
+            if (pt_note_has_substance(note) || (pt_note_may_be_key(note) && i + 1 >= end)) {
                 picked[i] = true;
                 taken++;
             }
         }
+        size_t start = end;
+        while (start > 0 && !(survey->notes[start - 1].line->flags & PT_LINE_COMMAND))
+            start--;
+        pick_firsts(survey, start, end, PT_KINDS_FAULT | PT_KIND(LOCATED) | PT_KIND(NUMBERED) | PT_KIND(WARNING),
+                    picked);
     }
+}
+
+/* Muting a message's key line or its head mutes all of it. */
+static bool is_muted(const PtSurvey *survey, const PtCandidate *candidate, PtMuteMatcher *muted)
+{
+    return pt_mute_matches(muted, survey->notes[candidate->note].line) ||
+           pt_mute_matches(muted, survey->notes[candidate->span.first].line);
+}
+
+static int by_note(const void *left, const void *right)
+{
+    const PtCandidate *a = left;
+    const PtCandidate *b = right;
+    return (a->note > b->note) - (a->note < b->note);
 }
 
 GArray *pt_cause_shortlist(const PtSurvey *survey, PtMuteMatcher *muted)
 {
     g_autofree bool *picked = g_new0(bool, survey->count);
     pick_by_merit(survey, muted, picked);
-    pick_firsts(survey, picked);
+    pick_firsts(survey, 0, survey->count, PT_KINDS_FAULT, picked);
     pick_last_words(survey, picked);
+
+    g_autofree bool *listed = g_new0(bool, survey->count);
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(PtCandidate));
     for (uint32_t i = 0; i < survey->count; i++) {
-        if (!picked[i] || (muted && pt_mute_matches(muted, survey->notes[i].line)))
+        if (!picked[i])
             continue;
-        PtCandidate candidate = {i, pt_span_around(survey, i)};
-        g_array_append_val(candidates, candidate);
+        uint32_t key = pt_span_key(survey, pt_span_around(survey, i), i);
+        if (listed[key])
+            continue;
+        listed[key] = true;
+        /* Read again from the key, so that a message has one span whichever of its lines drew attention. */
+        PtCandidate candidate = {key, pt_span_around(survey, key)};
+        if (!muted || !is_muted(survey, &candidate, muted))
+            g_array_append_val(candidates, candidate);
     }
+    g_array_sort(candidates, by_note);
     return candidates;
 }

@@ -11,7 +11,7 @@ enum {
 
 #define BARRIER (PT_LINE_VERDICT | PT_LINE_COMMAND | PT_LINE_SECTION_START | PT_LINE_SECTION_END)
 #define CONTINUES (PT_KIND(FRAME) | PT_KIND(SNIPPET) | PT_KIND(DIFF))
-#define OPENS (PT_KINDS_FAULT | PT_KIND(NUMBERED) | PT_KIND(LOCATED))
+#define OPENS (PT_KIND(TRACEBACK) | PT_KINDS_FAULT | PT_KIND(NUMBERED) | PT_KIND(LOCATED))
 #define ENDS (PT_KIND(PASSED) | PT_KIND(GOOD_TOTAL))
 
 static bool starts_with(const PtNote *note, const char *prefix)
@@ -79,12 +79,12 @@ static const PtNote *parent(const PtSurvey *survey, const PtNote *note)
         if (above->kinds & ENDS)
             return NULL;
         if (closes_traceback && above->indent <= note->indent) {
-            if (starts_with(above, "Traceback"))
+            if (above->kinds & PT_KIND(TRACEBACK))
                 return above;
             closes_traceback = false;
         }
         if (above->indent < note->indent && !(continues && above->kinds & CONTINUES))
-            return above->kinds & OPENS || above->line->claims ? above : NULL;
+            return above->kinds & (OPENS | PT_KIND(FRAME)) || above->line->claims ? above : NULL;
         if (continues && !(above->kinds & CONTINUES) && above->indent == note->indent && above->kinds & OPENS)
             return above;
     }
@@ -96,10 +96,15 @@ static const PtNote *find_head(const PtSurvey *survey, const PtNote *note)
     const PtNote *head = note;
     while (!(head->kinds & (PT_KIND(TEST_FAILED) | PT_KIND(COMPILER_ERROR) | PT_KIND(NUMBERED)))) {
         const PtNote *above = parent(survey, head);
-        if (!above || note - above > MAX_ABOVE || (above->kinds & PT_KIND(HEADING) && !starts_with(above, "Traceback")))
+        if (!above || note - above > MAX_ABOVE || above->kinds & PT_KIND(HEADING))
             break;
         head = above;
     }
+    const PtNote *caret = head->kinds & PT_KIND(EXCEPTION) ? neighbour(survey, head, -1) : NULL;
+    const PtNote *source = caret && caret->kinds & PT_KIND(SNIPPET) ? neighbour(survey, caret, -1) : NULL;
+    const PtNote *place = source ? neighbour(survey, source, -1) : NULL;
+    if (place && place->kinds == PT_KIND(LOCATED))
+        return place;
     /* A failed test's name often stands just above its message, or above a rule. */
     const PtNote *above = head->after_gap ? NULL : neighbour(survey, head, -1);
     if (above && above->kinds & PT_KIND(RULE) && !above->after_gap)
@@ -110,14 +115,24 @@ static const PtNote *find_head(const PtSurvey *survey, const PtNote *note)
 
 static bool belongs(const PtSurvey *survey, const PtNote *head, const PtNote *last, const PtNote *next)
 {
+    if (last->under & PT_KIND(TRACEBACK) && !next->after_gap && next->line->claims & ~PT_WORD_TRACE)
+        return true; /* the error that closes it */
+    if (next->kinds & PT_KIND(EXCEPTION) && last->kinds & PT_KIND(SNIPPET) && !(head->kinds & PT_KINDS_FAULT))
+        return true; /* interpreters quote the place before they name the error */
     if (next->kinds & ENDS)
         return false;
     if (next->indent > head->indent)
         return !(next->kinds & PT_KIND(ROUTINE)) || !(last == head || next->after_gap);
-    if (next->kinds & (PT_KIND(FRAME) | PT_KIND(SNIPPET)) || starts_with(next, "Caused by"))
+    if ((next->kinds & PT_KIND(TRACEBACK) && (last->kinds & PT_KIND(RULE) || (last == head && head->kinds & OPENS)) &&
+         !next->after_gap) ||
+        next->kinds & (PT_KIND(FRAME) | PT_KIND(SNIPPET)) || starts_with(next, "Caused by"))
         return true;
     if (next->after_gap || next->kinds & (PT_KIND(CONSEQUENCE) | PT_KIND(ROUTINE) | PT_KIND(TEST_FAILED)))
         return false;
+    if (last->line->text[last->line->text_length - 1] == ':' && !(last->kinds & PT_KIND(HEADING)))
+        return true;
+    if (last == head && next->kinds & PT_KIND(RULE) && head->kinds & PT_KIND(TEST_FAILED))
+        return true;
     if (next->kinds & (PT_KIND(DIFF) | PT_KIND(ASSERTION)) ||
         g_strstr_len(next->line->text, next->line->text_length, "note:"))
         return true;
@@ -129,13 +144,42 @@ static bool belongs(const PtSurvey *survey, const PtNote *head, const PtNote *la
     return next->kinds & PT_KIND(EXCEPTION) && !(head->kinds & PT_KIND(EXCEPTION)) && last->indent > next->indent;
 }
 
+static bool holds_summary(const PtNote *note)
+{
+    return g_strstr_len(note->line->text, note->line->text_length, "SUMMARY: ");
+}
+
+static bool is_sanitizer(const PtNote *note)
+{
+    return note->kinds & PT_KIND(CRASH) && g_strstr_len(note->line->text, note->line->text_length, "Sanitizer");
+}
+
+/* A sanitizer names itself in the first and the last line of its report. Finds the first one's note and the last's. */
+static bool find_sanitizer_report(const PtSurvey *survey, const PtNote *note, const PtNote **head, const PtNote **last)
+{
+    *head = *last = note;
+    for (int steps = 0; *head && steps < MAX_ABOVE; steps++, *head = neighbour(survey, *head, -1))
+        if (is_sanitizer(*head) && (*head != note || !holds_summary(note)))
+            break;
+    if (!*head || !is_sanitizer(*head) || holds_summary(*head))
+        return false;
+    for (int steps = 0; *last && steps < MAX_BELOW; steps++, *last = neighbour(survey, *last, 1))
+        if (is_sanitizer(*last) && holds_summary(*last))
+            return true;
+    return false;
+}
+
 PtSpan pt_span_around(const PtSurvey *survey, uint32_t index)
 {
     const PtNote *note = &survey->notes[index];
     if (note->line->flags & BARRIER)
         return (PtSpan){index, index};
-    const PtNote *head = banner_above(survey, note);
-    const PtNote *last = head ? end_of_banner(survey, head) : NULL;
+    const PtNote *head = NULL;
+    const PtNote *last = NULL;
+    if (!find_sanitizer_report(survey, note, &head, &last)) {
+        head = banner_above(survey, note);
+        last = head ? end_of_banner(survey, head) : NULL;
+    }
     if (!head || last < note) {
         head = find_head(survey, note);
         last = note;
@@ -147,4 +191,34 @@ PtSpan pt_span_around(const PtSurvey *survey, uint32_t index)
         }
     }
     return (PtSpan){(uint32_t)(head - survey->notes), (uint32_t)(last - survey->notes)};
+}
+
+/* How plainly a line states the fault; 0 if it does not. */
+static int plainness(const PtNote *note)
+{
+    static const uint32_t PLAINEST_LAST[] = {
+        PT_KIND(TEST_FAILED),
+        PT_KIND(ERROR_LABEL) | PT_KIND(ENVIRONMENT) | PT_KIND(ASSERTION),
+        PT_KIND(COMPILER_ERROR) | PT_KIND(LINT) | PT_KIND(CRASH) | PT_KIND(EXCEPTION),
+    };
+    bool is_code = note->kinds & (PT_KIND(FRAME) | PT_KIND(SNIPPET)) || note->under & PT_KIND(FRAME);
+    for (int rank = G_N_ELEMENTS(PLAINEST_LAST); rank > 0 && !is_code && !pt_note_is_usual(note); rank--)
+        if (note->kinds & PLAINEST_LAST[rank - 1])
+            return rank;
+    return 0;
+}
+
+uint32_t pt_span_key(const PtSurvey *survey, PtSpan span, uint32_t index)
+{
+    const PtNote *note = &survey->notes[index];
+    uint32_t key = index;
+    int best = 0;
+    for (uint32_t i = span.first; i <= span.last; i++) {
+        int rank = survey->notes[i].line->lane == note->line->lane ? plainness(&survey->notes[i]) : 0;
+        if (rank > best) {
+            key = i;
+            best = rank;
+        }
+    }
+    return key;
 }

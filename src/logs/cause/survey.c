@@ -7,6 +7,9 @@
 enum {
     TAB_COLUMNS = 4,
     OPENING_BYTES = 8,
+    OPENING_REACH = 48,
+    OPENINGS = 16381,
+    MAX_NESTING = 8,
     NEAR = 5
 };
 #define STRUCTURE (PT_LINE_SECTION_START | PT_LINE_SECTION_END | PT_LINE_VERDICT)
@@ -51,6 +54,39 @@ static uint32_t find_first(const PtSurvey *survey, uint32_t *table, size_t mask,
     }
 }
 
+static void find_parents(PtSurvey *survey)
+{
+    const PtNote *open[MAX_NESTING];
+    size_t depth = 0;
+    for (PtNote *note = survey->notes; note < survey->notes + survey->count; note++) {
+        while (depth && (open[depth - 1]->indent >= note->indent || depth == MAX_NESTING))
+            depth--;
+        note->under = depth ? open[depth - 1]->kinds | open[depth - 1]->under : 0;
+        open[depth++] = note;
+    }
+}
+
+static size_t hash_opening(const PtLine *line)
+{
+    size_t hash = 0;
+    for (size_t i = 0, letters = 0; i < MIN(line->text_length, OPENING_REACH) && letters < OPENING_BYTES; i++) {
+        if (g_ascii_isalpha(line->text[i])) {
+            hash = hash * 31 + (guchar)line->text[i];
+            letters++;
+        }
+    }
+    return hash % OPENINGS;
+}
+
+static void count_peers(PtSurvey *survey)
+{
+    g_autofree uint32_t *counts = g_new0(uint32_t, OPENINGS);
+    for (size_t i = 0; i < survey->count; i++)
+        counts[survey->notes[i].peers = (uint32_t)hash_opening(survey->notes[i].line)]++;
+    for (size_t i = 0; i < survey->count; i++)
+        survey->notes[i].peers = counts[survey->notes[i].peers];
+}
+
 PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const PtMemory *memory)
 {
     PtSurvey *survey = g_new(PtSurvey, 1);
@@ -76,6 +112,8 @@ PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const
     }
     for (size_t i = 0; i < survey->count; i++)
         survey->notes[i].repeats = survey->notes[survey->notes[i].first].repeats;
+    find_parents(survey);
+    count_peers(survey);
     return survey;
 }
 
@@ -106,13 +144,16 @@ size_t pt_survey_context_terms(const PtSurvey *survey, size_t index, uint32_t *t
                            note->after_gap,
                            next->indent > note->indent,
                            note->repeats > 2,
-                           note->repeats > 10};
+                           note->repeats > 10,
+                           note->peers > 3,
+                           note->peers > 30};
     ptrdiff_t at = (ptrdiff_t)index;
     uint32_t sets[] = {note->kinds,
                        kinds_between(survey, at - 1, at),
                        kinds_between(survey, at + 1, at + 2),
                        kinds_between(survey, at - NEAR, at - 1),
                        kinds_between(survey, at + 2, at + 1 + NEAR),
+                       note->under,
                        0};
     for (size_t i = 0; i < G_N_ELEMENTS(layout); i++)
         sets[G_N_ELEMENTS(sets) - 1] |= (uint32_t)layout[i] << i;

@@ -8,6 +8,8 @@
 typedef struct {
     const PtLine *line;
     uint32_t kinds;
+    uint32_t under;      /* the kinds of the lines that it is indented under */
+    uint32_t peers;      /* how many notes open with the same few letters */
     uint32_t first;      /* the first note that reads the same but for its variable parts */
     uint32_t occurrence; /* how many such notes come before this one */
     uint32_t repeats;    /* how many there are in all */
@@ -33,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSurvey, pt_survey_free)
 /* Writes at most PT_CONTEXT_TERMS columns of the linear model, each of PT_CONTEXT_VALUE; returns their number. */
 #define PT_CONTEXT_VALUE 0.5f
 enum {
-    PT_CONTEXT_TERMS = 5 * PT_KIND_COUNT + 8
+    PT_CONTEXT_TERMS = 7 * PT_KIND_COUNT
 };
 size_t pt_survey_context_terms(const PtSurvey *survey, size_t index, uint32_t *terms);
 
@@ -47,7 +49,16 @@ static inline bool pt_note_may_be_key(const PtNote *note)
 {
     if (note->line->flags & PT_LINE_BLANK)
         return false;
-    return note->kinds & PT_KINDS_FAULT || !(note->kinds & (PT_KIND(FRAME) | PT_KIND(RULE) | PT_KIND(SNIPPET)));
+    return note->kinds & PT_KINDS_FAULT ||
+           !(note->kinds & (PT_KIND(FRAME) | PT_KIND(RULE) | PT_KIND(SNIPPET)) || note->under & PT_KIND(FRAME));
+}
+
+/* Whether the job says something of its own here, and does not just pass a failure on, count or advise. */
+static inline bool pt_note_has_substance(const PtNote *note)
+{
+    const uint32_t aftermath = PT_KIND(CONSEQUENCE) | PT_KIND(ADVICE) | PT_KIND(BAD_TOTAL);
+    return pt_note_may_be_key(note) && !(note->line->flags & (PT_LINE_RUNNER | PT_LINE_COMMAND)) &&
+           !(note->kinds & aftermath) && !(note->under & PT_KIND(ADVICE));
 }
 
 /* Whether passing runs print it as a rule. */

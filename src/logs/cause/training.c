@@ -10,7 +10,7 @@
 #include "logs/cause/passing.h"
 
 #define LINEAR_PARAMS "l2=3 min_count=3 iterations=40 compact=1"
-#define RANKER_PARAMS "trees=300 learning_rate=0.04 leaves=12 min_leaf=40 l2=10 feature_share=0.2 bins=32"
+#define RANKER_PARAMS "trees=400 learning_rate=0.03 leaves=14 min_leaf=150 l2=10 feature_share=0.15 bins=32"
 
 enum {
     INNER_FOLDS = 4,
@@ -227,9 +227,9 @@ PtCauseModel *pt_cause_model_fit(const GPtrArray *logs, uint64_t seed, unsigned 
     PtClassifier *ranker = fit_linears(&trainer, error) ? fit_ranker(&trainer, error) : NULL;
     if (!ranker)
         return NULL;
-    PtCauseModel *model = g_new(PtCauseModel, 1);
-    *model = (PtCauseModel){.text = g_steal_pointer(&trainer.linears[WHOLE_TEXT]),
-                            .context = g_steal_pointer(&trainer.linears[WHOLE_CONTEXT]),
-                            .ranker = ranker};
+    PtCauseModel *model = pt_cause_model_new();
+    model->text = g_steal_pointer(&trainer.linears[WHOLE_TEXT]);
+    model->context = g_steal_pointer(&trainer.linears[WHOLE_CONTEXT]);
+    model->ranker = ranker;
     return model;
 }
