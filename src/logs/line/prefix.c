@@ -2,6 +2,7 @@
 
 #define DAY_US (G_TIME_SPAN_DAY)
 #define JULIAN_DAY_OF_1970 719163
+#define MICROSECOND_DIGITS 6
 #define ZUUL_FRACTION_DIGITS 6
 
 typedef struct {
@@ -11,16 +12,16 @@ typedef struct {
 } Stamp;
 
 /* In `shape`, 0 stands for any digit and ? for any byte. */
-static inline bool has_shape(PtSlice text, const char *shape)
+G_ALWAYS_INLINE static inline bool has_shape(PtSlice text, const char *shape)
 {
     size_t length = strlen(shape);
     if (pt_slice_length(text) < length)
         return false;
-    bool fits = true;
 #pragma GCC unroll 16
     for (size_t i = 0; i < length; i++)
-        fits &= shape[i] == '0' ? (guchar)(text.at[i] - '0') < 10 : shape[i] == '?' || shape[i] == text.at[i];
-    return fits;
+        if (shape[i] == '0' ? (guchar)(text.at[i] - '0') > 9 : shape[i] != '?' && shape[i] != text.at[i])
+            return false;
+    return true;
 }
 
 static int64_t two_digits(const char *digits)
@@ -52,7 +53,6 @@ static bool take_date(PtLogClock *clock, PtSlice *text)
 
 static bool take_time_of_day(PtSlice *text, Stamp *stamp)
 {
-    static const int64_t digit_us[] = {100000, 10000, 1000, 100, 10, 1};
     if (!has_shape(*text, "00:00:00"))
         return false;
     stamp->time_us = two_digits(text->at) * G_TIME_SPAN_HOUR + two_digits(text->at + 3) * G_TIME_SPAN_MINUTE +
@@ -62,8 +62,11 @@ static bool take_time_of_day(PtSlice *text, Stamp *stamp)
         text->at++;
         PtSlice digits = pt_slice_take_run(text, G_ASCII_DIGIT);
         stamp->fraction_digits = pt_slice_length(digits);
-        for (size_t i = 0; i < MIN(stamp->fraction_digits, G_N_ELEMENTS(digit_us)); i++)
-            stamp->time_us += (digits.at[i] - '0') * digit_us[i];
+        int64_t microseconds = 0;
+#pragma GCC unroll 6
+        for (size_t i = 0; i < MICROSECOND_DIGITS; i++)
+            microseconds = microseconds * 10 + (i < stamp->fraction_digits ? digits.at[i] - '0' : 0);
+        stamp->time_us += microseconds;
     }
     return true;
 }
@@ -177,7 +180,7 @@ static void take_buildkit_stage(PtSlice *text, PtLine *line)
     *text = rest;
 }
 
-void pt_prefix_take(PtLogClock *clock, PtSlice *text, PtLine *line)
+static void take_prefixes(PtLogClock *clock, PtSlice *text, PtLine *line)
 {
     pt_slice_take(text, "\xEF\xBB\xBF");
     take_gocd_tag(text, line);
@@ -195,6 +198,14 @@ void pt_prefix_take(PtLogClock *clock, PtSlice *text, PtLine *line)
         }
     }
     take_buildkit_stage(text, line);
+}
+
+/* A local cursor stays in registers. */
+__attribute__((flatten)) void pt_prefix_take(PtLogClock *clock, PtSlice *text, PtLine *line)
+{
+    PtSlice rest = *text;
+    take_prefixes(clock, &rest, line);
+    text->at = rest.at;
 }
 
 uint32_t pt_lane_id(PtSlice name)
