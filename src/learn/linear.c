@@ -1,7 +1,13 @@
 /* Stored as the bias, then each weight that is not zero: the gap from the last one, and its upper 16 or all 32 bits. */
 #include "learn/linear.h"
 
+#include "learn/simd.h"
+
 #include <string.h>
+
+enum {
+    LANES = 8
+};
 
 PtLinear *pt_linear_new(uint32_t n_features)
 {
@@ -34,10 +40,23 @@ static float term(const PtLinear *linear, PtRow row, uint32_t i)
     return isfinite(row.values[i]) ? linear->weights[pt_row_column(row, i)] * row.values[i] : 0;
 }
 
+/* Over the first `count` values, a multiple of LANES. */
+PT_VECTORIZED static double dense_terms(const float *weights, const float *values, size_t count)
+{
+    double lanes[LANES] = {0}, sum = 0;
+    for (size_t i = 0; i < count; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += weights[i + lane] * (fabsf(values[i + lane]) < INFINITY ? values[i + lane] : 0);
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += lanes[lane];
+    return sum;
+}
+
 float pt_linear_margin(const PtLinear *linear, PtRow row)
 {
-    double margin = linear->bias;
-    for (uint32_t i = 0; i < row.count; i++)
+    uint32_t i = row.columns ? 0 : row.count / LANES * LANES;
+    double margin = linear->bias + (i ? dense_terms(linear->weights, row.values, i) : 0);
+    for (; i < row.count; i++)
         margin += term(linear, row, i);
     return (float)margin;
 }
