@@ -10,12 +10,18 @@
 #define FEWEST_RUNS 2
 /* More runs than this do not make a slow runner or network any rarer. */
 #define MOST_RUNS 12
-/* Seconds that any machine may lose now and then. */
-#define SLACK 3.0
+/* What any run may lose now and then: some seconds, and a share of its length. */
+#define SLACK_SECONDS 3.0
+#define SLACK_SHARE 0.1
 
 static PtPatience patience_of(const PtUsual *usual, double seconds)
 {
-    return (PtPatience){usual->timed >= FEWEST_RUNS ? seconds : INFINITY, MIN(usual->timed, MOST_RUNS)};
+    if (usual->timed < FEWEST_RUNS)
+        return (PtPatience){INFINITY, INFINITY, 0};
+    /* A job whose runs differ widely in length may well differ more. */
+    double spread = sqrt(usual->most_seconds / usual->seconds);
+    double allowed = seconds * spread + SLACK_SECONDS + SLACK_SHARE * usual->seconds;
+    return (PtPatience){seconds, allowed, MIN(usual->timed, MOST_RUNS)};
 }
 
 PtPatience pt_patience_for_silence(const PtMemory *memory, uint64_t signature)
@@ -36,12 +42,12 @@ PtPatience pt_patience_for_run(const PtMemory *memory)
 
 double pt_patience_probability(PtPatience patience, double seconds)
 {
-    double ratio = seconds / (patience.usual + SLACK);
+    double ratio = seconds / patience.allowed;
     return ratio > 1 ? STUCK_SHARE / (STUCK_SHARE + pow(ratio, -TAIL) / (patience.runs + 1)) : 0;
 }
 
 double pt_patience_limit(PtPatience patience, double probability)
 {
     double ratio = pow(STUCK_SHARE * (1 / probability - 1) * (patience.runs + 1), -1 / TAIL);
-    return fmax(ratio, 1) * (patience.usual + SLACK);
+    return fmax(ratio, 1) * patience.allowed;
 }

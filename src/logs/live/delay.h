@@ -3,10 +3,11 @@
 
 #include "logs/memory/memory.h"
 
-/* A wait that is no longer than `usual` seconds is no evidence. INFINITY where too few passing runs had a clock. */
+/* In seconds; INFINITY where too few passing runs had a clock. */
 typedef struct {
-    double usual;
-    double runs; /* that `usual` rests on */
+    double usual;   /* the longest such wait in passing runs */
+    double allowed; /* a wait up to this is no evidence */
+    double runs;    /* that they rest on */
 } PtPatience;
 
 /* For a silence after the line with this signature (0: before the first line). */

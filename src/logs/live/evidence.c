@@ -4,8 +4,6 @@
 
 /* A line that this share of passing runs held is expected. */
 #define EXPECTED_SHARE 0.9F
-/* The weight of the latest distinct line in the running share of unpassed ones. */
-#define BURST_RATE 0.125F
 
 /* A set of lines that the memory leads us to expect, and how many of them came. */
 typedef struct {
@@ -25,11 +23,9 @@ struct PtEvidence {
     uint64_t offset;     /* lines of earlier steps */
 
     uint64_t position;
-    uint32_t distinct;
     Tally tallies[PT_STANDING_COUNT][PT_SEVERITY_COUNT];
-    float burst;
-    PtSeverity top;        /* the highest severity among the clues */
-    uint32_t top_distinct; /* usual lines that had come when the latest such clue did */
+    PtSeverity top;            /* the highest severity among the clues */
+    uint32_t usual_before_top; /* usual lines that had come when the latest such clue did */
     uint32_t usual_lines;
     float failing_runs;     /* the most failing runs behind one line that never passed */
     float error_fail_share; /* the highest fail_share among error lines */
@@ -95,7 +91,6 @@ PtEvidence *pt_evidence_new(const PtMemory *memory, const PtSummary *earlier)
         if (seen && is_expected(evidence, seen))
             trail_step(&evidence->passing, seen);
     }
-    evidence->distinct = (uint32_t)count;
     return evidence;
 }
 
@@ -118,11 +113,12 @@ static PtStanding standing_of(const PtUsual *usual, const PtSeen *seen, PtSeveri
 {
     bool passed = seen && seen->since_pass != PT_NEVER && severity <= MAX(seen->severity, PT_SEVERITY_COMPLAINT);
     if (count > 1)
-        return passed && severity >= PT_SEVERITY_PROSE && count == 2U * seen->count + 3 ? PT_STANDING_REPEATED
-                                                                                        : PT_STANDING_USUAL;
-    /* Until a run has passed, every line is new. */
-    if (usual->since_pass == PT_NEVER && severity < PT_SEVERITY_COMPLAINT)
-        return PT_STANDING_USUAL;
+        return passed && severity >= PT_SEVERITY_PROSE && count == seen->count + seen->count / 2U + 1
+                   ? PT_STANDING_REPEATED
+                   : PT_STANDING_USUAL;
+    /* Until a run has passed, every line is new or was seen only in failures, and neither means anything. */
+    if (usual->since_pass == PT_NEVER)
+        return severity < PT_SEVERITY_COMPLAINT ? PT_STANDING_USUAL : PT_STANDING_UNSEEN;
     if (!passed)
         return seen && seen->since_pass == PT_NEVER ? PT_STANDING_FAILING : PT_STANDING_UNSEEN;
     if (seen->since_pass <= usual->since_pass || seen->passes > usual->passes / 2)
@@ -149,8 +145,6 @@ bool pt_evidence_add(PtEvidence *evidence, const PtClue *clue, uint64_t position
 {
     const PtSeen *seen = clue->seen;
     evidence->position = evidence->offset + position;
-    evidence->distinct++;
-    evidence->burst += BURST_RATE * ((float)is_unpassed(clue->standing) - evidence->burst);
     if (clue->standing == PT_STANDING_USUAL) {
         evidence->usual_lines++;
         if (seen && is_expected(evidence, seen))
@@ -160,7 +154,7 @@ bool pt_evidence_add(PtEvidence *evidence, const PtClue *clue, uint64_t position
 
     if (is_unpassed(clue->standing) && clue->severity >= evidence->top) {
         evidence->top = clue->severity;
-        evidence->top_distinct = evidence->usual_lines;
+        evidence->usual_before_top = evidence->usual_lines;
     }
     bool stronger = false;
     if (clue->standing == PT_STANDING_FAILING) {
@@ -231,7 +225,7 @@ static void describe_clues(const PtEvidence *evidence, float *features)
 static void describe_course(PtEvidence *evidence, float *features)
 {
     if (evidence->usual->since_pass == PT_NEVER) {
-        features[PT_LIVE_UNPASSED_SHARE] = features[PT_LIVE_BURST] = features[PT_LIVE_SINCE_TOP] = NAN;
+        features[PT_LIVE_ERROR_DENSITY] = features[PT_LIVE_SINCE_TOP] = NAN;
         features[PT_LIVE_POSITION] = features[PT_LIVE_MISSING] = features[PT_LIVE_RETRACED] = NAN;
         return;
     }
@@ -242,19 +236,21 @@ static void describe_course(PtEvidence *evidence, float *features)
     features[PT_LIVE_MISSING] = MAX(due - (float)passing->seen, 0) / (due + 10);
     due = (float)trail_due(failing, MAX(failing->reached, evidence->position));
     features[PT_LIVE_RETRACED] = due > 0 ? MIN((float)failing->seen / due, 1) : NAN;
-    features[PT_LIVE_UNPASSED_SHARE] = count_unpassed(evidence, PT_SEVERITY_NONE) / (float)(evidence->distinct + 10);
-    features[PT_LIVE_BURST] = evidence->burst;
-    features[PT_LIVE_SINCE_TOP] = (float)(evidence->usual_lines - evidence->top_distinct);
+    features[PT_LIVE_ERROR_DENSITY] =
+        count_unpassed(evidence, PT_SEVERITY_PROSE) / (count_unpassed(evidence, PT_SEVERITY_NONE) + 5);
+    features[PT_LIVE_SINCE_TOP] = (float)(evidence->usual_lines - evidence->usual_before_top);
     features[PT_LIVE_POSITION] = (float)((double)evidence->position / MAX(evidence->usual->lines, 1));
 }
 
 static void describe_job(const PtUsual *usual, float *features)
 {
-    bool compared = !isnan(usual->surprises[0]);
+    bool compared = usual->passes > 1.01F;
     features[PT_LIVE_JOB_PASSES] = MIN(usual->passes, 20);
     features[PT_LIVE_JOB_FAIL_SHARE] = fail_share(usual->passes, usual->fails);
     features[PT_LIVE_JOB_STREAK] = (float)MIN(MIN(usual->since_pass, usual->runs), 8);
     features[PT_LIVE_JOB_NOVELTY] = compared ? (float)usual->novelty : NAN;
+    features[PT_LIVE_JOB_ERROR_SHARE] =
+        usual->since_pass != PT_NEVER ? (float)(usual->errors / (usual->lines + 100)) : NAN;
     features[PT_LIVE_JOB_ERRORS] = usual->since_pass != PT_NEVER ? (float)usual->errors : NAN;
 }
 

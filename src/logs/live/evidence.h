@@ -14,30 +14,30 @@
     X(LINE_FAILS, 1)                                                                                                   \
     X(LINE_FAIL_SHARE, 1)                                                                                              \
     X(LINE_SINCE_FAIL, -1)                                                                                             \
-    X(LINE_SURPRISES, -1)                                                                                              \
-    X(TOP_SEVERITY, 1)                                                                                                 \
+    X(LINE_SURPRISES, -1) /* how often passing runs hold a new line this severe */                                     \
+    X(TOP_SEVERITY, 1)    /* among lines that never passed */                                                          \
     X(TOP_SURPRISES, -1)                                                                                               \
-    X(COMPLAINTS, 1)                                                                                                   \
+    X(SINCE_TOP, -1) /* usual lines since: the job went on */                                                          \
+    X(COMPLAINTS, 1) /* lines that never passed, this severe or more */                                                \
     X(PROSE_ERRORS, 1)                                                                                                 \
     X(REPORTS, 1)                                                                                                      \
     X(VERDICTS, 1)                                                                                                     \
+    X(ERROR_DENSITY, 1)                                                                                                \
     X(RARE_ERRORS, 1)                                                                                                  \
-    X(FAILING_LINES, 1)                                                                                                \
+    X(UNSEEN_LINES, -1) /* much new output explains a few new errors */                                                \
+    X(FAILING_LINES, 1) /* lines that only failed runs held */                                                         \
     X(FAILING_SEVERITY, 1)                                                                                             \
     X(FAILING_RUNS, 1)                                                                                                 \
     X(ERROR_FAIL_SHARE, 1)                                                                                             \
-    X(RETRACED, 1)                                                                                                     \
-    X(UNSEEN_LINES, 0)                                                                                                 \
-    X(UNPASSED_SHARE, 0)                                                                                               \
-    X(BURST, 0)                                                                                                        \
-    X(SINCE_TOP, -1)                                                                                                   \
-    X(MISSING, 0)                                                                                                      \
-    X(POSITION, 0)                                                                                                     \
-    X(JOB_PASSES, 0)                                                                                                   \
+    X(RETRACED, 1) /* the share of the latest failure's own lines that came again */                                   \
+    X(MISSING, 0)  /* the share of expected lines that were skipped */                                                 \
+    X(POSITION, 0) /* against the usual length */                                                                      \
+    X(JOB_PASSES, 1)                                                                                                   \
     X(JOB_FAIL_SHARE, 1)                                                                                               \
     X(JOB_STREAK, 1)                                                                                                   \
     X(JOB_NOVELTY, -1)                                                                                                 \
-    X(JOB_ERRORS, -1)
+    X(JOB_ERRORS, -1) /* error lines in a passing run */                                                               \
+    X(JOB_ERROR_SHARE, -1)
 
 typedef enum {
 #define X(name, direction) PT_LIVE_##name,
@@ -51,7 +51,7 @@ typedef enum {
     PT_STANDING_USUAL,
     PT_STANDING_UNSEEN,   /* in no run */
     PT_STANDING_RARE,     /* in passing runs too, but seldom; or more in failing ones */
-    PT_STANDING_REPEATED, /* an error, far more times than passing runs hold it */
+    PT_STANDING_REPEATED, /* an error, more times than passing runs hold it */
     PT_STANDING_FAILING,  /* only in failing runs */
     PT_STANDING_COUNT,
 } PtStanding;

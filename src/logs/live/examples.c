@@ -1,7 +1,7 @@
 /* The rows come from the judge itself, so training sees what `watch` sees. A job's logs are used by what it has:
  *
  * - a long history is walked once whole, and once with the memory often emptied, which stands for young jobs;
- * - a passing and a failing log are each judged with no memory, and each against the other;
+ * - a passing and a failing log are each judged with no memory, against the other, and after failures;
  * - failures alone are judged with no memory. */
 #include "logs/live/examples.h"
 
@@ -11,14 +11,17 @@
 #include "logs/runs/manifest.h"
 
 #include <math.h>
-#include <stdlib.h>
-#define KNOB(n, d) (getenv(n) ? (float)atof(getenv(n)) : (d))
 
 #define HISTORY_RUNS 10
-#define YOUNG_WEIGHT KNOB("YW", 0.5F)
-/* Sets of pairs and of failures were picked by outcome; these weights give failures about their usual share. */
-#define PAIRED_FAILURE_WEIGHT KNOB("PF", 0.2F)
-#define LONE_FAILURE_WEIGHT KNOB("LF", 0.03F)
+
+/* Of a run, against 1 for one that is judged by its job's whole history. */
+#define YOUNG_WEIGHT 0.5F
+#define RESTART_WEIGHT 0.05F /* restarts show the same few jobs again and again, while a first run may be of any */
+#define RETRY_WEIGHT 0.2F
+#define FIX_WEIGHT 0.3F
+/* Sets of pairs and of failures were picked by outcome; these give failures about their usual share. */
+#define PAIRED_FAILURE_WEIGHT 0.2F
+#define LONE_FAILURE_WEIGHT 0.06F
 
 typedef struct {
     GPtrArray *runs; /* PtManifestEntry that passed or failed, borrowed */
@@ -32,6 +35,7 @@ typedef struct {
     bool failed;
     float weight;
     uint64_t last_line; /* later states are left out */
+    bool fixed;         /* the run is taken to pass, and states from its first new error on are left out */
     unsigned states;
 } Episode;
 
@@ -41,6 +45,8 @@ static void observe(const float *features, uint64_t line, void *data)
 {
     Episode *episode = data;
     float weight = episode->weight / (1 + (float)episode->states++ / 16) / (1 + features[PT_LIVE_REPORTS] / 2);
+    if (episode->fixed && features[PT_LIVE_COMPLAINTS] > 0)
+        return;
     if (line <= episode->last_line && weight > episode->weight / 16)
         pt_dataset_add(episode->job->rows, pt_row_dense(features, PT_LIVE_FEATURE_COUNT), episode->failed, weight);
 }
@@ -54,7 +60,7 @@ static void read_lines(const PtLine *lines, size_t count, void *context)
 
 static void begin(Episode *episode, Job *job, const PtManifestEntry *run, const PtMemory *memory, float weight)
 {
-    *episode = (Episode){job, NULL, run->outcome == PT_OUTCOME_FAIL, weight, UINT64_MAX, 0};
+    *episode = (Episode){job, NULL, run->outcome == PT_OUTCOME_FAIL, weight, UINT64_MAX, false, 0};
     PtJudgeOptions options = {.memory = memory, .stored = true, .observe = observe, .observe_data = episode};
     episode->judge = pt_judge_new(&options, NULL);
 }
@@ -79,7 +85,8 @@ static void walk_history(Job *job)
         const PtManifestEntry *run = job->runs->pdata[i];
         Episode episodes[3] = {0};
         begin(&episodes[0], job, run, memories[0], 1);
-        begin(&episodes[1], job, run, memories[1], YOUNG_WEIGHT);
+        begin(&episodes[1], job, run, memories[1],
+              pt_memory_usual(memories[1])->passes > 0 ? YOUNG_WEIGHT : RESTART_WEIGHT);
         play(job, run, episodes);
         for (int age = 0; age < 2; age++) {
             pt_memory_learn(memories[age], pt_judge_summary(episodes[age].judge),
@@ -130,12 +137,38 @@ static void judge_after(Job *job, const PtManifestEntry *run, const PtSummary *p
     pt_judge_free(judge_alone(job, run, memory, weight, last_line));
 }
 
-static void walk_pair(Job *job, const PtManifestEntry *pass, const PtManifestEntry *fail, guint steady_runs)
+/* After a failure, the next run repeats its harmless new lines, whether it fails again or holds the fix. */
+static void judge_retry(Job *job, const PtManifestEntry *fail, const PtSummary *passed, const PtSummary *failed,
+                        guint passes, guint failures)
 {
+    g_autoptr(PtMemory) memory = pt_memory_new();
+    for (guint i = 0; i < passes + failures; i++)
+        pt_memory_learn(memory, i < passes ? passed : failed, i < passes ? PT_LESSON_PASSED : PT_LESSON_FAILED);
+    Episode episodes[3] = {0};
+    begin(&episodes[0], job, fail, memory, RETRY_WEIGHT);
+    begin(&episodes[1], job, fail, memory, FIX_WEIGHT);
+    episodes[1].failed = false;
+    episodes[1].fixed = true;
+    play(job, fail, episodes);
+    pt_judge_free(episodes[0].judge);
+    pt_judge_free(episodes[1].judge);
+}
+
+static void walk_pair(Job *job, const PtManifestEntry *pass, const PtManifestEntry *fail, guint variant)
+{
+    guint steady_runs = 1 + variant % 7;
     g_autoptr(PtJudge) passing = judge_alone(job, pass, NULL, YOUNG_WEIGHT, UINT64_MAX);
     g_autoptr(PtJudge) failing = judge_alone(job, fail, NULL, YOUNG_WEIGHT * PAIRED_FAILURE_WEIGHT, UINT64_MAX);
     const PtSummary *passed = pt_judge_summary(passing), *failed = pt_judge_summary(failing);
     judge_after(job, fail, passed, steady_runs, PAIRED_FAILURE_WEIGHT, UINT64_MAX);
+
+    judge_retry(job, fail, passed, failed, steady_runs, 1 + variant % 3);
+
+    g_autoptr(PtMemory) never_passed = pt_memory_new();
+    for (guint i = 0; i <= variant % 3; i++)
+        pt_memory_learn(never_passed, failed, PT_LESSON_FAILED);
+    pt_judge_free(judge_alone(job, pass, never_passed, RETRY_WEIGHT, UINT64_MAX));
+    pt_judge_free(judge_alone(job, fail, never_passed, RETRY_WEIGHT / 2, UINT64_MAX));
 
     /* Past the failing log's end, every line of the passing one would be new. */
     g_autoptr(PtSummary) twin = without_failure(failed, passed);
@@ -157,7 +190,7 @@ static void walk_job(size_t index, unsigned worker G_GNUC_UNUSED, void *jobs)
     if (pass && (!fail || job->runs->len >= HISTORY_RUNS))
         walk_history(job);
     else if (pass)
-        walk_pair(job, pass, fail, 1 + index % 6);
+        walk_pair(job, pass, fail, (guint)index);
     else
         for (guint i = 0; i < job->runs->len; i++)
             pt_judge_free(judge_alone(job, job->runs->pdata[i], NULL, LONE_FAILURE_WEIGHT, UINT64_MAX));

@@ -59,7 +59,7 @@ PtJudge *pt_judge_new(const PtJudgeOptions *options, GError **error)
         judge->evidence = pt_evidence_new(memory, options->earlier);
     judge->threshold = pt_live_threshold(memory, options->false_alarms);
     judge->earlier_seconds = options->earlier ? pt_summary_shape(options->earlier)->seconds : 0;
-    judge->overrun_from = pt_patience_for_run(memory).usual - judge->earlier_seconds;
+    judge->overrun_from = pt_patience_for_run(memory).allowed - judge->earlier_seconds;
 
     const PtUsual *usual = pt_memory_usual(memory);
     judge->line_probability = fmin((usual->fails + 0.5) / (usual->passes + usual->fails + 5), judge->threshold / 2);
@@ -175,8 +175,11 @@ static bool follow_timestamp(PtJudge *judge, int64_t stamp)
         step = 0; /* another clock */
 
     double seconds = judge->now + (double)step / G_TIME_SPAN_SECOND;
-    if (!follows_stamp)
-        judge->last_output = seconds; /* the lines between came at unknown times */
+    if (!follows_stamp) {
+        /* The lines between came at unknown times. That is no evidence, but the job may well have been this silent. */
+        judge->shape->silence = fmax(judge->shape->silence, seconds - judge->now);
+        judge->last_output = seconds;
+    }
     return advance_clock(judge, seconds);
 }
 

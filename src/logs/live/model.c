@@ -9,9 +9,9 @@
 
 /* A calibrated probability reaches t in at most (odds of failure) x (1 - t) / t of passing runs (Ville's inequality).
  * Jumps overshoot t, so the factor that fits real jobs is lower than their odds. */
-#define TAIL_FACTOR (getenv("TF") ? atof(getenv("TF")) : 0.03)
+#define TAIL_FACTOR 0.03
 /* That prior weighs as much as this many of the job's own passing runs. */
-#define PRIOR_RUNS (getenv("PR") ? atof(getenv("PR")) : 200.0)
+#define PRIOR_RUNS 200.0
 
 struct PtLiveModel {
     PtClassifier *trees;
@@ -55,6 +55,11 @@ static int compare_descending(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
+static double prior_threshold(double false_alarms)
+{
+    return 1 / (1 + false_alarms / TAIL_FACTOR);
+}
+
 double pt_live_threshold(const PtMemory *memory, double false_alarms)
 {
     float peaks[PT_MEMORY_RUNS];
@@ -64,8 +69,9 @@ double pt_live_threshold(const PtMemory *memory, double false_alarms)
     /* Of the alarms that the budget allows, `above` go to the job's own highest peaks and the rest to the prior. */
     double allowed = false_alarms * ((double)count + PRIOR_RUNS), threshold = 1;
     for (size_t above = 0; above <= count && (double)above < allowed; above++) {
-        double prior = 1 / (1 + (allowed - (double)above) / (PRIOR_RUNS * TAIL_FACTOR));
+        double prior = prior_threshold((allowed - (double)above) / PRIOR_RUNS);
         threshold = fmin(threshold, fmax(prior, above < count ? peaks[above] : 0));
     }
-    return threshold;
+    /* A clean past does not lower it: the alerts that this would add are wrong too often. */
+    return fmax(threshold, prior_threshold(false_alarms));
 }

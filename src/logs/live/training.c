@@ -2,12 +2,9 @@
 
 #include "logs/live/examples.h"
 #include "logs/live/model.h"
-#include <stdlib.h>
 
 /* Small trees and a strong penalty: what is particular to one system must not be learned. */
-#define PARAMS                                                                                                         \
-    (getenv("PARAMS") ? getenv("PARAMS")                                                                               \
-                      : "trees=250 learning_rate=0.06 leaves=8 min_hessian=3 l2=10 feature_share=0.5 bins=64")
+#define PARAMS "trees=300 learning_rate=0.07 leaves=6 min_hessian=3 l2=10 feature_share=0.5 bins=64"
 
 static int compare_names(const void *a, const void *b)
 {

@@ -152,7 +152,7 @@ static PtPastRun learn_lines(PtMemory *memory, const PtSummary *run, bool failed
             novel++;
             past.surprise = MAX(past.surprise, line->severity);
         }
-        past.errors += line->severity >= PT_SEVERITY_REPORT;
+        past.errors += line->severity >= PT_SEVERITY_PROSE;
         past.verdicts += line->severity == PT_SEVERITY_VERDICT;
         seen->recent |= 1;
         if (failed)

@@ -38,9 +38,9 @@ typedef struct {
     double lines, seconds; /* medians */
     double most_lines, most_seconds, longest_silence;
     double novelty; /* the median share of a run's signatures that no passing run had held */
-    /* By severity: the share that held a line this severe which no passing run had held; NAN before the second. */
+    /* By severity: the share that held a line this severe which no passing run had held; NAN before the first. */
     double surprises[PT_SEVERITY_COUNT];
-    double errors;             /* the median number of distinct error reports and verdicts */
+    double errors;             /* the median number of distinct error lines */
     bool passes_with_verdicts; /* one of the latest held a verdict such as "FAILED" */
     bool overflowed; /* they had more signatures than a summary holds, so an unknown plain line may not be new */
 } PtUsual;

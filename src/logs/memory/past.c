@@ -90,8 +90,12 @@ static void describe_passing_runs(const PtPast *past, PtUsual *usual)
     usual->seconds = sample_median(&seconds);
     usual->novelty = sample_median(&novelty);
     usual->errors = sample_median(&errors);
+
+    /* What jobs in general do counts as one more run, so that "never in two runs" differs from "never in fifty". */
+    static const double general[PT_SEVERITY_COUNT] = {0.7, 0.4, 0.2, 0.12, 0.06, 0.02};
     for (int severity = 0; severity < PT_SEVERITY_COUNT; severity++)
-        usual->surprises[severity] = compared > 0 ? usual->surprises[severity] / compared : NAN;
+        usual->surprises[severity] =
+            lines.count ? (usual->surprises[severity] + general[severity]) / (compared + 1) : NAN;
 }
 
 PtUsual pt_past_usual(const PtPast *past)

@@ -9,8 +9,8 @@
 typedef struct {
     float lines, seconds, silence, peak; /* as in PtRunShape */
     float novelty;                       /* the share of its signatures that no passing run had held */
+    uint16_t errors;                     /* its distinct error lines */
     uint16_t verdicts;
-    uint16_t errors; /* its distinct error reports and verdicts */
     uint8_t failed, overflowed;
     uint8_t compared; /* a run had passed before it, so `novelty` and `surprise` mean something */
     uint8_t surprise; /* the highest severity among the lines that no passing run had held */

@@ -124,6 +124,8 @@ static PtSeverity grade_error_word(PtSlice before, PtSlice word, PtSlice after)
     PtSlice count = count_beside(before, word, after);
     if (pt_slice_length(count))
         return *count.at == '0' ? PT_SEVERITY_MENTION : PT_SEVERITY_VERDICT;
+    if (pt_slice_ends(before, "[") && pt_slice_starts(after, "] "))
+        return PT_SEVERITY_REPORT; /* a log level, whatever the word */
     if (pt_slice_starts(word, "FAIL") || pt_slice_ends(before, "***"))
         return PT_SEVERITY_VERDICT;
 
@@ -179,7 +181,7 @@ static bool only_quotes(PtSlice text)
     pt_slice_skip(&text, " \t");
     return pt_slice_starts(text, "✓") || pt_slice_starts(text, "✔") || pt_slice_starts(text, "✅") ||
            pt_slice_starts(text, "-- Performing Test") || pt_slice_ends(text, "\\") || pt_slice_ends(text, "; then") ||
-           pt_slice_find(text, "echo \"") || pt_slice_find(text, "echo '");
+           pt_slice_find(text, "echo ");
 }
 
 static PtSeverity grade_claims(const PtLine *line, PtSlice text)
