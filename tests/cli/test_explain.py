@@ -22,22 +22,26 @@ def watch(portent, text, status, *options):
     portent.run("watch", "--job", "build", *options, "--", "sh", "-c", f"cat; exit {status}", input=text, status=status)
 
 
-@pytest.mark.parametrize("tool, first, last, source", [
-    ("gcc", 8, 11, ("src/ledger.c", 41)),
-    ("pytest", 8, 16, ("tests/test_basket.py", 31)),
-    ("python", 2, 9, ("tools/prices.py", 17)),
-    ("java", 5, 9, ("Invoice.java", 57)),
-    ("go", 3, 4, ("stock_test.go", 64)),
-    ("rust", 3, 7, ("src/basket.rs", 27)),
-    ("jest", 3, 14, ("src/basket.test.js", 19)),
-    ("dotnet", 3, 3, ("/src/Shop/Basket.cs", 23)),
-    ("shell", 4, 4, ("scripts/release.sh", 14)),
+@pytest.mark.parametrize("tool, key, first, last, source", [
+    ("gcc", 8, 8, 11, ("src/ledger.c", 41)),
+    ("asan", 3, 3, 12, ("src/ledger.c", 52)),
+    ("pytest", 13, 8, 16, ("tests/test_basket.py", 31)),
+    ("unittest", 11, 3, 11, ("shop/till.py", 48)),
+    ("python", 9, 2, 9, ("tools/prices.py", 17)),
+    ("java", 6, 5, 9, ("Invoice.java", 57)),
+    ("go", 4, 3, 4, ("stock_test.go", 64)),
+    ("rust", 3, 3, 7, ("src/basket.rs", 27)),
+    ("jest", 5, 3, 14, ("src/basket.test.js", 19)),
+    ("node", 7, 3, 9, ("/src/shop/tools/pack.js", 12)),
+    ("dotnet", 3, 3, 3, ("/src/Shop/Basket.cs", 23)),
+    ("shell", 4, 4, 4, ("scripts/release.sh", 14)),
+    ("diff", 2, 2, 10, (None, None)),
 ])
-def test_finds_the_whole_message_and_its_source(portent, tool, first, last, source):
+def test_finds_the_whole_message_and_its_source(portent, tool, key, first, last, source):
     text = SETUP + (LOGS / f"{tool}.log").read_text()
     causes = portent.json("explain", write(portent, "job.log", text))["causes"]
     cause = causes[0]
-    assert (cause["first_line"] - SETUP_LINES, cause["last_line"] - SETUP_LINES) == (first, last)
+    assert [cause[name] - SETUP_LINES for name in ("line", "first_line", "last_line")] == [key, first, last]
     assert cause["text"] == text.split("\n")[cause["line"] - 1].strip()
     assert (cause["source_file"], cause["source_line"]) == source
     spans = [line for cause in causes for line in range(cause["first_line"], cause["last_line"] + 1)]

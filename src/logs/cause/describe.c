@@ -31,7 +31,7 @@ static char **give_reasons(const PtSurvey *survey, const PtPlace *place)
     uint16_t flags = 0;
     for (size_t i = place->span.first; i <= place->span.last; i++) {
         kinds |= survey->notes[i].kinds;
-        flags |= survey->notes[i].line->flags;
+        flags |= survey->notes[i].flags;
     }
     if (key->kinds & PT_KINDS_FAULT)
         kinds = key->kinds;
@@ -40,9 +40,12 @@ static char **give_reasons(const PtSurvey *survey, const PtPlace *place)
         if (kinds & NATURES[i].kinds)
             nature = NATURES[i].words;
 
+    if (key->line->claims & PT_WORD_TIMEOUT && kinds & PT_KIND(ENVIRONMENT))
+        nature = "something timed out";
+
     g_autoptr(GStrvBuilder) reasons = g_strv_builder_new();
     g_strv_builder_add(reasons, nature);
-    if (key->passing == 0 && !(key->line->flags & PT_LINE_RUNNER))
+    if (key->passing == 0 && !(key->flags & PT_LINE_RUNNER))
         g_strv_builder_add(reasons, "not seen in passing runs");
     else if (key->passing > 0 && !pt_note_is_usual(key))
         g_strv_builder_add(reasons, "rare in passing runs");

@@ -21,6 +21,16 @@ G_STATIC_ASSERT(MARK_COUNT <= 64);
 #define AS_GOOD 1.0f
 #define NO_RIVAL (-10.0f)
 
+#define HARMLESS                                                                                                       \
+    (PT_KIND(CONSEQUENCE) | PT_KIND(ADVICE) | PT_KIND(PASSED) | PT_KIND(ROUTINE) | PT_KIND(TOLERATED) |                \
+     PT_KIND(LOGGED) | PT_KIND(GOOD_TOTAL) | PT_KIND(WARNING))
+
+typedef enum {
+    LOWERS = -1,
+    EITHER,
+    RAISES
+} Trend;
+
 typedef struct {
     const PtSurvey *survey;
     const GArray *candidates;
@@ -28,11 +38,12 @@ typedef struct {
     float *strength;            /* per candidate: its span's best score */
     float best_score, best_strength;
     float *out;
+    int8_t *trends; /* or NULL */
 } Describer;
 
 static uint64_t marks_of(const PtNote *note)
 {
-    uint16_t flags = note->line->flags;
+    uint16_t flags = note->flags;
     bool usual = pt_note_is_usual(note);
     uint64_t marks = usual ? note->kinds & ~PT_KINDS_FAULT : note->kinds;
     marks |= (uint64_t)(marks & PT_KINDS_FAULT && !(marks & PT_KIND(CONSEQUENCE))) << MARK_FAULT;
@@ -84,37 +95,56 @@ static float distance_to_previous(const Describer *self, int mark, size_t index)
     return rank ? (float)(index - g_array_index(self->places[mark], uint32_t, rank - 1)) : NAN;
 }
 
-static void put(Describer *self, float value)
+/* `trend` is what more of the value can only do to a candidate's rank. A few dozen projects cannot teach that for rare
+ * signs, so it is given. */
+static void put_trend(Describer *self, Trend trend, float value)
 {
+    if (self->trends)
+        *self->trends++ = (int8_t)trend;
     *self->out++ = value;
 }
 
-static void put_bits(Describer *self, uint32_t bits, int count)
+static void put(Describer *self, float value)
+{
+    put_trend(self, EITHER, value);
+}
+
+static void put_for(Describer *self, float value)
+{
+    put_trend(self, RAISES, value);
+}
+
+static void put_against(Describer *self, float value)
+{
+    put_trend(self, LOWERS, value);
+}
+
+static void put_bits(Describer *self, uint32_t bits, int count, uint32_t raising, uint32_t lowering)
 {
     for (int bit = 0; bit < count; bit++)
-        put(self, (float)(bits >> bit & 1));
+        put_trend(self, raising >> bit & 1 ? RAISES : lowering >> bit & 1 ? LOWERS : EITHER, (float)(bits >> bit & 1));
 }
 
 static void describe_line(Describer *self, const PtNote *note)
 {
     const PtLine *line = note->line;
-    put(self, isnan(note->passing) ? 0 : note->passing);
+    put_against(self, isnan(note->passing) ? 0 : note->passing);
     put(self, self->survey->compared);
-    put(self, note->score);
-    put(self, note->score - self->best_score);
+    put_for(self, note->score);
+    put_for(self, note->score - self->best_score);
     put(self, (float)line->text_length - (float)note->indent);
     put(self, note->indent);
     put(self, (float)note->repeats);
-    put(self, (float)note->occurrence);
+    put_against(self, (float)note->occurrence);
     put(self, (float)(note->repeats - note->occurrence));
-    put(self, (float)__builtin_popcount(note->kinds & PT_KINDS_FAULT));
-    put(self, (line->flags & (PT_LINE_RED | PT_LINE_CI_ERROR)) != 0);
+    put_for(self, (float)__builtin_popcount(note->kinds & PT_KINDS_FAULT));
+    put_for(self, (line->flags & (PT_LINE_RED | PT_LINE_CI_ERROR)) != 0);
     put(self, (line->flags & (PT_LINE_YELLOW | PT_LINE_GREEN | PT_LINE_CI_WARNING)) != 0);
     put(self, (line->flags & PT_LINE_RUNNER) != 0);
     put(self, (line->flags & PT_LINE_COMMAND) != 0);
-    put_bits(self, note->kinds, PT_KIND_COUNT);
-    put(self, pt_line_severity(line));
-    put_bits(self, line->claims, PT_WORD_CLASS_COUNT);
+    put_bits(self, note->kinds, PT_KIND_COUNT, PT_KINDS_FAULT, HARMLESS);
+    put_for(self, pt_line_severity(line));
+    put_bits(self, line->claims, PT_WORD_CLASS_COUNT, 0, 0);
 }
 
 /* The mean and the highest score of the notes from `from` up to `to`, either of which may lie outside the log. */
@@ -128,8 +158,8 @@ static void put_scores(Describer *self, ptrdiff_t from, ptrdiff_t to)
         sum += self->survey->notes[i].score;
         highest = fmaxf(highest, self->survey->notes[i].score);
     }
-    put(self, to > from ? sum / (float)(to - from) : NAN);
-    put(self, highest);
+    put_for(self, to > from ? sum / (float)(to - from) : NAN);
+    put_for(self, highest);
 }
 
 static void describe_neighbours(Describer *self, size_t index)
@@ -168,40 +198,42 @@ static void describe_span(Describer *self, const PtCandidate *candidate, float s
     put(self, (float)(candidate->note - span.first));
     put(self, (float)(span.last - candidate->note));
     put_scores(self, span.first, span.last + 1);
-    put(self, strength - self->best_strength);
-    put(self, self->survey->notes[span.first].score);
-    put(self, (float)__builtin_popcount(kinds & PT_KINDS_FAULT));
-    put(self, count_between(self, MARK_RED, span.first, span.last + 1) / length);
-    put(self, count_between(self, MARK_USUAL, span.first, span.last + 1) / length);
-    put_bits(self, kinds, PT_KIND_WARNING + 1);
+    put_for(self, strength - self->best_strength);
+    put_for(self, self->survey->notes[span.first].score);
+    put_for(self, (float)__builtin_popcount(kinds & PT_KINDS_FAULT));
+    put_for(self, count_between(self, MARK_RED, span.first, span.last + 1) / length);
+    put_against(self, count_between(self, MARK_USUAL, span.first, span.last + 1) / length);
+    put_bits(self, kinds, PT_KIND_WARNING + 1, PT_KINDS_FAULT, 0);
 }
 
 /* The step ends where the CI system says that it failed; with no such word, at the end of the log. */
 static void describe_way_to_end(Describer *self, const PtCandidate *candidate)
 {
-    static const int ON_THE_WAY[] = {MARK_OUTPUT,         MARK_COMMAND,          MARK_SECTION,    MARK_FAULT,
-                                     MARK_USUAL,          PT_KIND_STEP_PASSED,   PT_KIND_PASSED,  PT_KIND_ROUTINE,
-                                     PT_KIND_GOOD_TOTAL,  PT_KIND_BAD_TOTAL,     PT_KIND_HEADING, PT_KIND_CONSEQUENCE,
-                                     PT_KIND_TEST_FAILED, PT_KIND_COMPILER_ERROR};
+    static const int ON_THE_WAY[] = {MARK_OUTPUT,        MARK_COMMAND,        MARK_SECTION,          MARK_FAULT,
+                                     MARK_USUAL,         PT_KIND_STEP_PASSED, PT_KIND_PASSED,        PT_KIND_ROUTINE,
+                                     PT_KIND_GOOD_TOTAL, PT_KIND_TEST_FAILED, PT_KIND_COMPILER_ERROR};
+    static const int AFTERMATH[] = {PT_KIND_BAD_TOTAL, PT_KIND_HEADING, PT_KIND_CONSEQUENCE};
     size_t index = candidate->note;
     size_t end = next_with(self, MARK_VERDICT, index);
     for (size_t i = 0; i < G_N_ELEMENTS(ON_THE_WAY); i++)
-        put(self, count_between(self, ON_THE_WAY[i], candidate->span.last + 1, end));
-    put(self, (float)count_before(self, MARK_VERDICT, index));
+        put_against(self, count_between(self, ON_THE_WAY[i], candidate->span.last + 1, end));
+    for (size_t i = 0; i < G_N_ELEMENTS(AFTERMATH); i++)
+        put(self, count_between(self, AFTERMATH[i], candidate->span.last + 1, end));
+    put_against(self, (float)count_before(self, MARK_VERDICT, index));
     put(self, end < self->survey->count);
     put(self, (float)index / (float)self->survey->count);
 
     size_t consequence =
         MIN(end, MIN(next_with(self, PT_KIND_CONSEQUENCE, index + 1), next_with(self, PT_KIND_BAD_TOTAL, index + 1)));
-    put(self, count_between(self, MARK_OUTPUT, candidate->span.last + 1, consequence));
-    put(self, count_between(self, PT_KIND_ROUTINE, index + 1, consequence) +
-                  count_between(self, PT_KIND_PASSED, index + 1, consequence));
+    put_against(self, count_between(self, MARK_OUTPUT, candidate->span.last + 1, consequence));
+    put_against(self, count_between(self, PT_KIND_ROUTINE, index + 1, consequence) +
+                          count_between(self, PT_KIND_PASSED, index + 1, consequence));
 
     float since_command = distance_to_previous(self, MARK_COMMAND, index);
     size_t start = isnan(since_command) ? 0 : index - (size_t)since_command;
-    put(self, count_between(self, MARK_FAULT, start, candidate->span.first));
-    put(self, count_between(self, PT_KIND_CONSEQUENCE, start, index));
-    put(self, count_between(self, PT_KIND_BAD_TOTAL, start, index));
+    put_against(self, count_between(self, MARK_FAULT, start, candidate->span.first));
+    put_against(self, count_between(self, PT_KIND_CONSEQUENCE, start, index));
+    put_against(self, count_between(self, PT_KIND_BAD_TOTAL, start, index));
 }
 
 static void describe_rivals(Describer *self, guint position)
@@ -211,16 +243,14 @@ static void describe_rivals(Describer *self, guint position)
     const PtCandidate *candidates = (const PtCandidate *)(const void *)self->candidates->data;
     const PtCandidate *own = &candidates[position];
     const PtNote *note = &self->survey->notes[own->note];
-    float before = NO_RIVAL, after = NO_RIVAL, higher = 0, higher_in_span = 0, in_span = 0, alike_before = 0,
-          alike_after = 0;
+    float before = NO_RIVAL, after = NO_RIVAL, higher = 0, alike_before = 0, alike_after = 0;
     for (guint i = 0; i < self->candidates->len; i++) {
         const PtNote *rival = &self->survey->notes[candidates[i].note];
         bool inside = candidates[i].note >= own->span.first && candidates[i].note <= own->span.last;
         if (pt_note_is_usual(rival))
             continue;
         higher += rival->score > note->score;
-        in_span += inside;
-        higher_in_span += inside && rival->score > note->score;
+
         if (inside)
             continue;
         float *side = i < position ? &before : &after;
@@ -228,11 +258,13 @@ static void describe_rivals(Describer *self, guint position)
         *(i < position ? &alike_before : &alike_after) +=
             rival->kinds == note->kinds && rival->line->claims == note->line->claims;
     }
-    const float values[] = {before, after, higher, higher_in_span, in_span, alike_before, alike_after};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        put(self, values[i]);
+    put_against(self, before);
+    put_against(self, after);
+    put_against(self, higher);
+    put_against(self, alike_before);
+    put(self, alike_after);
     for (size_t i = 0; i < G_N_ELEMENTS(IN_LOG); i++) {
-        put(self, count_between(self, IN_LOG[i], 0, own->span.first));
+        put_against(self, count_between(self, IN_LOG[i], 0, own->span.first));
         put(self, count_between(self, IN_LOG[i], own->span.last + 1, self->survey->count));
     }
 }
@@ -259,16 +291,16 @@ static void describe_order(Describer *self, guint position)
         best[i > position] = fmaxf(best[i > position], lead);
     }
     for (int side = 0; side < 2; side++) {
-        put(self, equals[side]);
-        put(self, twins[side]);
-        put(self, isnan(best[side]) ? NO_RIVAL : best[side]);
+        put_trend(self, side ? EITHER : LOWERS, equals[side]);
+        put_trend(self, side ? EITHER : LOWERS, twins[side]);
+        put_against(self, isnan(best[side]) ? NO_RIVAL : best[side]);
     }
     const PtNote *note = &notes[own->note];
     put(self, (float)note->peers);
-    put(self, pt_note_has_substance(note));
+    put_for(self, pt_note_has_substance(note));
     put(self, (note->under & PT_KINDS_FAULT) != 0);
     put(self, (note->under & PT_KIND(HEADING)) != 0);
-    put(self, (note->under & (PT_KIND(WARNING) | PT_KIND(ADVICE) | PT_KIND(CONSEQUENCE))) != 0);
+    put_against(self, (note->under & (PT_KIND(WARNING) | PT_KIND(ADVICE) | PT_KIND(CONSEQUENCE))) != 0);
 }
 
 static void prepare(Describer *self)
@@ -295,11 +327,11 @@ static void prepare(Describer *self)
     }
 }
 
-float *pt_cause_features(const PtSurvey *survey, const GArray *candidates)
+static float *describe_all(const PtSurvey *survey, const GArray *candidates, int8_t *trends)
 {
     float *rows = g_new0(float, (size_t)candidates->len *PT_CAUSE_FEATURES);
     g_autofree float *strength = g_new(float, candidates->len);
-    Describer self = {.survey = survey, .candidates = candidates, .strength = strength, .out = rows};
+    Describer self = {.survey = survey, .candidates = candidates, .strength = strength, .out = rows, .trends = trends};
     prepare(&self);
     for (guint c = 0; c < candidates->len; c++) {
         const PtCandidate *candidate = &g_array_index(candidates, PtCandidate, c);
@@ -314,4 +346,19 @@ float *pt_cause_features(const PtSurvey *survey, const GArray *candidates)
     for (int mark = 0; mark < MARK_COUNT; mark++)
         g_array_unref(self.places[mark]);
     return rows;
+}
+
+float *pt_cause_features(const PtSurvey *survey, const GArray *candidates)
+{
+    return describe_all(survey, candidates, NULL);
+}
+
+void pt_cause_feature_trends(int8_t trends[PT_CAUSE_FEATURES])
+{
+    PtLine line = {.text = ""};
+    PtNote note = {.line = &line};
+    PtSurvey survey = {.lines = &line, .line_count = 1, .notes = &note, .count = 1};
+    g_autoptr(GArray) candidates = g_array_new(FALSE, TRUE, sizeof(PtCandidate));
+    g_array_set_size(candidates, 1);
+    g_free(describe_all(&survey, candidates, trends));
 }

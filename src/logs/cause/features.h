@@ -13,9 +13,11 @@ typedef struct {
 GArray *pt_cause_shortlist(const PtSurvey *survey, PtMuteMatcher *muted);
 
 enum {
-    PT_CAUSE_FEATURES = 193,
-    PT_CAUSE_FEATURE_PASSING = 0
+    PT_CAUSE_FEATURES = 191
 };
 
 /* Returns one row of PT_CAUSE_FEATURES numbers per candidate, owned by the caller. */
 float *pt_cause_features(const PtSurvey *survey, const GArray *candidates);
+
+/* Per feature, as PtFitOptions.monotone. */
+void pt_cause_feature_trends(int8_t trends[PT_CAUSE_FEATURES]);

@@ -92,8 +92,10 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
                        "|[\\w./*()-]+\\((?:0x|\\{0x|\\.\\.\\.)|[\\w/]+\\.[\\w.*()]+\\(\\)$|\\[signal SIG|"
                        "(?i:stack ?(?:back)?trace(?:back)?):|\\S+: in (?:function|main|\\w+$)|\\S+\\.php:\\d+$",
                        NULL, 0},
-    [PT_KIND_SNIPPET] = {"(?:> *)?\\d* *\\|(?: |$)|[-~ ]*\\^[~^-]*(?: |$)|= (?:note|help):|> {3,}\\S", NULL, 0},
-    [PT_KIND_DIFF] = {"diff --git|@@ |(?:---|\\+\\+\\+) \\S+(?:$|\\t)|[-+](?:\\t| {2,}|[A-Za-z\"<#])", NULL, 0},
+    [PT_KIND_SNIPPET] = {"(?:> *)?\\d* *\\|(?: |$)|[-~ ]*\\^[~^-]*(?: |$)|~+$|= (?:note|help):|> {3,}\\S", NULL, 0},
+    [PT_KIND_DIFF] = {"diff --git|index \\w+\\.\\.\\w+|(?:new|deleted) file mode|@@ |(?:---|\\+\\+\\+) "
+                      "\\S+(?:$|\\t)|[-+](?:\\t| {2,}|[\"<#])",
+                      NULL, 0},
     [PT_KIND_CONSEQUENCE] =
         {"\\w*make(?:\\[\\d+\\])?: \\*\\*\\* (?!No rule)|npm (?:ERR!|error)(?:$| (?:code|errno|Exit|Failed at|Test "
          "fail|"
@@ -116,11 +118,12 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "Run with |Re-run |To see the|For more |See |Please |Visit |info Visit|-> \\[Help|\\[Help \\d|"
          "A complete log|This is (?:probably|most likely)|Make sure|If you |You can |Try |After correcting)",
          NULL, 0},
-    [PT_KIND_BAD_TOTAL] = {NULL,
-                           "(?i)" SOME
-                           " (?:tests? |specs? |examples? )?(?:failed|failing|failures?|errors?|problems?)\\b|"
-                           "\\b(?:failures|errors|failed|fail)[:= ] *[1-9]",
-                           PT_WORD_FAIL | PT_WORD_ERROR},
+    [PT_KIND_BAD_TOTAL] =
+        {NULL,
+         "(?i)" SOME
+         " (?:tests? |specs? |examples? )?(?:failed|failing|failures?|errors?|problems?|violations?|offenses?)\\b|"
+         "\\b(?:failures|errors|failed|fail)[:= ] *[1-9]",
+         0},
     [PT_KIND_GOOD_TOTAL] =
         {"(?:BUILD SUCCESS|OK(?: \\(|$)|PASS$|All (?:\\d+ )?tests (?:passed|succ)|Result: PASS|"
          "test result: ok|100% tests passed|=+ \\d+ passed|Tests: +\\d+ passed|\\*\\* \\w+ SUCCEEDED|"
@@ -135,12 +138,13 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
     [PT_KIND_TOLERATED] = {NULL,
                            "(?i)ignor(?:ed|ing)|expected fail|xfail|\\bskip(?:ped|ping)|retrying|will retry|optional|"
                            "falling back|non-?fatal|continuing|# TODO",
-                           ANY_WORD},
+                           0},
     [PT_KIND_ROUTINE] =
         {"(?:go: |-- )?(?i:download|compil|install|build|fetch|collect|unpack|check|resolv|extract|link|"
-         "copy|creat|generat|pull|updat|runn|us|sett|prepar|select|process|look|clon|remov|upload)"
+         "copy|creat|generat|pull|updat|runn|us|sett|prepar|select|process|look|clon|remov|upload|lint|test|scann|"
+         "analy[sz]|finish|start|load|writ)"
          "(?:ing|ed)\\b|\\[ *\\d+(?:%|/\\d+)\\]|=== (?:RUN|CONT|PAUSE)|(?:Get|Hit|Ign):? ?\\d|CC |"
-         "Requirement already|\\[ RUN|> Task",
+         "Requirement already|Done in |\\[ RUN|> Task",
          NULL, 0},
     [PT_KIND_LOGGED] =
         {"\\W?(?:\\d{4}[-/]\\d\\d[-/]\\d\\d[ T]|\\w{3} \\d\\d, \\d{4} |[IWE]\\d{4} )?\\d\\d?:\\d\\d:\\d\\d|"
@@ -202,6 +206,8 @@ static uint32_t settle(uint32_t found)
         found &= ~PT_KINDS_FAULT | PT_KIND(LINT) | PT_KIND(ERROR_LABEL);
     if (found & (PT_KIND(CONSEQUENCE) | PT_KIND(BAD_TOTAL)))
         found &= ~(PT_KIND(TEST_FAILED) | PT_KIND(ERROR_LABEL) | PT_KIND(EXCEPTION));
+    if (found & PT_KIND(TOLERATED))
+        found &= ~PT_KIND(ENVIRONMENT);
     if (found & (PT_KIND(ROUTINE) | PT_KIND(SNIPPET)))
         found &= ~(PT_KIND(ASSERTION) | PT_KIND(ENVIRONMENT) | PT_KIND(CRASH));
     return found;

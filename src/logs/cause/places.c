@@ -33,7 +33,7 @@ static double *shares_of(const PtSurvey *survey, const PtCauseModel *model, cons
 bool pt_place_ends_failed_step(const PtSurvey *survey, const PtPlace *place)
 {
     for (size_t i = place->span.last + 1, said = 0; i < survey->count && said < NEAR_END; i++) {
-        uint16_t flags = survey->notes[i].line->flags;
+        uint16_t flags = survey->notes[i].flags;
         if (flags & (PT_LINE_VERDICT | PT_LINE_COMMAND))
             return flags & PT_LINE_VERDICT;
         said += !(flags & PT_LINE_RUNNER);
@@ -48,7 +48,7 @@ static bool stands_out(const PtSurvey *survey, const PtPlace *place)
         const PtNote *note = &survey->notes[i];
         if (pt_note_is_usual(note))
             continue;
-        bool marked = note->line->flags & (PT_LINE_RED | PT_LINE_CI_ERROR | PT_LINE_VERDICT);
+        bool marked = note->flags & (PT_LINE_RED | PT_LINE_CI_ERROR | PT_LINE_VERDICT);
         bool telling = note->line->claims || note->kinds & (PT_KIND(LOCATED) | PT_KIND(DIFF) | PT_KIND(NUMBERED));
         if (marked || note->kinds & (PT_KINDS_FAULT | PT_KIND(CONSEQUENCE) | PT_KIND(BAD_TOTAL)) ||
             (telling && note->score > MIN_WORDY_SCORE) || pt_place_ends_failed_step(survey, place))
@@ -76,7 +76,8 @@ static bool take_best(const PtSurvey *survey, const GArray *candidates, double *
         return false;
     /* Of places that are about as likely, the earliest: later ones tend to follow from it. */
     double enough = shares[best] * AS_LIKELY;
-    for (best = 0; shares[best] < enough;)
+    bool needs_fault = survey->notes[all[best].note].kinds & PT_KINDS_FAULT;
+    for (best = 0; shares[best] < enough || (needs_fault && !(survey->notes[all[best].note].kinds & PT_KINDS_FAULT));)
         best++;
     *place = (PtPlace){.key = all[best].note, .span = all[best].span};
     for (size_t i = 0; i < candidates->len; i++) {

@@ -42,7 +42,7 @@ static void pick_by_merit(const PtSurvey *survey, PtMuteMatcher *muted, bool *pi
     for (guint i = 0; i < entrants->len; i++) {
         uint32_t index = g_array_index(entrants, Entrant, i).note;
         const PtNote *note = &survey->notes[index];
-        bool marked = note->kinds & PT_KINDS_FAULT || note->line->flags & (PT_LINE_RED | PT_LINE_CI_ERROR);
+        bool marked = note->kinds & PT_KINDS_FAULT || note->flags & (PT_LINE_RED | PT_LINE_CI_ERROR);
         bool wanted = by_text < BY_TEXT || (marked && by_kind < BY_KIND) || note->kinds & PT_KINDS_FAULT & ~kinds_met;
         if (!wanted || (muted && pt_mute_matches(muted, note->line)))
             continue;
@@ -71,7 +71,7 @@ static void pick_last_words(const PtSurvey *survey, bool *picked)
 {
     size_t ends = 0;
     for (size_t end = 0; end <= survey->count && ends < ENDS; end++) {
-        if (end < survey->count ? !(survey->notes[end].line->flags & PT_LINE_VERDICT) : ends > 0)
+        if (end < survey->count ? !(survey->notes[end].flags & PT_LINE_VERDICT) : ends > 0)
             continue;
         ends++;
         size_t taken = 0;
@@ -83,7 +83,7 @@ static void pick_last_words(const PtSurvey *survey, bool *picked)
             }
         }
         size_t start = end;
-        while (start > 0 && !(survey->notes[start - 1].line->flags & PT_LINE_COMMAND))
+        while (start > 0 && !(survey->notes[start - 1].flags & PT_LINE_COMMAND))
             start--;
         pick_firsts(survey, start, end, PT_KINDS_FAULT | PT_KIND(LOCATED) | PT_KIND(NUMBERED) | PT_KIND(WARNING),
                     picked);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MAX_ABOVE = 150,
+    MAX_ABOVE = 300,
     MAX_BELOW = 200
 };
 
@@ -32,8 +32,8 @@ static const PtNote *neighbour(const PtSurvey *survey, const PtNote *note, int d
         if (next->line->lane != note->line->lane)
             continue;
         bool adjoins = (int64_t)(next->line->number - note->line->number) == next->line - note->line;
-        bool same_author = !((next->line->flags ^ note->line->flags) & PT_LINE_RUNNER);
-        return adjoins && same_author && !(next->line->flags & BARRIER) ? next : NULL;
+        bool same_author = !((next->flags ^ note->flags) & PT_LINE_RUNNER);
+        return adjoins && same_author && !(next->flags & BARRIER) ? next : NULL;
     }
     return NULL;
 }
@@ -67,6 +67,11 @@ static const PtNote *end_of_banner(const PtSurvey *survey, const PtNote *last)
     return last;
 }
 
+static bool opens_diff(const PtNote *note)
+{
+    return note->kinds & PT_KIND(DIFF) && starts_with(note, "diff ");
+}
+
 /* The line that `note` is indented under or continues, if any. */
 static const PtNote *parent(const PtSurvey *survey, const PtNote *note)
 {
@@ -81,8 +86,12 @@ static const PtNote *parent(const PtSurvey *survey, const PtNote *note)
         if (closes_traceback && above->indent <= note->indent) {
             if (above->kinds & PT_KIND(TRACEBACK))
                 return above;
+            if (note->kinds & PT_KIND(EXCEPTION) && starts_with(above + 1, "File \""))
+                return above + 1; /* other output came between the frames and their title */
             closes_traceback = false;
         }
+        if (!steps && note->kinds & above->kinds & PT_KIND(DIFF))
+            return opens_diff(note) ? NULL : above;
         if (above->indent < note->indent && !(continues && above->kinds & CONTINUES))
             return above->kinds & (OPENS | PT_KIND(FRAME)) || above->line->claims ? above : NULL;
         if (continues && !(above->kinds & CONTINUES) && above->indent == note->indent && above->kinds & OPENS)
@@ -109,7 +118,8 @@ static const PtNote *find_head(const PtSurvey *survey, const PtNote *note)
     const PtNote *above = head->after_gap ? NULL : neighbour(survey, head, -1);
     if (above && above->kinds & PT_KIND(RULE) && !above->after_gap)
         above = neighbour(survey, above, -1);
-    bool named = above && above->kinds & (PT_KIND(TEST_FAILED) | PT_KIND(NUMBERED)) && above->indent <= head->indent;
+    bool named =
+        above && above->kinds & (PT_KIND(TEST_FAILED) | PT_KIND(NUMBERED)) && above->indent <= head->indent + 1;
     return named && !(head->kinds & (PT_KIND(TEST_FAILED) | PT_KIND(NUMBERED) | PT_KIND(LOCATED))) ? above : head;
 }
 
@@ -119,26 +129,29 @@ static bool belongs(const PtSurvey *survey, const PtNote *head, const PtNote *la
         return true; /* the error that closes it */
     if (next->kinds & PT_KIND(EXCEPTION) && last->kinds & PT_KIND(SNIPPET) && !(head->kinds & PT_KINDS_FAULT))
         return true; /* interpreters quote the place before they name the error */
-    if (next->kinds & ENDS)
+    if (next->kinds & ENDS || (opens_diff(next) && last->kinds & PT_KIND(DIFF)))
         return false;
     if (next->indent > head->indent)
-        return !(next->kinds & PT_KIND(ROUTINE)) || !(last == head || next->after_gap);
+        return !(next->kinds & PT_KIND(ROUTINE)) ||
+               (!next->after_gap && (last != head || head->kinds & PT_KIND(EXCEPTION)));
     if ((next->kinds & PT_KIND(TRACEBACK) && (last->kinds & PT_KIND(RULE) || (last == head && head->kinds & OPENS)) &&
          !next->after_gap) ||
         next->kinds & (PT_KIND(FRAME) | PT_KIND(SNIPPET)) || starts_with(next, "Caused by"))
         return true;
+    const PtNote *after = neighbour(survey, next, 1);
+    if (after && !after->after_gap && (after->kinds & CONTINUES) == PT_KIND(SNIPPET) && !(next->kinds & OPENS) &&
+        (!next->after_gap || head->kinds & PT_KIND(COMPILER_ERROR)))
+        return true; /* source that a caret points into */
     if (next->after_gap || next->kinds & (PT_KIND(CONSEQUENCE) | PT_KIND(ROUTINE) | PT_KIND(TEST_FAILED)))
         return false;
     if (last->line->text[last->line->text_length - 1] == ':' && !(last->kinds & PT_KIND(HEADING)))
         return true;
     if (last == head && next->kinds & PT_KIND(RULE) && head->kinds & PT_KIND(TEST_FAILED))
         return true;
-    if (next->kinds & (PT_KIND(DIFF) | PT_KIND(ASSERTION)) ||
-        g_strstr_len(next->line->text, next->line->text_length, "note:"))
+    if ((next->kinds & PT_KIND(DIFF) && (head->kinds & (OPENS | PT_KIND(DIFF)) || head->line->claims)) ||
+        next->kinds & PT_KIND(ASSERTION) || g_strstr_len(next->line->text, next->line->text_length, "note:"))
         return true;
-    const PtNote *after = neighbour(survey, next, 1);
-    if (after && !after->after_gap && after->kinds & PT_KIND(SNIPPET) && !(next->kinds & OPENS))
-        return true; /* source that a caret points into */
+
     if (head->kinds & (PT_KIND(TEST_FAILED) | PT_KIND(NUMBERED) | PT_KIND(HEADING)) && last == head)
         return !(next->kinds & PT_KIND(NUMBERED)) && next->line->claims;
     return next->kinds & PT_KIND(EXCEPTION) && !(head->kinds & PT_KIND(EXCEPTION)) && last->indent > next->indent;
@@ -172,7 +185,7 @@ static bool find_sanitizer_report(const PtSurvey *survey, const PtNote *note, co
 PtSpan pt_span_around(const PtSurvey *survey, uint32_t index)
 {
     const PtNote *note = &survey->notes[index];
-    if (note->line->flags & BARRIER)
+    if (note->flags & BARRIER)
         return (PtSpan){index, index};
     const PtNote *head = NULL;
     const PtNote *last = NULL;
@@ -211,7 +224,7 @@ static int plainness(const PtNote *note)
 uint32_t pt_span_key(const PtSurvey *survey, PtSpan span, uint32_t index)
 {
     const PtNote *note = &survey->notes[index];
-    uint32_t key = index;
+    uint32_t key = note->kinds & PT_KIND(DIFF) ? span.first : index;
     int best = 0;
     for (uint32_t i = span.first; i <= span.last; i++) {
         int rank = survey->notes[i].line->lane == note->line->lane ? plainness(&survey->notes[i]) : 0;

@@ -11,5 +11,5 @@ typedef struct {
 /* The stack trace, compiler message or test report around note `index`, read from the layout. */
 PtSpan pt_span_around(const PtSurvey *survey, uint32_t index);
 
-/* The note of the span that first states the fault most plainly; `index` if none states one. */
+/* The note of the span that first states the fault most plainly; failing that, a diff's first line or `index`. */
 uint32_t pt_span_key(const PtSurvey *survey, PtSpan span, uint32_t index);

@@ -10,6 +10,7 @@ enum {
     OPENING_REACH = 48,
     OPENINGS = 16381,
     MAX_NESTING = 8,
+    HUNK_GAP = 3,
     NEAR = 5
 };
 #define STRUCTURE (PT_LINE_SECTION_START | PT_LINE_SECTION_END | PT_LINE_VERDICT)
@@ -51,6 +52,26 @@ static uint32_t find_first(const PtSurvey *survey, uint32_t *table, size_t mask,
         const PtLine *other = survey->notes[table[slot] - 1].line;
         if (other->signature == line->signature && other->words == line->words)
             return table[slot] - 1;
+    }
+}
+
+/* A hunk quotes files, so its lines state no fault whatever they hold. */
+static void mark_hunks(PtSurvey *survey)
+{
+    bool in_hunk = false;
+    for (PtNote *note = survey->notes; note < survey->notes + survey->count; note++) {
+        const PtLine *line = note->line;
+        char sign = line->text_length ? line->text[0] : '\n';
+        in_hunk = in_hunk && (sign == '+' || sign == '-' || sign == ' ' || sign == '\\') &&
+                  !(note->kinds & (PT_KIND(FRAME) | PT_KIND(TEST_FAILED) | PT_KIND(RULE))) &&
+                  (sign != ' ' || line->number - note[-1].line->number <= HUNK_GAP);
+        if (in_hunk) {
+            note->kinds = PT_KIND(DIFF) | PT_KIND(SNIPPET);
+            note->indent = note[-1].indent;
+        }
+        if (note->kinds & PT_KIND(DIFF))
+            note->flags &= (uint16_t)~PT_LINE_COMMAND;
+        in_hunk = in_hunk || (sign == '@' && note->kinds & PT_KIND(DIFF));
     }
 }
 
@@ -102,7 +123,10 @@ PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const
             continue;
         uint32_t index = (uint32_t)survey->count++;
         PtNote *note = &survey->notes[index];
-        *note = (PtNote){.line = line, .indent = measure_indent(kinds, line), .after_gap = line->number > previous + 1};
+        *note = (PtNote){.line = line,
+                         .flags = line->flags,
+                         .indent = measure_indent(kinds, line),
+                         .after_gap = line->number > previous + 1};
         previous = line->number;
         note->first = find_first(survey, table, mask, index);
         PtNote *first = &survey->notes[note->first];
@@ -112,6 +136,7 @@ PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const
     }
     for (size_t i = 0; i < survey->count; i++)
         survey->notes[i].repeats = survey->notes[survey->notes[i].first].repeats;
+    mark_hunks(survey);
     find_parents(survey);
     count_peers(survey);
     return survey;
@@ -136,7 +161,7 @@ size_t pt_survey_context_terms(const PtSurvey *survey, size_t index, uint32_t *t
 {
     const PtNote *note = &survey->notes[index];
     const PtNote *next = index + 1 < survey->count ? note + 1 : note;
-    uint16_t flags = note->line->flags;
+    uint16_t flags = note->flags;
     const bool layout[] = {flags & (PT_LINE_RED | PT_LINE_CI_ERROR),
                            flags & (PT_LINE_GREEN | PT_LINE_YELLOW),
                            flags & PT_LINE_RUNNER,

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t repeats;    /* how many there are in all */
     float passing;       /* the share of remembered passing runs that held the line; NAN with none to compare */
     float score;         /* of its text and the kinds of line around it */
+    uint16_t flags;      /* the line's, but that a diff's "+ " is no command */
     uint16_t indent;     /* in columns, counting tags such as "[ERROR] " */
     bool after_gap;      /* a blank or dropped line comes just before it */
 } PtNote;
@@ -44,10 +45,10 @@ void pt_survey_score(PtSurvey *survey, const PtLinear *linear);
 /* The share of the memory's passing runs that held the line, or NAN if it cannot tell. */
 float pt_passing_share(const PtMemory *memory, const PtLine *line);
 
-/* Frames, quoted source and rules belong to a cause, but never state it. */
+/* Frames, quoted source and rules belong to a cause, and a bare exit status follows it; none states it. */
 static inline bool pt_note_may_be_key(const PtNote *note)
 {
-    if (note->line->flags & PT_LINE_BLANK)
+    if (note->flags & PT_LINE_BLANK || (note->flags & PT_LINE_VERDICT && !(note->kinds & PT_KINDS_FAULT)))
         return false;
     return note->kinds & PT_KINDS_FAULT ||
            !(note->kinds & (PT_KIND(FRAME) | PT_KIND(RULE) | PT_KIND(SNIPPET)) || note->under & PT_KIND(FRAME));
@@ -56,8 +57,8 @@ static inline bool pt_note_may_be_key(const PtNote *note)
 /* Whether the job says something of its own here, and does not just pass a failure on, count or advise. */
 static inline bool pt_note_has_substance(const PtNote *note)
 {
-    const uint32_t aftermath = PT_KIND(CONSEQUENCE) | PT_KIND(ADVICE) | PT_KIND(BAD_TOTAL);
-    return pt_note_may_be_key(note) && !(note->line->flags & (PT_LINE_RUNNER | PT_LINE_COMMAND)) &&
+    const uint32_t aftermath = PT_KIND(CONSEQUENCE) | PT_KIND(ADVICE) | PT_KIND(BAD_TOTAL) | PT_KIND(TOLERATED);
+    return pt_note_may_be_key(note) && !(note->flags & (PT_LINE_RUNNER | PT_LINE_COMMAND)) &&
            !(note->kinds & aftermath) && !(note->under & PT_KIND(ADVICE));
 }
 

@@ -12,7 +12,7 @@ enum {
 /* Writes the line's hashed terms, and returns their number. */
 size_t pt_cause_terms(const PtLine *line, uint32_t terms[PT_CAUSE_MAX_TERMS]);
 
-/* Columns below this are left to terms that are not hashed from text. */
+/* Word classes and indentation take the columns below this; other terms that are not hashed start here. */
 enum {
     PT_CAUSE_PLAIN_TERMS = 32
 };

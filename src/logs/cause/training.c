@@ -10,7 +10,7 @@
 #include "logs/cause/passing.h"
 
 #define LINEAR_PARAMS "l2=3 min_count=3 iterations=40 compact=1"
-#define RANKER_PARAMS "trees=400 learning_rate=0.03 leaves=14 min_leaf=150 l2=10 feature_share=0.15 bins=32"
+#define RANKER_PARAMS "trees=400 learning_rate=0.03 leaves=14 min_leaf=60 l2=10 feature_share=0.15 bins=32"
 
 enum {
     INNER_FOLDS = 4,
@@ -184,9 +184,10 @@ static PtClassifier *fit_ranker(Trainer *trainer, GError **error)
         for (size_t i = 0; part && i < part->n_rows; i++)
             pt_dataset_add(rows, pt_dataset_row(part, i), part->labels[i], part->weights[i]);
     }
-    static const int8_t MONOTONE[PT_CAUSE_FEATURES] = {[PT_CAUSE_FEATURE_PASSING] = -1};
+    int8_t trends[PT_CAUSE_FEATURES];
+    pt_cause_feature_trends(trends);
     PtFitOptions options = {
-        .params = RANKER_PARAMS, .seed = trainer->seed, .threads = trainer->threads, .monotone = MONOTONE};
+        .params = RANKER_PARAMS, .seed = trainer->seed, .threads = trainer->threads, .monotone = trends};
     return pt_classifier_fit(&pt_learner_boosting, rows, &options, error);
 }
 
