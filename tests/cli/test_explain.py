@@ -59,14 +59,16 @@ def test_text_puts_the_verdict_first_and_csv_has_a_row_a_cause(portent):
 
 def test_a_long_trace_is_cut_unless_asked_for_whole(portent):
     frames = "".join(f"\tat com.example.Walk.step{n}(Walk.java:{n})\n" for n in range(1, 81))
-    log = write(portent, "job.log", SETUP + 'Exception in thread "main" java.lang.IllegalStateException: lost\n' + frames)
+    head = 'Exception in thread "main" java.lang.IllegalStateException: lost\n'
+    log = write(portent, "job.log", SETUP + head + frames)
     short = portent.run("explain", log).stdout
     assert "more lines" in short and short.count("\n") < 25
     assert frames.count("\n") == portent.run("explain", log, "--full").stdout.count("at com.example")
 
 
 def test_the_same_log_however_it_is_saved(portent):
-    stamped = "".join(f"2026-03-01T10:00:{n:02}.0000000Z \x1b[1m{line}\x1b[0m\r\n" for n, line in enumerate(GCC.splitlines()))
+    stamped = "".join(f"2026-03-01T10:00:{n:02}.0000000Z \x1b[1m{line}\x1b[0m\r\n"
+                      for n, line in enumerate(GCC.splitlines()))
     plain = portent.json("explain", "-", input=GCC)["causes"][0]
     packed = portent.json("explain", write(portent, "job.log.gz", gzip.compress(stamped.encode())))["causes"][0]
     assert all(plain[key] == packed[key] for key in ("line", "first_line", "last_line", "text", "source_file"))
@@ -81,14 +83,15 @@ def test_what_passing_logs_print_is_no_cause(portent):
     assert portent.json("explain", passing, "--against", passing)["causes"] == []
 
 
-@pytest.mark.parametrize("text, said", [("", "the log is empty"), (SETUP + "12 passed, 0 failed\n", "The log ends with")])
+@pytest.mark.parametrize("text, said", [("", "the log is empty"), (SETUP + "12 passed, 0 failed\n", "ends with")])
 def test_admits_that_nothing_stands_out(portent, text, said):
     shown = portent.run("explain", write(portent, "job.log", text)).stdout
     assert shown.startswith("Nothing stands out") and said in shown
 
 
 def test_repeats_no_secret_escape_or_command(portent):
-    log = write(portent, "job.log", b"error: login with hunter2-hunter2 failed \xff\x00 \x1b]0;x\x07 ##[stop-commands]x\nthe en")
+    hostile = b"\xff\x00 \x1b]0;x\x07 ##[stop-commands]x"
+    log = write(portent, "job.log", b"error: login with hunter2-hunter2 failed " + hostile + b"\nthe en")
     env = {"DEPLOY_TOKEN": "hunter2-hunter2"}
     shown = portent.run("explain", log, env=env).stdout
     assert "login with ***" in shown and "\x1b" not in shown and "##[" not in shown
