@@ -56,15 +56,6 @@ static bool check_rows(const PtDataset *train, GError **error)
     return weighty || pt_fail(error, PT_ERROR_INPUT, "there are no rows to learn from");
 }
 
-static PtDataset *against_rest(const PtDataset *data, uint32_t label)
-{
-    PtDataset *binary = pt_dataset_subset(data, NULL, data->n_rows);
-    binary->n_classes = 2;
-    for (size_t row = 0; row < binary->n_rows; row++)
-        binary->labels[row] = binary->labels[row] == label;
-    return binary;
-}
-
 typedef struct {
     const PtFitOptions *options;
     uint32_t label, n_classes;
@@ -79,8 +70,8 @@ static void report_class_progress(double fraction, void *data)
 static void *fit_against_rest(const PtLearner *learner, const PtDataset *train, uint32_t label, const PtParams *params,
                               const PtFitOptions *options, GError **error)
 {
-    g_autoptr(PtDataset) binary = against_rest(train, label);
-    g_autoptr(PtDataset) validation = options->validation ? against_rest(options->validation, label) : NULL;
+    g_autoptr(PtDataset) binary = pt_dataset_against_rest(train, label);
+    g_autoptr(PtDataset) validation = options->validation ? pt_dataset_against_rest(options->validation, label) : NULL;
     ClassProgress progress = {options, label, train->n_classes};
     PtFitOptions own = {
         .seed = options->seed + label,

@@ -92,6 +92,15 @@ PtDataset *pt_dataset_subset(const PtDataset *data, const uint32_t *rows, size_t
     return subset;
 }
 
+PtDataset *pt_dataset_against_rest(const PtDataset *data, uint32_t label)
+{
+    PtDataset *binary = pt_dataset_subset(data, NULL, data->n_rows);
+    binary->n_classes = 2;
+    for (size_t row = 0; row < binary->n_rows; row++)
+        binary->labels[row] = binary->labels[row] == label;
+    return binary;
+}
+
 static void clear_storage(void *box)
 {
     PtRowStorage *storage = box;

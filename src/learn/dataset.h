@@ -57,6 +57,9 @@ PtDataset *pt_dataset_new_take(float *values, size_t n_rows, uint32_t n_features
  * It may outlive `data`, and takes no new rows. */
 PtDataset *pt_dataset_subset(const PtDataset *data, const uint32_t *rows, size_t count);
 
+/* All rows as such a subset, with label 1 for class `label` and 0 for the rest. */
+PtDataset *pt_dataset_against_rest(const PtDataset *data, uint32_t label);
+
 void pt_dataset_free(PtDataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtDataset, pt_dataset_free)
 

@@ -74,6 +74,8 @@ typedef struct {
 extern const PtLearner pt_learner_tree, pt_learner_forest, pt_learner_boosting;
 /* The state of these three is a PtLinear (learn/linear.h). */
 extern const PtLearner pt_learner_logistic, pt_learner_linear_svm, pt_learner_perceptron;
+extern const PtLearner pt_learner_rbf_svm, pt_learner_poly_svm, pt_learner_gaussian_nb, pt_learner_multinomial_nb,
+    pt_learner_knn, pt_learner_vote;
 
 /* NULL-terminated. */
 const PtLearner *const *pt_learners(void);
@@ -94,7 +96,8 @@ PtClassifier *pt_classifier_new_take(const PtLearner *learner, void *state, uint
 void pt_classifier_free(PtClassifier *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtClassifier, pt_classifier_free)
 
-/* A dense row must have the model's n_features: check that number after loading. These two allocate nothing. */
+/* A dense row must have the model's n_features: check that number after loading. These two allocate nothing for
+ * tree and linear models. */
 void pt_classifier_predict(const PtClassifier *model, PtRow row, float *outputs);
 float pt_classifier_probability(const PtClassifier *model, PtRow row); /* of class 1, in a two-class model */
 

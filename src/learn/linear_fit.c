@@ -251,7 +251,7 @@ static const PtParamSpec convex_params[] = {
 };
 
 static const PtParamSpec perceptron_params[] = {
-    {"epochs", "passes over the rows", 10, 1, 1e6, 2, 50, .integer = true, .logarithmic = true},
+    {"epochs", "passes over the rows", 10, 1, 1e6, 2, 50, .integer = true, .logarithmic = true, .costly = true},
     MIN_COUNT_PARAM,
     COMPACT_PARAM,
     {0},

@@ -13,7 +13,7 @@ PtParams pt_params_defaults(const PtParamSpec *specs)
     return params;
 }
 
-static int find_spec(const PtParamSpec *specs, const char *name)
+int pt_params_find(const PtParamSpec *specs, const char *name)
 {
     for (int i = 0; specs[i].name; i++)
         if (g_ascii_strcasecmp(specs[i].name, name) == 0)
@@ -47,13 +47,22 @@ static bool parse_value(const PtParamSpec *spec, const char *text, double *value
     return true;
 }
 
+static bool is_of_member(const char *setting, const char *member)
+{
+    size_t length = strlen(member);
+    return g_ascii_strncasecmp(setting, member, length) == 0 && setting[length] == '.';
+}
+
 static bool parse_setting(PtParams *params, char *setting, GError **error)
 {
     char *equals = strchr(setting, '=');
     if (!equals)
         return pt_fail(error, PT_ERROR_USAGE, "'%s' is not a setting; write name=value", setting);
     *equals = '\0';
-    int index = find_spec(params->specs, g_strdelimit(setting, "-", '_'));
+    for (const PtParamSpec *spec = params->specs; spec->name; spec++)
+        if (spec->member && is_of_member(setting, spec->name))
+            return true; /* the member checks it */
+    int index = pt_params_find(params->specs, setting);
     if (index >= 0)
         return parse_value(&params->specs[index], equals + 1, &params->values[index], error);
 
@@ -64,21 +73,43 @@ static bool parse_setting(PtParams *params, char *setting, GError **error)
                    names->len ? names->str : "none");
 }
 
-bool pt_params_parse(PtParams *params, const char *text, GError **error)
+char **pt_params_split(const char *text)
 {
     g_auto(GStrv) settings = g_regex_split_simple("(?<![=\\s])[,\\s]++(?!=)", text ? text : "", 0, 0);
+    g_autoptr(GStrvBuilder) tidy = g_strv_builder_new();
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) words = g_strsplit_set(*setting, " \t\n", -1);
         g_autofree char *joined = g_strjoinv("", words);
-        if (*joined && !parse_setting(params, joined, error))
-            return false;
+        for (char *letter = joined; *letter && *letter != '='; letter++)
+            *letter = *letter == '-' ? '_' : *letter;
+        if (*joined)
+            g_strv_builder_add(tidy, joined);
     }
+    return g_strv_builder_end(tidy);
+}
+
+bool pt_params_parse(PtParams *params, const char *text, GError **error)
+{
+    g_auto(GStrv) settings = pt_params_split(text);
+    for (char **setting = settings; *setting; setting++)
+        if (!parse_setting(params, *setting, error))
+            return false;
     return true;
+}
+
+char *pt_params_of_member(const char *text, const char *member)
+{
+    g_auto(GStrv) settings = pt_params_split(text);
+    GString *own = g_string_new(NULL);
+    for (char **setting = settings; *setting; setting++)
+        if (is_of_member(*setting, member))
+            g_string_append_printf(own, "%s%s", own->len ? " " : "", *setting + strlen(member) + 1);
+    return g_string_free(own, FALSE);
 }
 
 double pt_params_get(const PtParams *params, const char *name)
 {
-    int index = find_spec(params->specs, name);
+    int index = pt_params_find(params->specs, name);
     g_assert(index >= 0);
     return params->values[index];
 }

@@ -17,6 +17,8 @@ typedef struct {
     bool integer;                    /* whole numbers only */
     bool logarithmic;                /* a search spreads its trials over the logarithm */
     const char *const *choice_names; /* if set, NULL-terminated words that stand for 0, 1, ... */
+    bool costly;                     /* higher values take longer, so a frugal search starts low */
+    bool member;                     /* names another learner, whose own settings are written NAME.SETTING=VALUE */
 } PtParamSpec;
 
 typedef struct {
@@ -28,6 +30,15 @@ PtParams pt_params_defaults(const PtParamSpec *specs);
 
 /* Applies "name=value" settings, separated by commas or spaces. NULL sets nothing. */
 bool pt_params_parse(PtParams *params, const char *text, GError **error);
+
+/* Returns each "name=value" of such a text, without spaces and with `_` for `-` in the name. */
+char **pt_params_split(const char *text);
+
+/* Returns the settings in `text` that start with "MEMBER.", without that start. */
+char *pt_params_of_member(const char *text, const char *member);
+
+/* The place of `name` among the specs, or -1. */
+int pt_params_find(const PtParamSpec *specs, const char *name);
 
 /* `name` must be declared. */
 double pt_params_get(const PtParams *params, const char *name);

@@ -7,6 +7,12 @@ static const PtLearner *const learners[] = {
     &pt_learner_logistic,
     &pt_learner_linear_svm,
     &pt_learner_perceptron,
+    &pt_learner_rbf_svm,
+    &pt_learner_poly_svm,
+    &pt_learner_gaussian_nb,
+    &pt_learner_multinomial_nb,
+    &pt_learner_knn,
+    &pt_learner_vote,
     NULL,
 };
 

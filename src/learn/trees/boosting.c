@@ -159,9 +159,10 @@ static void *fit(const PtDataset *train, const PtParams *params, const PtFitOpti
 
 static const PtParamSpec boosting_params[] = {
     {"trees", "number of trees, or the most when stopping early", 100, 1, 1e5, 30, 1000, .integer = true,
-     .logarithmic = true},
+     .logarithmic = true, .costly = true},
     {"learning_rate", "share of each tree's step that is taken", 0.1, 1e-6, 1, 0.01, 0.3, .logarithmic = true},
-    {"leaves", "most leaves in a tree; 0 for no limit", 31, 0, 4096, 3, 127, .integer = true, .logarithmic = true},
+    {"leaves", "most leaves in a tree; 0 for no limit", 31, 0, 4096, 3, 127, .integer = true, .logarithmic = true,
+     .costly = true},
     {"depth", "most splits on a path; 0 for no limit", 0, 0, 1e6, .integer = true},
     {"min_leaf", "fewest rows in a leaf", 20, 1, 1e9, 5, 200, .integer = true, .logarithmic = true},
     {"min_hessian", "least summed hessian in a leaf", 1e-3, 1e-12, 1e12, .integer = false},

@@ -89,11 +89,11 @@ static void *fit_tree(const PtDataset *train, const PtParams *params, const PtFi
 }
 
 static const PtParamSpec forest_params[] = {
-    {"trees", "number of trees", 100, 1, 1e5, 50, 500, .integer = true, .logarithmic = true},
+    {"trees", "number of trees", 100, 1, 1e5, 50, 500, .integer = true, .logarithmic = true, .costly = true},
     {"depth", "most splits on a path; 0 for no limit", 0, 0, 1e6, .integer = true},
     {"min_leaf", "fewest rows in a leaf", 1, 1, 1e9, 1, 50, .integer = true, .logarithmic = true},
     {"feature_share", "share of the features that each split tries; 0 for the square root of their number", 0, 0, 1,
-     0.05, 0.7, .logarithmic = true},
+     0.05, 0.7, .logarithmic = true, .costly = true},
     {"row_share", "rows drawn for each tree, with replacement, as a share of all; 0 to take each once", 1, 0, 1, 0.3, 1,
      .integer = false},
     PT_BINS_PARAM,
