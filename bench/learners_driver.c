@@ -1,9 +1,11 @@
 /* Our side of bench/learners: learners_driver TRAIN TEST LEARNER SETTINGS THREADS REPEATS.
  * Prints the best seconds to fit, to predict all test rows and to predict them one by one, then the mean AUC.
+ * With a resampler as LEARNER, it prints the best seconds to resample and the number of rows made.
  * A data file is little-endian: u32 rows and features, then per row a u32 label and count, that many u32 columns
  * unless the count is the number of features, and that many f32 values. */
 #include "learn/learner.h"
 #include "learn/metrics.h"
+#include "learn/resample.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,8 +53,36 @@ static double lap(Stopwatch *watch)
     return watch->started - before;
 }
 
+static Stopwatch stopwatch_start(unsigned threads)
+{
+    Stopwatch watch = {threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, 0};
+    lap(&watch);
+    return watch;
+}
+
+static bool resample(const PtResampler *resampler, char **arguments, GError **error)
+{
+    g_autoptr(PtDataset) train = read_rows(arguments[0], error);
+    if (!train)
+        return false;
+    PtResampleOptions options = {.threads = (unsigned)strtoul(arguments[4], NULL, 10)};
+    double best = INFINITY;
+    size_t n_rows = 0;
+    for (; options.seed < strtoul(arguments[5], NULL, 10); options.seed++) {
+        Stopwatch watch = stopwatch_start(options.threads);
+        g_autoptr(PtDataset) balanced = resampler->apply(train, &options);
+        best = fmin(best, lap(&watch));
+        n_rows = balanced->n_rows;
+    }
+    printf("%.5g %zu\n", best, n_rows);
+    return true;
+}
+
 static bool run(char **arguments, GError **error)
 {
+    const PtResampler *resampler = pt_resampler_find(arguments[2], NULL);
+    if (resampler)
+        return resample(resampler, arguments, error);
     const PtLearner *learner = pt_learner_find(arguments[2], error);
     g_autoptr(PtDataset) train = learner ? read_rows(arguments[0], error) : NULL;
     g_autoptr(PtDataset) test = train ? read_rows(arguments[1], error) : NULL;
@@ -63,8 +93,7 @@ static bool run(char **arguments, GError **error)
     size_t n_single = MIN(test->n_rows, SINGLE_ROWS);
     unsigned long repeats = strtoul(arguments[5], NULL, 10);
     for (; options.seed < repeats; options.seed++) {
-        Stopwatch watch = {options.threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, 0};
-        lap(&watch);
+        Stopwatch watch = stopwatch_start(options.threads);
         g_autoptr(PtClassifier) model = pt_classifier_fit(learner, train, &options, error);
         if (!model)
             return false;
