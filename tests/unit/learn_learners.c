@@ -9,6 +9,14 @@ static const char *quick(const PtLearner *learner)
     return learner == &pt_learner_forest || learner == &pt_learner_boosting ? "trees=20" : NULL;
 }
 
+/* The samples' noise features blur distances, and multinomial naive Bayes is blind to negative values. */
+static double least_auc(const PtLearner *learner)
+{
+    if (learner == &pt_learner_multinomial_nb || learner == &pt_learner_knn)
+        return 0.72;
+    return learner == &pt_learner_rbf_svm || learner == &pt_learner_poly_svm ? 0.84 : 0.86;
+}
+
 PT_TEST(learns_dense_and_sparse_rows)
 {
     for (int sparse = 0; sparse < 2; sparse++) {
@@ -16,9 +24,7 @@ PT_TEST(learns_dense_and_sparse_rows)
         g_autoptr(PtDataset) test = sample_rows(1000, sparse, 2);
         for (const PtLearner *const *learner = pt_learners(); *learner; learner++) {
             g_autoptr(PtClassifier) model = must_fit(*learner, train, (PtFitOptions){.params = quick(*learner)});
-            /* Multinomial naive Bayes is blind to negative values. */
-            double least = *learner == &pt_learner_multinomial_nb ? 0.7 : 0.84;
-            g_assert_cmpfloat(auc_on(model, test), >, least);
+            g_assert_cmpfloat(auc_on(model, test), >, least_auc(*learner));
             g_autofree double *importances = pt_classifier_importances(model);
             if ((*learner)->importances)
                 g_assert_cmpfloat(importances[0], >, 3 * importances[5]);
