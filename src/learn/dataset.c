@@ -37,6 +37,13 @@ static void reserve_values(PtRowStorage *storage, size_t count)
         storage->columns = g_renew(uint32_t, storage->columns, storage->capacity);
 }
 
+void pt_dataset_reserve(PtDataset *data, size_t n_rows)
+{
+    reserve_rows(data, n_rows);
+    if (!pt_dataset_is_sparse(data))
+        reserve_values(data->storage, n_rows * data->n_features);
+}
+
 PtDataset *pt_dataset_new_dense(uint32_t n_features)
 {
     g_assert(n_features <= PT_MAX_FEATURES);

@@ -63,6 +63,9 @@ PtDataset *pt_dataset_against_rest(const PtDataset *data, uint32_t label);
 void pt_dataset_free(PtDataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtDataset, pt_dataset_free)
 
+/* Makes room for `n_rows` in all, which saves copying as a dense dataset grows. */
+void pt_dataset_reserve(PtDataset *data, size_t n_rows);
+
 /* Copies a row of either form. Here alone, sparse columns may come in any order; repeats are summed. */
 void pt_dataset_add(PtDataset *data, PtRow row, uint32_t label, float weight);
 

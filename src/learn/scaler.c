@@ -95,6 +95,7 @@ static PtRow scale_row(const PtScaler *scaler, PtRow row, float *values)
 PtDataset *pt_scaler_apply(const PtScaler *scaler, const PtDataset *data)
 {
     PtDataset *scaled = rows_new(scaler);
+    pt_dataset_reserve(scaled, data->n_rows);
     g_autofree float *values = g_new(float, scaler->n_features + 1);
     for (size_t r = 0; r < data->n_rows; r++)
         pt_dataset_add(scaled, scale_row(scaler, pt_dataset_row(data, r), values), data->labels[r], data->weights[r]);

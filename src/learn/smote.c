@@ -69,16 +69,25 @@ static void add_rows(PtDataset *out, const PtDataset *members, size_t wanted, Pt
     }
 }
 
+static size_t shortfall(size_t count, size_t below, size_t size)
+{
+    return count > 0 && count < MIN(below, size) ? size - count : 0;
+}
+
 PtDataset *pt_smote(const PtDataset *train, size_t below, size_t size, const PtResampleOptions *options)
 {
     g_autoptr(PtClassRows) classes = pt_class_rows_new(train);
     PtDataset *out = (pt_dataset_is_sparse(train) ? pt_dataset_new_sparse : pt_dataset_new_dense)(train->n_features);
     out->n_classes = train->n_classes;
+    size_t total = train->n_rows;
+    for (uint32_t label = 0; label < train->n_classes; label++)
+        total += shortfall(pt_class_size(classes, label), below, size);
+    pt_dataset_reserve(out, total);
     for (size_t row = 0; row < train->n_rows; row++)
         pt_dataset_add(out, pt_dataset_row(train, row), train->labels[row], train->weights[row]);
     for (uint32_t label = 0; label < train->n_classes; label++) {
         size_t count = pt_class_size(classes, label);
-        if (count == 0 || count >= MIN(below, size))
+        if (shortfall(count, below, size) == 0)
             continue;
         PtRandom random = pt_random(options->seed, label);
         pt_random_shuffle(&random, pt_class_members(classes, label), count, count);
