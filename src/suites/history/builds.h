@@ -1,0 +1,18 @@
+/* Stored test results. Builds are the truth: each import adds one part, named by its content, so adding it again
+ * changes nothing and two stores merge by the union of their rows. A build's parts (shards, legs, reruns) combine. */
+#pragma once
+
+#include "base/context.h"
+#include "store/store.h"
+#include "suites/history/build.h"
+
+/* An empty build that starts now, named after the pipeline of `context` so that all its jobs add to one build.
+ * Outside CI, and without --run, its id stays NULL. */
+PtBuild *pt_build_new_in_context(const PtRunContext *context);
+
+/* Stores the tests and changed files of `build` as one part of the stored build of its id; with a NULL id, the digest
+ * serves as one. `digest` names the part, such as a hash of a report's bytes; NULL hashes the results. `*added` (may be
+ * NULL) is false if that part was there already. Names must be redacted before. Wrap many calls in one transaction,
+ * and call pt_suite_history_learn after the last. */
+bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, const char *digest, bool *added,
+                   GError **error);
