@@ -18,6 +18,8 @@ typedef struct {
     const char *file; /* NULL if unknown */
     float seconds;    /* NAN if unknown */
     PtRan outcome;
+    uint16_t attempts;   /* 0 if unknown */
+    const char *message; /* why it failed, redacted and short; NULL if unknown */
 } PtBuildTest;
 
 /* Set the fields freely. Strings are borrowed, or kept by pt_build_keep; those that are unknown are NULL. */

@@ -3,7 +3,7 @@
 
 #include "base/redact.h"
 #include "base/table/reader.h"
-#include "suites/result.h"
+#include "suites/history/build.h"
 
 /* Takes the build over. Returning false stops the reading, and must set `error`. */
 typedef bool (*PtBuildSink)(PtBuild *build, void *data, GError **error);

@@ -13,9 +13,8 @@ typedef struct PtListing PtListing;
 /* The smallest thing that a runner can be asked for: a test, a function with all its cases, a class or a file. */
 typedef struct {
     const char *id;       /* as the runner knows it; unique, on one line, and all that a saved plan need keep */
-    const char *name;     /* as a report would name it, like PtTestResult's */
-    const char *file;     /* like PtTestResult's */
-    const char *function; /* like PtTestResult's */
+    const char *name;     /* as a report would name it, "CLASS::NAME" */
+    const char *file;     /* its source file, or its class or package as a path; NULL if unknown */
 } PtListedTest;
 
 /* One of PT_RUNNER_NAMES, or NULL. Everywhere below, the runner NULL is a plain list of names, one to a line. */
@@ -41,7 +40,7 @@ typedef enum {
     PT_MATCH_PART, /* one of several that the listed test runs: a subtest, a class's method, a file's test */
 } PtMatch;
 
-/* Finds the listed test that runs a reported one, given PtTestResult's `name` and `file`. Not thread-safe. */
+/* Finds the listed test that runs a reported one, given PtBuildTest's `name` and `file`. Not thread-safe. */
 PtMatch pt_listing_match(PtListing *listing, const char *name, const char *file, uint32_t *index);
 
 /* Appends what makes the runner run `chosen`, indexes into the listing, in that order as far as it can.
