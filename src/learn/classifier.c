@@ -37,7 +37,7 @@ void pt_classifier_free(PtClassifier *model)
     g_free(model);
 }
 
-static bool check_rows(const PtDataset *train, GError **error)
+bool pt_learner_accepts_rows(const PtDataset *train, GError **error)
 {
     if (train->n_classes > PT_MAX_CLASSES)
         return pt_fail(error, PT_ERROR_LIMIT, "the label has %u classes; the limit is %u", train->n_classes,
@@ -87,7 +87,7 @@ PtClassifier *pt_classifier_fit(const PtLearner *learner, const PtDataset *train
                                 GError **error)
 {
     PtParams params = pt_params_defaults(learner->params);
-    if (!pt_params_parse(&params, options->params, error) || !check_rows(train, error))
+    if (!pt_params_parse(&params, options->params, error) || !pt_learner_accepts_rows(train, error))
         return NULL;
     if (train->n_classes > 2 && (options->monotone || options->initial_margins || options->gradients)) {
         pt_error_set(error, PT_ERROR_USAGE, "monotone features and starting scores need a label with two classes");
@@ -211,7 +211,7 @@ PtClassifier *pt_classifier_load(PtReader *in, GError **error)
     g_autofree char *name = pt_get_string(in);
     uint32_t n_features = (uint32_t)pt_get_index(in, PT_MAX_FEATURES + 1);
     uint32_t n_classes = (uint32_t)pt_get_index(in, PT_MAX_CLASSES + 1);
-    const PtLearner *learner = pt_learner_find(name, NULL);
+    const PtLearner *learner = pt_learner_of_stored(name);
     if (!learner && !in->failed) {
         pt_error_set(error, PT_ERROR_NEWER, "the model needs a learner that this release lacks; upgrade Portent");
         return NULL;

@@ -63,6 +63,13 @@ PtDataset *pt_dataset_new_sparse(uint32_t n_features)
     return data;
 }
 
+PtDataset *pt_dataset_new_like(const PtDataset *data)
+{
+    PtDataset *like = (pt_dataset_is_sparse(data) ? pt_dataset_new_sparse : pt_dataset_new_dense)(data->n_features);
+    like->n_classes = data->n_classes;
+    return like;
+}
+
 PtDataset *pt_dataset_new_take(float *values, size_t n_rows, uint32_t n_features)
 {
     PtDataset *data = pt_dataset_new_dense(n_features);
@@ -199,6 +206,14 @@ void pt_dataset_add(PtDataset *data, PtRow row, uint32_t label, float weight)
     data->labels[data->n_rows] = label;
     data->weights[data->n_rows++] = weight;
     data->n_classes = MAX(data->n_classes, label + 1);
+}
+
+void pt_dataset_append(PtDataset *data, const PtDataset *rows)
+{
+    for (size_t row = 0; row < rows->n_rows; row++)
+        if (rows->weights[row] != 0)
+            pt_dataset_add(data, pt_dataset_row(rows, row), rows->labels[row], rows->weights[row]);
+    data->n_classes = MAX(data->n_classes, rows->n_classes);
 }
 
 double pt_dataset_class_weights(const PtDataset *data, double *weights)

@@ -50,6 +50,9 @@ typedef struct {
 PtDataset *pt_dataset_new_dense(uint32_t n_features);
 PtDataset *pt_dataset_new_sparse(uint32_t n_features);
 
+/* No rows, with the form, features and classes of `data`. */
+PtDataset *pt_dataset_new_like(const PtDataset *data);
+
 /* Takes over `values`, n_rows x n_features from g_malloc. Labels start as 0 and weights as 1. */
 PtDataset *pt_dataset_new_take(float *values, size_t n_rows, uint32_t n_features);
 
@@ -68,6 +71,9 @@ void pt_dataset_reserve(PtDataset *data, size_t n_rows);
 
 /* Copies a row of either form. Here alone, sparse columns may come in any order; repeats are summed. */
 void pt_dataset_add(PtDataset *data, PtRow row, uint32_t label, float weight);
+
+/* Copies those of `rows` that have weight. */
+void pt_dataset_append(PtDataset *data, const PtDataset *rows);
 
 static inline bool pt_dataset_is_sparse(const PtDataset *data)
 {

@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "learn/dataset.h"
 #include "learn/params.h"
+#include "learn/tree.h"
 
 #include <math.h>
 
@@ -39,6 +40,10 @@ typedef struct {
      * score, which row weights then scale. Read the model with pt_ensemble_score. Turns early stopping off. */
     void (*gradients)(const float *scores, float *gradients, float *hessians, size_t count, void *data);
     void *gradients_data;
+    /* Boosting, two classes: sees each new tree and every training row's leaf in it, and may then change the rows'
+     * weights for the next. */
+    void (*reweigh)(const PtTree *tree, const uint32_t *leaves, void *data);
+    void *reweigh_data;
     void (*progress)(double fraction, void *data); /* called on the fitting thread */
     void *progress_data;
 } PtFitOptions;
@@ -81,6 +86,11 @@ extern const PtLearner pt_learner_rbf_svm, pt_learner_poly_svm, pt_learner_gauss
 const PtLearner *const *pt_learners(void);
 const PtLearner *pt_learner_find(const char *name, GError **error);
 
+/* Another learner's model behind a projection. Only subspace alignment (learn/transfer) makes one. */
+extern const PtLearner pt_learner_subspace;
+/* Finds that one too, for reading a saved model. NULL for an unknown name. */
+const PtLearner *pt_learner_of_stored(const char *name);
+
 /* A fitted model. Read its fields freely. */
 typedef struct {
     const PtLearner *learner;
@@ -88,6 +98,9 @@ typedef struct {
     uint32_t n_states; /* 1, or n_classes when each class was fitted against the rest */
     void **states;
 } PtClassifier;
+
+/* The limits that pt_classifier_fit checks, for a caller with costly work to do before it. */
+bool pt_learner_accepts_rows(const PtDataset *train, GError **error);
 
 PtClassifier *pt_classifier_fit(const PtLearner *learner, const PtDataset *train, const PtFitOptions *options,
                                 GError **error);

@@ -21,6 +21,11 @@ const PtLearner *const *pt_learners(void)
     return learners;
 }
 
+const PtLearner *pt_learner_of_stored(const char *name)
+{
+    return g_str_equal(name, pt_learner_subspace.name) ? &pt_learner_subspace : pt_learner_find(name, NULL);
+}
+
 const PtLearner *pt_learner_find(const char *name, GError **error)
 {
     for (const PtLearner *const *learner = learners; *learner; learner++)

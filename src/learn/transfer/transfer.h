@@ -8,19 +8,20 @@
 
 #include "learn/learner.h"
 
-/* What a method is given. Both sets have the same features, classes and form, and only rows of some weight. */
+/* What a method is given. Neither set is empty, and every row has weight. */
 typedef struct {
     const PtDataset *source, *target;
+    const PtDataset *both; /* the source's rows, then the target's */
     const PtLearner *learner;
     PtFitOptions options; /* its `params` are the learner's alone */
-    PtParams params;      /* the method's own */
+    PtParams params;      /* the method's own, if it has any */
 } PtTransferTask;
 
 /* One constant instance per method. */
 typedef struct {
     const char *name;
     const char *summary;
-    const PtParamSpec *params;
+    const PtParamSpec *params;  /* its own settings, or NULL */
     const PtLearner *learner;   /* what it trains unless told otherwise */
     const char *learner_params; /* its own defaults for that learner, or NULL */
     bool any_learner;           /* it only prepares rows, for any learner and any number of classes */

@@ -115,6 +115,7 @@ static void boost(PtEnsemble *ensemble, Round *round, Validation *validation, co
 
     uint32_t n_trees = (uint32_t)pt_params_get(params, "trees"), patience = (uint32_t)pt_params_get(params, "patience");
     float rate = (float)pt_params_get(params, "learning_rate");
+    g_autofree uint32_t *leaves = options->reweigh ? g_new(uint32_t, n_rows) : NULL;
     while (ensemble->n_trees < n_trees &&
            (!validation->data || ensemble->n_trees < validation->best_trees + patience)) {
         PtRandom random = pt_random(options->seed, ensemble->n_trees);
@@ -127,6 +128,10 @@ static void boost(PtEnsemble *ensemble, Round *round, Validation *validation, co
         for (uint32_t node = 0; node < tree.n_nodes; node++)
             tree.nodes[node].value *= rate;
         pt_grower_add_leaves(grower, &tree, round->scores);
+        if (options->reweigh) {
+            pt_grower_find_leaves(grower, &tree, leaves);
+            options->reweigh(&tree, leaves, options->reweigh_data);
+        }
         pt_ensemble_add(ensemble, tree);
         if (validation->data)
             validate(validation, ensemble);

@@ -47,26 +47,33 @@ static void grow_tree(size_t index, unsigned worker, void *data)
         pt_fit_report(forest->options, fraction);
 }
 
-/* A `split_share` of 0 stands for the square root of the number of columns. */
+PtGrowRules pt_forest_rules(const PtParams *params, const PtBins *bins)
+{
+    double share = pt_params_find(params->specs, "feature_share") < 0 ? 1 : pt_params_get(params, "feature_share");
+    double split_columns = share > 0 ? share * bins->n_columns : sqrt(bins->n_columns);
+    return (PtGrowRules){
+        .max_depth = (uint32_t)pt_params_get(params, "depth"),
+        .min_leaf = (uint32_t)pt_params_get(params, "min_leaf"),
+        .split_columns = (uint32_t)MAX(split_columns, 1),
+    };
+}
+
 static PtEnsemble *grow_forest(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
-                               uint32_t n_trees, double row_share, double split_share)
+                               uint32_t n_trees, double row_share)
 {
     g_autoptr(PtPool) pool = pt_pool_new(options->threads);
     g_autoptr(PtBins) bins = pt_bins_for_params(train, params, pool);
     g_autofree PtGrower **growers = g_new0(PtGrower *, pt_pool_threads(pool));
-    double split_columns = split_share > 0 ? split_share * bins->n_columns : sqrt(bins->n_columns);
     Forest forest = {
         .train = train,
         .options = options,
         .bins = bins,
-        .rules.max_depth = (uint32_t)pt_params_get(params, "depth"),
-        .rules.min_leaf = (uint32_t)pt_params_get(params, "min_leaf"),
-        .rules.split_columns = (uint32_t)MAX(split_columns, 1),
-        .rules.monotone = options->monotone,
+        .rules = pt_forest_rules(params, bins),
         .draws = (size_t)ceil(row_share * (double)train->n_rows),
         .growers = growers,
         .ensemble = pt_ensemble_new(false, 0),
     };
+    forest.rules.monotone = options->monotone;
     for (uint32_t i = 0; i < n_trees; i++)
         pt_ensemble_add(forest.ensemble, (PtTree){0});
     pt_pool_run(pool, n_trees, grow_tree, &forest);
@@ -79,13 +86,13 @@ static void *fit_forest(const PtDataset *train, const PtParams *params, const Pt
                         G_GNUC_UNUSED GError **error)
 {
     return grow_forest(train, params, options, (uint32_t)pt_params_get(params, "trees"),
-                       pt_params_get(params, "row_share"), pt_params_get(params, "feature_share"));
+                       pt_params_get(params, "row_share"));
 }
 
 static void *fit_tree(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
                       G_GNUC_UNUSED GError **error)
 {
-    return grow_forest(train, params, options, 1, 0, 1);
+    return grow_forest(train, params, options, 1, 0);
 }
 
 static const PtParamSpec forest_params[] = {

@@ -264,6 +264,13 @@ PtTree pt_grow_from_classes(PtGrower *grower, const uint32_t *labels, const floa
     return grow(grower, true, random);
 }
 
+PtTree pt_grow_from_members(PtGrower *grower, const uint32_t *members, size_t count, const uint32_t *labels,
+                            const float *weights, PtRandom *random)
+{
+    pt_rows_set_members(&grower->rows, members, count, labels, weights);
+    return grow(grower, true, random);
+}
+
 void pt_grower_add_leaves(const PtGrower *grower, const PtTree *tree, float *scores)
 {
     g_assert(!grower->classes && tree->n_nodes == grower->n_nodes);
@@ -273,4 +280,12 @@ void pt_grower_add_leaves(const PtGrower *grower, const PtTree *tree, float *sco
         for (size_t i = 0, count = tree->nodes[node].left ? 0 : grower->spans[node].count; i < count; i++)
             scores[rows[i]] += value;
     }
+}
+
+void pt_grower_find_leaves(const PtGrower *grower, const PtTree *tree, uint32_t *leaves)
+{
+    g_assert(!grower->classes && tree->n_nodes == grower->n_nodes);
+    for (uint32_t node = 0; node < tree->n_nodes; node++)
+        for (size_t i = 0, count = tree->nodes[node].left ? 0 : grower->spans[node].count; i < count; i++)
+            leaves[grower->rows.order[grower->spans[node].start + i]] = node;
 }

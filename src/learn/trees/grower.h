@@ -29,5 +29,12 @@ PtTree pt_grow_from_gradients(PtGrower *grower, const float *gradients, const fl
 /* A node's value is its weighted share of label 1, and splits lower the Gini impurity. */
 PtTree pt_grow_from_classes(PtGrower *grower, const uint32_t *labels, const float *weights, PtRandom *random);
 
+/* The same on `count` rows alone, at a cost that does not grow with the others. */
+PtTree pt_grow_from_members(PtGrower *grower, const uint32_t *members, size_t count, const uint32_t *labels,
+                            const float *weights, PtRandom *random);
+
 /* Adds to each row's score the value of its leaf in the tree last grown from gradients. Values may have been edited. */
 void pt_grower_add_leaves(const PtGrower *grower, const PtTree *tree, float *scores);
+
+/* Writes each row's leaf in the tree last grown from gradients. */
+void pt_grower_find_leaves(const PtGrower *grower, const PtTree *tree, uint32_t *leaves);

@@ -18,6 +18,8 @@ void pt_rows_init(PtRows *rows, const PtBins *bins, PtPool *pool)
     size_t size = bins->n_rows + 1;
     *rows = (PtRows){.bins = bins, .pool = pool, .sums = g_new(PtSum, size), .order = g_new(uint32_t, size)};
     *(bins->sparse ? &rows->places : &rows->spare) = g_new(uint32_t, size);
+    if (bins->sparse)
+        memset(rows->places, 0xff, size * sizeof *rows->places);
 }
 
 void pt_rows_clear(PtRows *rows)
@@ -132,18 +134,16 @@ void pt_rows_set_gradients(PtRows *rows, const float *gradients, const float *he
         memcpy(rows->places, rows->order, n_rows * sizeof *rows->places);
 }
 
-void pt_rows_set_classes(PtRows *rows, const uint32_t *labels, const float *weights)
+/* `members` is NULL for all rows, and `weight` is their total. */
+PT_INLINE void start_on_classes(PtRows *rows, const uint32_t *members, size_t n_members, const uint32_t *labels,
+                                const float *weights, double weight)
 {
-    size_t n_rows = rows->bins->n_rows;
-    double weight = 0;
-    for (size_t first = 0; first < n_rows; first += BLOCK_ROWS)
-        weight += sum_magnitudes(weights + first, MIN(BLOCK_ROWS, n_rows - first));
     rows->gradient_unit = rows->hessian_unit = unit_for(weight);
-
     float scale = (float)(1 / rows->hessian_unit);
     uint32_t count = 0;
     PtSum total = 0;
-    for (uint32_t row = 0; row < n_rows; row++) {
+    for (uint32_t i = 0; i < n_members; i++) {
+        uint32_t row = members ? members[i] : i;
         int32_t weighty = weights[row] > 0, rounded = round_dithered(weights[row] * scale, row);
         int32_t hessian = MAX(rounded, weighty);
         total += rows->sums[row] = pack(-hessian * (int32_t)labels[row], hessian);
@@ -155,6 +155,26 @@ void pt_rows_set_classes(PtRows *rows, const uint32_t *labels, const float *weig
     rows->total = total;
     rows->n_weighty = count;
     rows->all = (PtSpan){0, count};
+}
+
+void pt_rows_set_classes(PtRows *rows, const uint32_t *labels, const float *weights)
+{
+    size_t n_rows = rows->bins->n_rows;
+    double weight = 0;
+    for (size_t first = 0; first < n_rows; first += BLOCK_ROWS)
+        weight += sum_magnitudes(weights + first, MIN(BLOCK_ROWS, n_rows - first));
+    start_on_classes(rows, NULL, n_rows, labels, weights, weight);
+}
+
+void pt_rows_set_members(PtRows *rows, const uint32_t *members, size_t count, const uint32_t *labels,
+                         const float *weights)
+{
+    for (size_t i = 0; rows->places && i < rows->all.count; i++)
+        rows->places[rows->order[i]] = UINT32_MAX;
+    double weight = 0;
+    for (size_t i = 0; i < count; i++)
+        weight += weights[members[i]];
+    start_on_classes(rows, members, count, labels, weights, weight);
 }
 
 /* ---- Partitioning ---- */

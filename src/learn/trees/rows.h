@@ -30,5 +30,9 @@ void pt_rows_set_gradients(PtRows *rows, const float *gradients, const float *he
 /* Starts a tree whose values are shares of class 1, on the rows that have weight. */
 void pt_rows_set_classes(PtRows *rows, const uint32_t *labels, const float *weights);
 
+/* The same on `count` rows alone. */
+void pt_rows_set_members(PtRows *rows, const uint32_t *members, size_t count, const uint32_t *labels,
+                         const float *weights);
+
 /* Moves the rows that go left to the front of the span, and returns how many they are. */
 uint32_t pt_rows_partition(PtRows *rows, PtSpan span, const PtSplit *split);

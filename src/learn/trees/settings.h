@@ -2,7 +2,7 @@
 #pragma once
 
 #include "learn/ensemble.h"
-#include "learn/trees/bins.h"
+#include "learn/trees/grower.h"
 
 #define PT_BINS_PARAM                                                                                                  \
     {                                                                                                                  \
@@ -19,3 +19,6 @@ static inline PtBins *pt_bins_for_params(const PtDataset *train, const PtParams 
     return pt_bins_new(train, (uint32_t)pt_params_get(params, "bins"), (uint32_t)pt_params_get(params, "min_leaf"),
                        pool);
 }
+
+/* From the settings of the forest or of the single tree. */
+PtGrowRules pt_forest_rules(const PtParams *params, const PtBins *bins);
