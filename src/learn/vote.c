@@ -152,6 +152,7 @@ static const char *const votings[] = {"soft", "hard", NULL};
 
 static const PtParamSpec vote_params[] = {
     {"voting", "average the members' probabilities, or count their choices", 0, 0, 1, .choice_names = votings},
+    {MEMBER("blend")},
     {MEMBER("boosting")},
     {MEMBER("forest")},
     {MEMBER("tree")},

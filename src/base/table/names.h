@@ -1,4 +1,4 @@
-/* Looks columns up by name, as people spell it. Private to base/table. */
+/* Looks columns up by name, as people spell it. */
 #pragma once
 
 #include "base/error.h"

@@ -100,6 +100,7 @@ static PtGrowRules rules_of(const PtParams *params, const PtFitOptions *options)
         .min_gain = pt_params_get(params, "min_gain"),
         .max_value = pt_params_get(params, "max_step"),
         .tree_share = pt_params_get(params, "feature_share"),
+        .random_cuts = pt_params_get(params, "random_cuts") > 0,
         .monotone = options->monotone,
     };
 }
@@ -176,6 +177,7 @@ static const PtParamSpec boosting_params[] = {
     {"max_step", "largest leaf value, before the learning rate; 0 for no limit", 0, 0, 1e6, .integer = false},
     {"row_share", "share of the rows that each tree learns from", 1, 1e-6, 1, 0.5, 1, .integer = false},
     {"feature_share", "share of the features that each tree may use", 1, 1e-6, 1, 0.3, 1, .integer = false},
+    {"random_cuts", "1 to try one random cut per feature, which gives a smoother model", 0, 0, 1, .integer = true},
     {"patience", "trees without progress on the validation rows before stopping", 20, 1, 1e5, .integer = true},
     PT_BINS_PARAM,
     {0},

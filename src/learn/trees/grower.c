@@ -224,6 +224,8 @@ static PtTree grow(PtGrower *grower, bool classes, PtRandom *random)
     const PtGrowRules *rules = &grower->rules;
     const PtRows *rows = &grower->rows;
     grower->random = random;
+    if (rules->random_cuts && grower->histograms)
+        pt_histograms_draw_cuts(grower->histograms, random);
     grower->classes = classes;
     grower->n_nodes = 0;
     /* Rows without weight ride along in the spans, but must not count toward a leaf's size. */

@@ -13,6 +13,7 @@ typedef struct {
     double max_value;       /* of a leaf, either way */
     double tree_share;      /* of the columns that each tree may use */
     uint32_t split_columns; /* how many each split tries */
+    bool random_cuts;       /* each column offers one cut, drawn at random; needs a limit on leaves or depth */
     const int8_t *monotone; /* per feature, or NULL */
 } PtGrowRules;
 

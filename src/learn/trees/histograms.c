@@ -31,6 +31,8 @@ struct PtHistograms {
     PtSum *scratch; /* zero between uses. Dense: a group's for each worker. Sparse: all bins for each chunk of rows. */
     size_t scratch_size, n_chunks;
 
+    PtRandom *random; /* NULL to try every cut */
+    uint64_t draw_seed;
     const bool *usable;
     PtSpan span;
     PtSum total;
@@ -87,6 +89,11 @@ void pt_histograms_free(PtHistograms *histograms)
     g_array_unref(histograms->blocks);
     g_free(histograms->scratch);
     g_free(histograms);
+}
+
+void pt_histograms_draw_cuts(PtHistograms *histograms, PtRandom *random)
+{
+    histograms->random = random;
 }
 
 PtSum *pt_histograms_take(PtHistograms *histograms)
@@ -226,6 +233,39 @@ static void fill_slots(const PtHistograms *histograms, size_t index, unsigned wo
     memset(scratch, 0, size * sizeof *scratch);
 }
 
+/* How many of a column's cuts send less than `hessian` left. */
+static uint32_t cuts_below(const PtSum *slots, uint32_t n_cuts, int32_t hessian)
+{
+    uint32_t low = 0;
+    for (uint32_t span = n_cuts + 1; span > 1; span -= span / 2)
+        low += pt_sum_hessian(slots[low + span / 2 - 1]) < hessian ? span / 2 : 0;
+    return low;
+}
+
+/* Geurts, Ernst and Wehenkel, "Extremely randomized trees" (2006); we draw among the cuts that leave room for both
+ * leaves. */
+static void search_drawn_cuts(const PtHistograms *histograms, Block *block, int n)
+{
+    const PtHistogramNode *node = &histograms->nodes[n];
+    int32_t least = node->rule->min_hessian, most = pt_sum_hessian(node->rule->total) - least;
+    for (uint32_t c = block->first_column; c < block->end_column; c++) {
+        if (!histograms->usable[c])
+            continue;
+        const PtColumn *column = &histograms->rows->bins->columns[c];
+        size_t first = histograms->first_slots[c];
+        uint32_t low = cuts_below(node->histogram + first, column->n_cuts, least);
+        uint32_t end = cuts_below(node->histogram + first, column->n_cuts, most + 1);
+        PtRandom random = pt_random(histograms->draw_seed + (unsigned)n, c);
+        size_t cut = first + (end > low ? low + pt_random_below(&random, end - low) : 0);
+        size_t slots[] = {first + column->n_cuts, cut, cut + column->n_cuts + 1};
+        for (int i = !column->has_missing; i < (column->n_cuts ? 2 + column->has_missing : 1); i++)
+            if (pt_best_candidate(node->rule, node->histogram + slots[i],
+                                  histograms->directions ? histograms->directions + slots[i] : NULL, 1,
+                                  &block->merits[n]) == 0)
+                block->winners[n] = slots[i];
+    }
+}
+
 static void search_block(size_t index, unsigned worker, void *data)
 {
     const PtHistograms *histograms = data;
@@ -240,7 +280,9 @@ static void search_block(size_t index, unsigned worker, void *data)
     const int8_t *directions = histograms->directions ? histograms->directions + first : NULL;
     for (int n = 0; n < 2; n++) {
         block->merits[n] = 0;
-        if (nodes[n].rule)
+        if (nodes[n].rule && histograms->random)
+            search_drawn_cuts(histograms, block, n);
+        else if (nodes[n].rule)
             block->winners[n] = first + pt_best_candidate(nodes[n].rule, nodes[n].histogram + first, directions, count,
                                                           &block->merits[n]);
     }
@@ -274,6 +316,7 @@ void pt_histograms_search(PtHistograms *histograms, const bool *usable, PtSpan s
                           PtHistogramNode sibling)
 {
     const PtBins *bins = histograms->rows->bins;
+    histograms->draw_seed = histograms->random ? pt_random_next(histograms->random) : 0;
     histograms->usable = usable;
     histograms->span = span;
     histograms->total = total;

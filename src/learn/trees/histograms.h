@@ -2,6 +2,7 @@
  * subtraction. It suits trees of few leaves: boosting. */
 #pragma once
 
+#include "learn/random.h"
 #include "learn/trees/rows.h"
 
 typedef struct PtHistograms PtHistograms;
@@ -9,6 +10,9 @@ typedef struct PtHistograms PtHistograms;
 /* `directions` is per column, or NULL if no value is bounded. */
 PtHistograms *pt_histograms_new(const PtRows *rows, const int8_t *directions);
 void pt_histograms_free(PtHistograms *histograms);
+
+/* From now on each column offers a node one cut, drawn from `random`, in place of all. */
+void pt_histograms_draw_cuts(PtHistograms *histograms, PtRandom *random);
 
 /* Lends room for one node's histogram, until it is given back. */
 PtSum *pt_histograms_take(PtHistograms *histograms);

@@ -1,0 +1,46 @@
+#include "cli/tabular.h"
+#include "learn/tabular/predictions.h"
+
+static bool run(PtCall *call, GError **error)
+{
+    g_autoptr(PtPipeline) pipeline = pt_pipeline_load(pt_call_arguments(call)[0], error);
+    PtTableRules rules = {.where = pt_call_list(call, "where"),
+                          .keep = pt_call_list(call, "show"),
+                          .threads = (unsigned)pt_call_threads(call)};
+    if (!pipeline || !pt_call_table_options(call, &rules.reading, error))
+        return false;
+    g_autoptr(PtTableReader) reader = pt_table_reader_open(pt_call_arguments(call)[1], &rules.reading, error);
+    if (!reader)
+        return false;
+    const char *identifier[] = {pipeline->encoder->identifier, NULL};
+    if (!*rules.keep && *identifier && pt_table_reader_find(reader, *identifier) >= 0)
+        rules.keep = identifier;
+    g_autoptr(PtExamples) examples = pt_pipeline_read(pipeline, reader, &rules, false, error);
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    unsigned reasons = (unsigned)MIN(pt_call_integer(call, "reasons"), PT_TABLE_MAX_COLUMNS);
+    return examples && pt_predictions_write(pipeline, examples, rules.keep, reasons, out, error) &&
+           pt_output_finish(out, error);
+}
+
+static const PtOption options[] = {
+    PT_WHERE_OPTION,
+    PT_TABULAR_OPTION("show", PT_OPTION_LIST, "COLUMN", "Repeat this column; the table's identifier if not given"),
+    {.name = "reasons",
+     .kind = PT_OPTION_INTEGER,
+     .value_name = "N",
+     .help = "Most reasons for a row",
+     .fallback = "3"},
+    {0},
+};
+
+const PtCommand pt_command_model_predict = {
+    .name = "model predict",
+    .arguments = "MODEL TABLE",
+    .summary = "Give each row of a table a class, a probability and its reasons",
+    .topic = PT_TOPIC_MODELS,
+    .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_TABLE,
+    .options = options,
+    .min_arguments = 2,
+    .max_arguments = 2,
+    .run = run,
+};

@@ -1,0 +1,63 @@
+#include "cli/tabular.h"
+#include "learn/tabular/summary.h"
+
+static bool read_recipe(const PtCall *call, PtRecipe *recipe, GError **error)
+{
+    recipe->learner = pt_learner_find(pt_call_text(call, "learner"), error);
+    recipe->resampler = recipe->learner ? pt_resampler_find(pt_call_text(call, "resample"), error) : NULL;
+    if (!recipe->resampler)
+        return false;
+    PtParams params = pt_params_defaults(recipe->learner->params);
+    const char *threshold = pt_call_text(call, "threshold");
+    return pt_params_parse(&params, recipe->params, error) &&
+           (!threshold || pt_threshold_parse(threshold, &recipe->threshold, error));
+}
+
+static bool run(PtCall *call, GError **error)
+{
+    const char *path = pt_call_text(call, "output");
+    if (!path)
+        return pt_fail(error, PT_ERROR_USAGE, "name the model file to write with -o");
+    g_autofree char *params = g_strjoinv(" ", (char **)pt_call_list(call, "param"));
+    PtRecipe recipe = {
+        .params = params, .seed = (uint64_t)pt_call_integer(call, "seed"), .threads = (unsigned)pt_call_threads(call)};
+    PtTableRules rules;
+    if (!pt_call_check_target(call, path, error) || !read_recipe(call, &recipe, error) ||
+        !pt_call_table_rules(call, &rules, error))
+        return false;
+    g_autoptr(PtExamples) examples = pt_cli_load_examples(pt_call_arguments(call)[0], &rules, error);
+    g_autoptr(PtPipeline) pipeline = examples ? pt_cli_train(examples, recipe, path, error) : NULL;
+    if (!pipeline)
+        return false;
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    pt_pipeline_describe(pipeline, out);
+    return pt_output_finish(out, error);
+}
+
+static const PtOption options[] = {
+    {.name = "output", .kind = PT_OPTION_FILE, .value_name = "MODEL", .help = "The model file to write", .letter = 'o'},
+    PT_TABLE_RULE_OPTIONS,
+    {.name = "learner", .kind = PT_OPTION_TEXT, .value_name = "NAME", .help = "The learner", .fallback = "blend"},
+    PT_TABULAR_OPTION("param", PT_OPTION_LIST, "NAME=VALUE", "A setting of the learner"),
+    {.name = "resample",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "NAME",
+     .help = "How to treat classes of unequal size",
+     .fallback = "none"},
+    PT_TABULAR_OPTION("threshold", PT_OPTION_TEXT, "RULE", "A probability, f1, mcc, precision=SHARE or recall=SHARE"),
+    {0},
+};
+
+const PtCommand pt_command_model_train = {
+    .name = "model train",
+    .arguments = "TABLE",
+    .summary = "Train a classifier on a table",
+    .description = "Encodes the columns, learns, calibrates, and saves all of it as one file.\n\n"
+                   "  portent model train fixes.csv --label went_bad -o fixes.model",
+    .topic = PT_TOPIC_MODELS,
+    .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_SEED | PT_TAKES_TABLE,
+    .options = options,
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .run = run,
+};

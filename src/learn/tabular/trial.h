@@ -1,0 +1,16 @@
+/* Predictions for training rows by models that never saw them, to calibrate by. Private to learn/tabular. */
+#pragma once
+
+#include "learn/tabular/pipeline.h"
+
+typedef struct {
+    GArray *outputs, *labels; /* of float, and of uint32_t */
+    bool newest;
+} PtTrial;
+
+void pt_trial_clear(PtTrial *trial);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PtTrial, pt_trial_clear)
+
+/* Returns the model to keep. Unless the recipe is bare, it fills `trial`, which stays empty for too few rows. */
+PtClassifier *pt_fit_with_trial(const PtDataset *data, bool in_time_order, const PtRecipe *recipe, PtTrial *trial,
+                                GError **error);
