@@ -80,7 +80,7 @@ static void count_concepts(PtSlice text, float *signs, float *counts, float *cos
         previous = concept;
     }
     counts[PT_CONCEPT_NONE] = 0;
-    for (unsigned concept = 0; concept < PT_CONCEPT_COUNT; concept++)
+    for (unsigned concept = 0; concept < PT_CONCEPT_COUNT; concept ++)
         counts[concept] = counts[concept] > 0 ? log2f(1 + MIN(counts[concept], MAX_CONCEPT_COUNT)) : 0;
 }
 
@@ -90,7 +90,7 @@ static void read_signs(const PtFixMessage *message, PtSlice first_word, bool mer
     count_concepts(message->subject, signs, signs + PT_SIGN_IN_SUBJECT, signs + PT_SIGN_COSMETIC_FIX);
     count_concepts(message->body, signs, signs + PT_SIGN_IN_BODY, signs + PT_SIGN_COSMETIC_FIX + 1);
     signs[PT_SIGN_FIRST_WORD + pt_concept_of(first_word)] = 1;
-    for (unsigned concept = PT_CONCEPT_FIX; concept <= PT_CONCEPT_WRONG; concept++)
+    for (unsigned concept = PT_CONCEPT_FIX; concept <= PT_CONCEPT_WRONG; concept ++)
         if (signs[PT_SIGN_IN_SUBJECT + concept] + signs[PT_SIGN_IN_BODY + concept] > 0) {
             signs[PT_SIGN_ANY_DEFECT] = 1;
             signs[PT_SIGN_ANY_FIX] += concept == PT_CONCEPT_FIX;
