@@ -22,7 +22,6 @@ typedef struct {
     PtMineOptions options; /* its tip is HEAD, and may be changed before pt_mine */
     double fix_threshold;
     char *path;
-    void *fix_model;
 } PtMining;
 
 /* Opens the repository, the store and the models. Warns of a shallow clone. */

@@ -17,10 +17,11 @@ typedef struct {
 
 typedef struct {
     char *git_folder;
-    char *top;       /* NULL if bare */
-    size_t oid_size; /* 20 or 32 */
-    GArray *shallow; /* the PtOid of each commit whose parents were not fetched */
-    bool partial;    /* a blobless clone */
+    char *top;                              /* NULL if bare */
+    size_t oid_size;                        /* 20 or 32 */
+    GArray *shallow;                        /* the PtOid of each commit whose parents were not fetched */
+    bool partial;                           /* a blobless clone */
+    char **environment, **user_environment; /* see git/process.h */
 } PtRepo;
 
 /* Opens the repository that holds `folder`. For NULL, git finds it as it would in a hook. */

@@ -1,17 +1,10 @@
 /* Mining: brings the store's copy of a history up to date, and describes changes that are not part of it. */
 #pragma once
 
+#include "changes/fixes/fixes.h"
 #include "changes/mine/mined.h"
 #include "git/change.h"
 #include "store/store.h"
-
-/* Says whether a commit is a bugfix. */
-typedef struct {
-    /* Thread-safe. Of the commit only flags and n_changes are set, and of its changes only counts, kind and status. */
-    float (*probability)(const void *model, const PtCommitView *view);
-    const void *model;
-    uint64_t fingerprint; /* of the model: with another one, history is mined again */
-} PtFixJudge;
 
 typedef struct PtRanker PtRanker;
 
@@ -21,8 +14,9 @@ typedef struct {
     const char *path; /* only this part of the tree, from its top; or NULL */
     PtOid tip;        /* no object gives an empty history. An earlier commit of the stored history costs no mining. */
     unsigned threads;
-    PtFixJudge fixes;
-    PtRanker *ranker; /* changes/origins/ranker.h */
+    PtFixModel *fixes;
+    PtRanker *ranker;                   /* changes/origins/ranker.h */
+    void (*notify)(const char *notice); /* told before a download; may be NULL */
 } PtMineOptions;
 
 PtMined *pt_mine(const PtRepo *repo, const PtMineOptions *options, GError **error);
@@ -34,7 +28,7 @@ char *pt_mine_scope(const PtRepo *repo, const PtMineOptions *options);
 typedef struct {
     PtCommitView view; /* a range's message is that of all its commits; staged and working changes have "" */
     PtCommit commit;
-    GArray *changes, *tokens;
+    GArray *changes;
     char *message;
 } PtUnmined;
 

@@ -30,7 +30,7 @@ uint32_t pt_mined_author(const PtMined *mined, const PtCommit *commit);
 /* The commit's index, or PT_NO_INDEX. */
 uint32_t pt_mined_find(PtMined *mined, const PtOid *id);
 
-/* Without message and tokens. */
+/* Without its message. */
 static inline PtCommitView pt_mined_brief_view(const PtMined *mined, uint32_t commit)
 {
     const PtCommit *record = &mined->commits[commit];
@@ -38,5 +38,5 @@ static inline PtCommitView pt_mined_brief_view(const PtMined *mined, uint32_t co
                           .changes = record->n_changes ? mined->changes + record->first_change : NULL};
 }
 
-/* With them. They are unpacked on first use, some hundreds of commits at a time. Thread-safe. */
+/* With it. Messages are unpacked on first use, some hundreds of commits at a time. Thread-safe. */
 PtCommitView pt_mined_view(const PtMined *mined, uint32_t commit);

@@ -1,6 +1,7 @@
 /* What mining keeps of commits. Records point at each other by index, and are stored as they lie in memory. */
 #pragma once
 
+#include "changes/risk/tokens.h"
 #include "git/repo.h"
 
 #define PT_NO_INDEX UINT32_MAX
@@ -63,12 +64,14 @@ typedef struct {
     PtOid id;
     int64_t authored_at, committed_at; /* seconds since 1970 */
     uint32_t identity;                 /* "Name <address>" as written, for pt_mined_name; see pt_mined_author */
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t word; /* a PtAuthorWord */
     float fix_probability;
     uint32_t first_parent, n_parents;
     uint32_t first_change, n_changes;
     uint32_t first_link, n_links;
     uint32_t bases_end, edits_end, names_end; /* the lengths of those arrays once this commit was in */
+    uint32_t tokens[PT_TOKEN_COUNT];          /* of its source files */
 } PtCommit;
 
 /* A commit whose own change is known, and so one to count and to learn from. */
@@ -90,19 +93,9 @@ typedef struct {
     float confidence;
 } PtLink;
 
-/* A word or an operator in the changed code. Counts stop at 65,535. */
-typedef struct {
-    uint32_t hash; /* pt_token_hash */
-    uint16_t added, deleted;
-} PtToken;
-
-uint32_t pt_token_hash(const char *text, size_t length);
-
 /* A commit or an unmined change, lent whole. */
 typedef struct {
     const PtCommit *commit;
     const PtFileChange *changes; /* commit->n_changes */
     const char *message;         /* redacted; NULL where it was not asked for */
-    const PtToken *tokens;       /* the most frequent 256 at most, sorted by hash */
-    uint32_t n_tokens;
 } PtCommitView;
