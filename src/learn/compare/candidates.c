@@ -1,0 +1,128 @@
+#include "learn/compare/candidates.h"
+
+#include <string.h>
+
+#define DEFAULT_LEARNERS "blend boosting forest logistic gaussian-nb"
+#define DEFAULT_RESAMPLERS "none under"
+
+static void add_once(GPtrArray *items, const void *item)
+{
+    if (!g_ptr_array_find(items, item, NULL))
+        g_ptr_array_add(items, (void *)item);
+}
+
+static const void *find_learner(const char *name, GError **error)
+{
+    return pt_learner_find(name, error);
+}
+
+static const void *find_resampler(const char *name, GError **error)
+{
+    return pt_resampler_find(name, error);
+}
+
+static GPtrArray *find_all(const char *const *lists, const char *fallback, const void *const *known,
+                           const void *(*find)(const char *name, GError **error), GError **error)
+{
+    g_autofree char *joined = g_strjoinv(" ", (char **)lists);
+    g_auto(GStrv) names = g_strsplit_set(joined[strspn(joined, " ,|")] ? joined : fallback, " ,|", -1);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (char **name = names; *name; name++) {
+        if (g_ascii_strcasecmp(*name, "all") == 0) {
+            for (const void *const *item = known; *item; item++)
+                add_once(found, *item);
+        } else if (**name) {
+            const void *item = find(*name, error);
+            if (!item)
+                return NULL;
+            add_once(found, item);
+        }
+    }
+    return g_steal_pointer(&found);
+}
+
+/* Lends the part of `setting` that the learner should read, or gives NULL if it is meant for others. */
+static const char *setting_for(const PtLearner *learner, const char *setting)
+{
+    g_autofree char *head = g_strndup(setting, strcspn(setting, ".="));
+    const char *rest = setting + strlen(head);
+    int index = pt_params_find(learner->params, head);
+    if (*rest == '.' && pt_learner_find(g_strdelimit(head, "_", '-'), NULL) == learner)
+        return rest + 1;
+    return index >= 0 && (*rest != '.' || learner->params[index].member) ? setting : NULL;
+}
+
+static bool is_for_member(const char *setting)
+{
+    return setting[strcspn(setting, ".=")] == '.';
+}
+
+static bool add_pair(PtCandidates *candidates, PtCandidate pair, char **settings, bool *used, GError **error)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+    g_autoptr(GString) members = g_string_new(NULL);
+    for (size_t i = 0; settings[i]; i++) {
+        const char *setting = setting_for(pair.learner, settings[i]);
+        if (!setting || (is_for_member(setting) && strchr(setting, '|')))
+            continue;
+        used[i] = true;
+        g_string_append_printf(own, " %s", setting);
+        if (is_for_member(setting))
+            g_string_append_printf(members, " %s", setting);
+    }
+    PtSpace *space = pt_space_new(pair.learner->params, own->str, error);
+    if (!space) {
+        g_prefix_error(error, "%s: ", pair.learner->name);
+        return false;
+    }
+    pair.member_params = g_strdup(members->str);
+    g_array_append_val(candidates->pairs, pair);
+    g_ptr_array_add(candidates->spaces, space);
+    return true;
+}
+
+static bool add_pairs(PtCandidates *candidates, const GPtrArray *learners, const GPtrArray *resamplers, char **settings,
+                      GError **error)
+{
+    g_autofree bool *used = g_new0(bool, g_strv_length(settings) + 1);
+    for (unsigned i = 0; i < learners->len; i++)
+        for (unsigned j = 0; j < resamplers->len; j++)
+            if (!add_pair(candidates, (PtCandidate){learners->pdata[i], resamplers->pdata[j], NULL}, settings, used,
+                          error))
+                return false;
+    for (size_t i = 0; settings[i]; i++)
+        if (!used[i])
+            return pt_fail(error, PT_ERROR_USAGE,
+                           "none of the learners being compared takes '%s'; write SETTING=A|B or LEARNER.SETTING=A|B",
+                           settings[i]);
+    return true;
+}
+
+PtCandidates *pt_candidates_new(const char *const *learners, const char *const *resamplers, const char *const *settings,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) chosen =
+        find_all(learners, DEFAULT_LEARNERS, (const void *const *)pt_learners(), find_learner, error);
+    g_autoptr(GPtrArray) ways =
+        chosen ? find_all(resamplers, DEFAULT_RESAMPLERS, (const void *const *)pt_resamplers(), find_resampler, error)
+               : NULL;
+    if (!ways)
+        return NULL;
+    g_autofree char *joined = g_strjoinv(" ", (char **)settings);
+    g_auto(GStrv) each = pt_params_split(joined);
+    g_autoptr(PtCandidates) candidates = g_new(PtCandidates, 1);
+    candidates->pairs = g_array_new(FALSE, FALSE, sizeof(PtCandidate));
+    candidates->spaces = g_ptr_array_new_with_free_func((GDestroyNotify)pt_space_free);
+    return add_pairs(candidates, chosen, ways, each, error) ? g_steal_pointer(&candidates) : NULL;
+}
+
+void pt_candidates_free(PtCandidates *candidates)
+{
+    if (!candidates)
+        return;
+    for (unsigned i = 0; i < candidates->pairs->len; i++)
+        g_free(g_array_index(candidates->pairs, PtCandidate, i).member_params);
+    g_array_unref(candidates->pairs);
+    g_ptr_array_unref(candidates->spaces);
+    g_free(candidates);
+}

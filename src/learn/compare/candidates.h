@@ -1,0 +1,23 @@
+/* What a comparison tries: learners with resamplers, each pair with a space of settings. */
+#pragma once
+
+#include "learn/resample.h"
+#include "learn/search.h"
+
+typedef struct {
+    const PtLearner *learner;
+    const PtResampler *resampler;
+    char *member_params; /* settings of a vote's members, which are never searched */
+} PtCandidate;
+
+typedef struct {
+    GArray *pairs;     /* of PtCandidate */
+    GPtrArray *spaces; /* a PtSpace for each */
+} PtCandidates;
+
+/* Each list ends with NULL, and each entry may hold several items. Names may be "all", and an empty list of them gives
+ * the defaults. A setting goes to every learner that has it or, as "LEARNER.SETTING=…", to one. */
+PtCandidates *pt_candidates_new(const char *const *learners, const char *const *resamplers, const char *const *settings,
+                                GError **error);
+void pt_candidates_free(PtCandidates *candidates);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCandidates, pt_candidates_free)
