@@ -14,6 +14,7 @@ typedef enum {
     PT_ERROR_CORRUPT,     /* a store or model file is damaged */
     PT_ERROR_NEWER,       /* a store or model file comes from a later release */
     PT_ERROR_BUSY,        /* locked; trying again may work */
+    PT_ERROR_DENIED,      /* a token is missing or lacks a right */
     PT_ERROR_SYSTEM,      /* a system call or another program failed */
     PT_ERROR_UNAVAILABLE, /* an optional library or a service is missing */
 } PtErrorCode;

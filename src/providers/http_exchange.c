@@ -1,0 +1,151 @@
+#include "providers/http_exchange.h"
+
+#include "base/optional.h"
+
+#include <curl/curl.h>
+#include <string.h>
+
+enum {
+    MAX_BODY_BYTES = 64 << 20,
+    CONNECT_SECONDS = 10,
+    SILENT_SECONDS = 60,
+};
+
+#define CURL_CALLS(X)                                                                                                  \
+    X(curl_easy_init)                                                                                                  \
+    X(curl_easy_cleanup)                                                                                               \
+    X(curl_easy_reset)                                                                                                 \
+    X(curl_easy_setopt)                                                                                                \
+    X(curl_easy_getinfo) X(curl_easy_perform) X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all)
+typedef PT_OPTIONAL_CALLS(CURL_CALLS) Curl;
+static PT_DEFINE_OPTIONAL(open_curl, Curl, PT_LIBRARY_CURL, CURL_CALLS)
+
+/* The brackets keep curl.h's type-checking macros of the same names away. */
+#define SET(transfer, option, value) ((transfer)->curl->curl_easy_setopt)((transfer)->handle, CURLOPT_##option, value)
+#define GET(transfer, what, value) ((transfer)->curl->curl_easy_getinfo)((transfer)->handle, CURLINFO_##what, value)
+
+struct PtHttpPool {
+    const Curl *curl;
+    GAsyncQueue *idle;
+};
+
+typedef struct {
+    const Curl *curl;
+    CURL *handle;
+    const PtHttpRequest *request;
+    PtHttpReply *reply;
+} Transfer;
+
+PtHttpPool *pt_http_pool_new(GError **error)
+{
+    const Curl *curl = open_curl(error);
+    if (!curl)
+        return NULL;
+    PtHttpPool *pool = g_new0(PtHttpPool, 1);
+    *pool = (PtHttpPool){curl, g_async_queue_new_full(curl->curl_easy_cleanup)};
+    g_async_queue_push(pool->idle, curl->curl_easy_init()); /* sets the library up before threads use it */
+    return pool;
+}
+
+void pt_http_pool_free(PtHttpPool *pool)
+{
+    g_async_queue_unref(pool->idle);
+    g_free(pool);
+}
+
+void pt_http_reply_free(PtHttpReply *reply)
+{
+    if (!reply)
+        return;
+    g_hash_table_unref(reply->headers);
+    g_string_free(reply->body, TRUE);
+    g_free(reply->request);
+    g_free(reply);
+}
+
+static size_t take_header(const char *line, G_GNUC_UNUSED size_t one, size_t length, void *data)
+{
+    Transfer *transfer = data;
+    const char *colon = memchr(line, ':', length);
+    if (colon)
+        g_hash_table_insert(transfer->reply->headers, g_ascii_strdown(line, colon - line),
+                            g_strstrip(g_strndup(colon + 1, length - (size_t)(colon + 1 - line))));
+    GET(transfer, RESPONSE_CODE, &transfer->reply->status);
+    return length;
+}
+
+static size_t take_body(const char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *data)
+{
+    Transfer *transfer = data;
+    if (transfer->request->sink && transfer->reply->status / 100 == 2)
+        transfer->request->sink(bytes, size, transfer->request->data);
+    else if (transfer->reply->body->len + size <= MAX_BODY_BYTES)
+        g_string_append_len(transfer->reply->body, bytes, (gssize)size);
+    else
+        return 0;
+    return size;
+}
+
+static CURLcode perform(Transfer *transfer, const PtHttpExchange *exchange)
+{
+    const Curl *curl = transfer->curl;
+    const PtHttpRequest *request = exchange->request;
+    struct curl_slist *headers = curl->curl_slist_append(NULL, "Expect:");
+    for (const char *const *line = request->headers; line && *line; line++)
+        headers = curl->curl_slist_append(headers, *line);
+    if (exchange->credential)
+        headers = curl->curl_slist_append(headers, exchange->credential);
+    g_autofree char *body = request->json ? json_dumps(request->json, JSON_COMPACT | JSON_REAL_PRECISION(9)) : NULL;
+    if (body) {
+        headers = curl->curl_slist_append(headers, "Content-Type: application/json");
+        SET(transfer, POSTFIELDS, body);
+    }
+    SET(transfer, URL, exchange->url);
+    SET(transfer, CUSTOMREQUEST, request->method);
+    SET(transfer, HTTPHEADER, headers);
+    SET(transfer, USERAGENT, "portent/" PT_VERSION);
+    SET(transfer, ACCEPT_ENCODING, "");
+    SET(transfer, NOSIGNAL, 1L);
+    SET(transfer, CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    SET(transfer, TIMEOUT_MS, (long)(exchange->timeout * 1000));
+    SET(transfer, LOW_SPEED_LIMIT, 1L);
+    SET(transfer, LOW_SPEED_TIME, (long)SILENT_SECONDS);
+    /* On a kept connection that turns out dead, libcurl would send the request again by itself. */
+    SET(transfer, FRESH_CONNECT, (long)request->at_most_once);
+    SET(transfer, HEADERFUNCTION, take_header);
+    SET(transfer, HEADERDATA, transfer);
+    SET(transfer, WRITEFUNCTION, take_body);
+    SET(transfer, WRITEDATA, transfer);
+    CURLcode code = curl->curl_easy_perform(transfer->handle);
+    curl->curl_slist_free_all(headers);
+    return code;
+}
+
+PtHttpReply *pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError **error)
+{
+    g_autoptr(PtHttpReply) reply = g_new0(PtHttpReply, 1);
+    reply->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    reply->body = g_string_new(NULL);
+    reply->request = g_strdup(exchange->description);
+    Transfer transfer = {pool->curl, g_async_queue_try_pop(pool->idle), exchange->request, reply};
+    if (!transfer.handle)
+        transfer.handle = pool->curl->curl_easy_init();
+
+    CURLcode code = perform(&transfer, exchange);
+    long sent_bytes = 0;
+    GET(&transfer, REQUEST_SIZE, &sent_bytes);
+    pool->curl->curl_easy_reset(transfer.handle);
+    g_async_queue_push(pool->idle, transfer.handle);
+    if (code == CURLE_OK)
+        return g_steal_pointer(&reply);
+
+    exchange->sent = sent_bytes > 0;
+    exchange->may_pass =
+        code != CURLE_WRITE_ERROR && code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_URL_MALFORMAT;
+    if (code == CURLE_WRITE_ERROR)
+        pt_error_set(error, PT_ERROR_LIMIT, "%s: the reply is over 64 MB", exchange->description);
+    else
+        pt_error_set(error, PT_ERROR_UNAVAILABLE, "%s: %s", exchange->description,
+                     pool->curl->curl_easy_strerror(code));
+    return NULL;
+}

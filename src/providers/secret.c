@@ -1,0 +1,37 @@
+#include "providers/secret.h"
+
+#include <string.h>
+
+bool pt_secret_find(const char *const *variables, char **secret, GError **error)
+{
+    *secret = NULL;
+    for (; *variables && !*secret; variables++) {
+        g_autofree char *file_variable = g_strconcat(*variables, "_FILE", NULL);
+        const char *path = g_getenv(file_variable);
+        g_autofree char *value = g_strdup(g_getenv(*variables));
+        if (!(value && *value) && path && *path) {
+            g_clear_pointer(&value, g_free);
+            /* The path is left out: people put the token itself there by mistake. */
+            if (!g_file_get_contents(path, &value, NULL, NULL))
+                return pt_fail(error, PT_ERROR_USAGE, "cannot read the file that %s names", file_variable);
+        }
+        if (value && *g_strstrip(value))
+            *secret = g_steal_pointer(&value);
+    }
+    return true;
+}
+
+char *pt_secret_require(const char *const *variables, GError **error)
+{
+    char *secret = NULL;
+    if (pt_secret_find(variables, &secret, error) && !secret)
+        pt_error_set(error, PT_ERROR_DENIED, "set %s or %s_FILE", *variables, *variables);
+    return secret;
+}
+
+char *pt_secret_basic_header(const char *user, const char *password)
+{
+    g_autofree char *pair = g_strconcat(user, ":", password, NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
+    return g_strconcat("Authorization: Basic ", encoded, NULL);
+}
