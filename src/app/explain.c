@@ -22,7 +22,7 @@ static void scan_redacted(const char *bytes, size_t size, void *scanner)
 
 static bool read_redacted(const char *path, PtLineSink sink, void *context, GError **error)
 {
-    g_autoptr(PtLogSource) source = pt_log_source_open(path, error);
+    g_autoptr(PtSource) source = pt_log_open(path, error);
     if (!source)
         return false;
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
@@ -30,7 +30,7 @@ static bool read_redacted(const char *path, PtLineSink sink, void *context, GErr
     size_t size = 0;
     do {
         const char *bytes = NULL;
-        if (!pt_log_source_read(source, &bytes, &size, error))
+        if (!pt_source_read(source, &bytes, &size, error))
             return false;
         pt_redactor_feed(redactor, bytes, size, scan_redacted, scanner);
     } while (size);

@@ -16,10 +16,10 @@ static GString *sample_log(void)
 
 static GString *load(const char *path, GError **error)
 {
-    g_autoptr(PtLogSource) source = pt_log_source_open(path, error);
+    g_autoptr(PtSource) source = pt_log_open(path, error);
     g_autoptr(GString) text = g_string_new(NULL);
     const char *bytes = NULL;
-    for (size_t size; source && pt_log_source_read(source, &bytes, &size, error);) {
+    for (size_t size; source && pt_source_read(source, &bytes, &size, error);) {
         if (!size)
             return g_steal_pointer(&text);
         g_string_append_len(text, bytes, (gssize)size);

@@ -1,4 +1,4 @@
-/* Numbers the distinct texts of a column, in one flat table that is probed in line. Private to base/table. */
+/* Numbers the distinct texts, in one flat table that is probed in line. */
 #pragma once
 
 #include <glib.h>

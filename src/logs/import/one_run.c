@@ -70,11 +70,11 @@ static void take_text(const char *bytes, size_t size, void *data)
         pt_scanner_feed(reading->scanner, bytes, size);
 }
 
-static bool read_log(Reading *reading, PtLogSource *source, PtRedactor *redactor, GError **error)
+static bool read_log(Reading *reading, PtSource *source, PtRedactor *redactor, GError **error)
 {
     const char *bytes = NULL;
     for (size_t size = 1; size && !reading->failure;) {
-        if (!pt_log_source_read(source, &bytes, &size, error))
+        if (!pt_source_read(source, &bytes, &size, error))
             return false;
         if (size)
             pt_redactor_feed(redactor, bytes, size, take_text, reading);
@@ -94,7 +94,7 @@ static char *name_run(const PtManifestEntry *entry, GError **error)
 {
     if (!entry->unnamed)
         return g_strdup(entry->run);
-    g_autoptr(PtLogSource) source = pt_log_source_open(entry->path, error);
+    g_autoptr(PtSource) source = pt_log_open(entry->path, error);
     if (!source)
         return NULL;
     XXH3_state_t *state = XXH3_createState();
@@ -102,7 +102,7 @@ static char *name_run(const PtManifestEntry *entry, GError **error)
     const char *bytes = NULL;
     size_t size = 0;
     bool readable;
-    while ((readable = pt_log_source_read(source, &bytes, &size, error)) && size)
+    while ((readable = pt_source_read(source, &bytes, &size, error)) && size)
         XXH3_64bits_update(state, bytes, size);
     uint32_t hash = (uint32_t)XXH3_64bits_digest(state);
     XXH3_freeState(state);
@@ -132,7 +132,7 @@ static PtImportResult record(Reading *reading, GError **error)
         return adopt_outcome(store, stored, entry->outcome, &reading->failure) ? PT_IMPORT_ALREADY_STORED
                                                                                : PT_IMPORT_FAILED;
 
-    g_autoptr(PtLogSource) source = pt_log_source_open(entry->path, error);
+    g_autoptr(PtSource) source = pt_log_open(entry->path, error);
     if (!source)
         return PT_IMPORT_UNREADABLE;
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();

@@ -12,6 +12,7 @@ typedef struct {
     const char *changes;         /* a table of build and file, or NULL */
     const PtTableOptions *table; /* or NULL */
     PtRedactor *redactor;        /* NULL where nothing is stored */
+    GBytes *bytes;               /* where set, read in place of the file */
 } PtHistoryTableOptions;
 
 /* Gives each build once, whole, and oldest first: by started_at where every build has one, else as they first appear.
