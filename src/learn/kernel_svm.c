@@ -111,7 +111,7 @@ static void solve(const Libsvm *libsvm, Svm *svm, const PtDataset *rows, const s
 {
     g_autofree double *signs = g_new(double, rows->n_rows);
     g_autofree struct svm_node **starts = g_new(struct svm_node *, rows->n_rows);
-    g_autofree struct svm_node *nodes = list_nodes(rows, starts);
+    struct svm_node *nodes = list_nodes(rows, starts);
     for (size_t r = 0; r < rows->n_rows; r++)
         signs[r] = rows->labels[r] ? 1 : -1;
     struct svm_model *model = libsvm->svm_train(&(struct svm_problem){(int)rows->n_rows, signs, starts}, settings);
@@ -125,7 +125,7 @@ static void solve(const Libsvm *libsvm, Svm *svm, const PtDataset *rows, const s
     if (!isfinite(svm->bias))
         svm->bias = 0;
     libsvm->svm_free_and_destroy_model(&model);
-    (void)nodes;
+    g_free(nodes);
 }
 
 /* scikit-learn's gamma="scale": one over the summed variance of the features. */

@@ -94,11 +94,12 @@ PT_VECTORIZED static void multiply_tile(const float *restrict block, size_t widt
                                         float *restrict out, size_t stride)
 {
     float sums[TILE][LANES] = {0};
-    for (size_t feature = 0; feature < width; feature++, block += LANES)
+    for (size_t feature = 0; feature < width; feature++, block += LANES) {
 #pragma GCC unroll 4
         for (size_t query = 0; query < TILE; query++)
             for (size_t lane = 0; lane < LANES; lane++)
                 sums[query][lane] = fmaf(queries[query][feature], block[lane], sums[query][lane]);
+    }
 #pragma GCC unroll 4
     for (size_t query = 0; query < TILE; query++)
         for (size_t lane = 0; lane < LANES; lane++)

@@ -56,6 +56,7 @@ static PtNeighbour *find_neighbours(const PtDataset *members, size_t count, uint
 /* The members, which come shuffled, take turns as the starting row. */
 static void add_rows(PtDataset *out, const PtDataset *members, size_t wanted, PtRandom *random, unsigned threads)
 {
+    g_assert(members->n_rows > 0);
     uint32_t k = (uint32_t)MIN(NEIGHBOURS + 1, members->n_rows);
     g_autofree PtNeighbour *nearest = find_neighbours(members, MIN(wanted, members->n_rows), k, threads);
     g_autofree float *values = g_new(float, members->n_features + 1);

@@ -134,9 +134,9 @@ static void draw_folds(const PtComparison *comparison, const GPtrArray *best, co
         series[i] = (PtSeries){names[i], entry->learner ? PT_SERIES_LINE : PT_SERIES_BASELINE, comparison->folds->count,
                                .y = entry->by_fold};
     }
-    pt_page_lines(page,
-                  &(PtLineChart){"The leaders, fold by fold", .x = {"fold"}, .y = {pt_score_title(comparison->metric)},
-                                 .series = series, .series_count = count});
+    pt_page_lines(page, &(PtLineChart){"The leaders, fold by fold", .x = {.label = "fold"},
+                                       .y = {.label = pt_score_title(comparison->metric)}, .series = series,
+                                       .series_count = count});
 }
 
 static void draw_search(const PtComparison *comparison, const GPtrArray *entries, PtPage *page)
@@ -153,8 +153,9 @@ static void draw_search(const PtComparison *comparison, const GPtrArray *entries
         records[i] = i ? fmax(scores[i], records[i - 1]) : scores[i];
     PtSeries series[] = {{"best so far", PT_SERIES_STEPS, count, .y = records},
                          {"trial", PT_SERIES_POINTS, count, .y = scores}};
-    pt_page_lines(page, &(PtLineChart){"The search", CHANCE_NOTE, .x = {"trial"},
-                                       .y = {pt_score_title(comparison->metric)}, .series = series, .series_count = 2});
+    pt_page_lines(page, &(PtLineChart){"The search", CHANCE_NOTE, .x = {.label = "trial"},
+                                       .y = {.label = pt_score_title(comparison->metric)}, .series = series,
+                                       .series_count = 2});
 }
 
 PtPage *pt_leaderboard_page(const PtComparison *comparison, const GPtrArray *entries, const char *split)
