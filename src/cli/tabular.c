@@ -1,8 +1,8 @@
 #include "cli/tabular.h"
 
 #include "base/progress.h"
-
-#include <glib/gstdio.h>
+#include "base/same_file.h"
+#include "learn/tabular/sources.h"
 
 enum {
     PROGRESS_STEPS = 1000
@@ -30,6 +30,14 @@ bool pt_call_table_rules(const PtCall *call, PtTableRules *rules, GError **error
     return pt_call_table_options(call, &rules->reading, error);
 }
 
+static bool check_not_among(const char *const *inputs, const char *path, GError **error)
+{
+    for (; path && *inputs; inputs++)
+        if (pt_is_same_file(path, *inputs))
+            return pt_fail(error, PT_ERROR_USAGE, "%s is an input, and would be lost; write to another file", path);
+    return true;
+}
+
 static PtExamples *warn_of_unlabelled(PtExamples *examples)
 {
     if (examples && examples->n_unlabelled)
@@ -45,6 +53,21 @@ PtExamples *pt_cli_load_examples(const char *path, const PtTableRules *rules, GE
         return NULL;
     }
     return warn_of_unlabelled(pt_examples_load(path, rules, error));
+}
+
+GPtrArray *pt_call_sources(const PtCall *call, const PtExamples *target, GError **error)
+{
+    const char *const *paths = pt_call_list(call, "source");
+    if (!*paths && pt_call_given(call, "transfer")) {
+        pt_error_set(error, PT_ERROR_USAGE, "--transfer needs a table to learn from; name one with --source");
+        return NULL;
+    }
+    if (!check_not_among(paths, pt_call_text(call, "output"), error))
+        return NULL;
+    GPtrArray *sources = pt_sources_load(paths, target, error);
+    for (unsigned i = 0; sources && i < sources->len; i++)
+        warn_of_unlabelled(sources->pdata[i]);
+    return sources;
 }
 
 PtExamples *pt_call_examples_for(const PtCall *call, const PtPipeline *pipeline, const char *path, bool labelled,
@@ -92,12 +115,7 @@ PtPipeline *pt_cli_train(const PtExamples *examples, PtRecipe recipe, const char
 
 bool pt_call_check_target(const PtCall *call, const char *path, GError **error)
 {
-    GStatBuf target, source;
-    for (const char *const *argument = pt_call_arguments(call); path && *argument; argument++)
-        if (g_stat(path, &target) == 0 && g_stat(*argument, &source) == 0 && target.st_dev == source.st_dev &&
-            target.st_ino == source.st_ino)
-            return pt_fail(error, PT_ERROR_USAGE, "%s is an input, and would be lost; write to another file", path);
-    return true;
+    return check_not_among(pt_call_arguments(call), path, error);
 }
 
 bool pt_call_report(const PtCall *call, const char *title, PtResultWriter write, const void *result, GError **error)

@@ -33,11 +33,17 @@
         .fallback = "native", .choices = "native|drop|impute|mark"                                                     \
     }
 
+#define PT_SOURCE_OPTION                                                                                               \
+    PT_TABULAR_OPTION("source", PT_OPTION_LIST, "TABLE", "Also learn from this table of a like project")
+
 /* The command also takes PT_TAKES_TABLE and PT_TAKES_THREADS. `rules` borrows from `call`. */
 bool pt_call_table_rules(const PtCall *call, PtTableRules *rules, GError **error);
 
 /* Loads the table at `path` for a command that needs --label, and warns of rows that have none. */
 PtExamples *pt_cli_load_examples(const char *path, const PtTableRules *rules, GError **error);
+
+/* Loads each --source for that table, with the same warning. Gives an empty array for none. */
+GPtrArray *pt_call_sources(const PtCall *call, const PtExamples *target, GError **error);
 
 /* Loads the table at `path` for a model, as pt_pipeline_read does. */
 PtExamples *pt_call_examples_for(const PtCall *call, const PtPipeline *pipeline, const char *path, bool labelled,

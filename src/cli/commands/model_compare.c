@@ -17,8 +17,13 @@ static bool report(PtCall *call, const PtComparison *comparison, const GPtrArray
 static bool train_winner(const PtComparison *comparison, const GPtrArray *entries, const char *path, GError **error)
 {
     const PtEntry *winner = pt_comparison_winner(entries);
-    PtRecipe recipe = {winner->learner, winner->params, winner->resampler, .seed = comparison->seed,
-                       .threads = comparison->threads};
+    PtRecipe recipe = {winner->learner,
+                       winner->params,
+                       winner->resampler,
+                       .seed = comparison->seed,
+                       .threads = comparison->threads,
+                       .transfer = winner->transfer,
+                       .sources = comparison->sources};
     g_autoptr(PtPipeline) model = pt_cli_train(comparison->examples, recipe, path, error);
     return model != NULL;
 }
@@ -37,6 +42,16 @@ static bool warn_of_unused_columns(const PtExamples *examples, GError **error)
     return encoder != NULL;
 }
 
+static void warn_of_late_sources(const PtComparison *comparison, const PtFolds *folds)
+{
+    const double *times = comparison->examples->times;
+    for (unsigned i = 0; times && i < comparison->sources->len; i++) {
+        const PtExamples *source = comparison->sources->pdata[i];
+        if (source->times[source->rows[0]] >= times[folds->folds[folds->count - 1].test[0]])
+            pt_cli_warn("no fold learns from %s, whose rows all come later", source->table->name);
+    }
+}
+
 static bool compare(PtCall *call, PtComparison *comparison, GError **error)
 {
     unsigned wanted = count_option(call, "folds");
@@ -47,6 +62,7 @@ static bool compare(PtCall *call, PtComparison *comparison, GError **error)
         return false;
     if (folds->count < wanted)
         pt_cli_warn("only %u of %u folds have two classes both to train and to test on", folds->count, wanted);
+    warn_of_late_sources(comparison, folds);
     PtComparison own = *comparison;
     own.folds = folds;
     g_autoptr(GPtrArray) entries = pt_comparison_run(&own, error);
@@ -75,18 +91,23 @@ static bool run(PtCall *call, GError **error)
     rules.ignore = (const char *const *)ignored;
 
     g_autoptr(PtCandidates) candidates = pt_candidates_new(
-        pt_call_list(call, "learner"), pt_call_list(call, "resample"), pt_call_list(call, "param"), error);
+        pt_call_list(call, "learner"), pt_call_list(call, "resample"),
+        pt_call_given(call, "source") ? pt_call_list(call, "transfer") : NULL, pt_call_list(call, "param"), error);
     g_autoptr(PtExamples) examples =
         candidates ? pt_cli_load_examples(pt_call_arguments(call)[0], &rules, error) : NULL;
+    g_autoptr(GPtrArray) sources = examples ? pt_call_sources(call, examples, error) : NULL;
+    comparison.sources = sources;
     comparison.candidates = candidates;
     comparison.examples = examples;
-    return examples && compare(call, &comparison, error);
+    return sources && compare(call, &comparison, error);
 }
 
 static const PtOption options[] = {
     PT_TABLE_RULE_OPTIONS,
     PT_TABULAR_OPTION("learner", PT_OPTION_LIST, "NAMES", "The learners to compare, or all"),
     PT_TABULAR_OPTION("resample", PT_OPTION_LIST, "NAMES", "The ways to treat unequal classes, or all"),
+    PT_SOURCE_OPTION,
+    PT_TABULAR_OPTION("transfer", PT_OPTION_LIST, "NAMES", "The ways to learn from the sources; all unless named"),
     PT_TABULAR_OPTION("param", PT_OPTION_LIST, "NAME=A|B", "Fix a setting, or list its values to try"),
     {"search", PT_OPTION_TEXT, "WAY", "How to pick settings", "frugal", .choices = "grid|random|frugal"},
     PT_TABULAR_OPTION("trials", PT_OPTION_INTEGER, "N", "The most trials; else four per learner and resampler"),

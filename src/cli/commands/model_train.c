@@ -1,13 +1,29 @@
 #include "cli/tabular.h"
 #include "learn/tabular/summary.h"
 
+/* Returns the settings that the method and its learner take. */
+static PtParamSpec *read_transfer(const PtCall *call, PtRecipe *recipe, GError **error)
+{
+    bool named = pt_call_given(call, "transfer"), learner_named = pt_call_given(call, "learner");
+    recipe->transfer = named ? pt_transfer_find(pt_call_text(call, "transfer"), error) : &pt_transfer_transboost;
+    if (!recipe->transfer)
+        return NULL;
+    if (!learner_named)
+        recipe->learner = recipe->transfer->learner;
+    return pt_transfer_settings(recipe->transfer, recipe->learner, error);
+}
+
 static bool read_recipe(const PtCall *call, PtRecipe *recipe, GError **error)
 {
     recipe->learner = pt_learner_find(pt_call_text(call, "learner"), error);
     recipe->resampler = recipe->learner ? pt_resampler_find(pt_call_text(call, "resample"), error) : NULL;
     if (!recipe->resampler)
         return false;
-    PtParams params = pt_params_defaults(recipe->learner->params);
+    bool transfers = pt_call_given(call, "source") || pt_call_given(call, "transfer");
+    g_autofree PtParamSpec *with_transfer = transfers ? read_transfer(call, recipe, error) : NULL;
+    if (transfers && !with_transfer)
+        return false;
+    PtParams params = pt_params_defaults(transfers ? with_transfer : recipe->learner->params);
     const char *threshold = pt_call_text(call, "threshold");
     return pt_params_parse(&params, recipe->params, error) &&
            (!threshold || pt_threshold_parse(threshold, &recipe->threshold, error));
@@ -26,7 +42,9 @@ static bool run(PtCall *call, GError **error)
         !pt_call_table_rules(call, &rules, error))
         return false;
     g_autoptr(PtExamples) examples = pt_cli_load_examples(pt_call_arguments(call)[0], &rules, error);
-    g_autoptr(PtPipeline) pipeline = examples ? pt_cli_train(examples, recipe, path, error) : NULL;
+    g_autoptr(GPtrArray) sources = examples ? pt_call_sources(call, examples, error) : NULL;
+    recipe.sources = sources;
+    g_autoptr(PtPipeline) pipeline = sources ? pt_cli_train(examples, recipe, path, error) : NULL;
     if (!pipeline)
         return false;
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
@@ -45,6 +63,8 @@ static const PtOption options[] = {
      .help = "How to treat classes of unequal size",
      .fallback = "none"},
     PT_TABULAR_OPTION("threshold", PT_OPTION_TEXT, "RULE", "A probability, f1, mcc, precision=SHARE or recall=SHARE"),
+    PT_SOURCE_OPTION,
+    PT_TABULAR_OPTION("transfer", PT_OPTION_TEXT, "NAME", "How to learn from the sources; transboost unless named"),
     {0},
 };
 

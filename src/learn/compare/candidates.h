@@ -3,11 +3,14 @@
 
 #include "learn/resample.h"
 #include "learn/search.h"
+#include "learn/transfer/transfer.h"
 
 typedef struct {
     const PtLearner *learner;
     const PtResampler *resampler;
-    char *member_params; /* settings of a vote's members, which are never searched */
+    char *member_params;        /* settings of a vote's members, which are never searched */
+    const PtTransfer *transfer; /* NULL to learn from the table alone */
+    PtParamSpec *specs;         /* with a transfer method, its settings and the learner's */
 } PtCandidate;
 
 typedef struct {
@@ -16,8 +19,9 @@ typedef struct {
 } PtCandidates;
 
 /* Each list ends with NULL, and each entry may hold several items. Names may be "all", and an empty list of them gives
- * the defaults. A setting goes to every learner that has it or, as "LEARNER.SETTING=…", to one. */
-PtCandidates *pt_candidates_new(const char *const *learners, const char *const *resamplers, const char *const *settings,
-                                GError **error);
+ * the defaults. A setting goes to every learner that has it or, as "LEARNER.SETTING=…", to one.
+ * `transfers` is NULL without sources. Each method joins the learners that it can train, or else its own. */
+PtCandidates *pt_candidates_new(const char *const *learners, const char *const *resamplers,
+                                const char *const *transfers, const char *const *settings, GError **error);
 void pt_candidates_free(PtCandidates *candidates);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCandidates, pt_candidates_free)

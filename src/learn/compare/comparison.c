@@ -39,7 +39,9 @@ static float *predict_commonest(const PtExamples *examples, PtRowList train, PtR
 static float *predict_fitted(const PtExamples *examples, const PtRecipe *recipe, PtRowList train, PtRowList test,
                              uint32_t *choices, GError **error)
 {
-    g_autoptr(PtPipeline) model = pt_pipeline_fit(examples, train, recipe, error);
+    PtRecipe in_time = *recipe;
+    in_time.horizon = examples->times ? &examples->times[test.rows[0]] : NULL;
+    g_autoptr(PtPipeline) model = pt_pipeline_fit(examples, train, &in_time, error);
     float *outputs = model ? pt_pipeline_predict(model, examples->table, test, recipe->threads, error) : NULL;
     for (size_t i = 0; outputs && i < test.count; i++)
         choices[i] = pt_pipeline_decide(model, outputs + i * pt_output_count(examples->classes->names->len));
@@ -71,7 +73,8 @@ static const PtEntry *score_recipe(Contest *contest, GError **error)
     pt_parallel_for(comparison->threads, n_folds, score_fold, contest);
 
     PtEntry *entry = g_new(PtEntry, 1);
-    *entry = (PtEntry){recipe->learner, recipe->resampler, g_strdup(recipe->params), .trial = contest->entries->len};
+    *entry = (PtEntry){recipe->learner, recipe->resampler, g_strdup(recipe->params), recipe->transfer,
+                       .trial = contest->entries->len};
     g_ptr_array_add(contest->entries, entry);
     bool sound = true;
     for (unsigned fold = 0; fold < n_folds; fold++) {
@@ -100,6 +103,8 @@ static bool score_trial(PtTrial *trial, void *data, GError **error)
         .learner = candidate->learner,
         .params = params,
         .resampler = candidate->resampler,
+        .transfer = candidate->transfer,
+        .sources = comparison->sources,
         .seed = comparison->seed,
         .threads = MAX(pt_thread_count(comparison->threads) / comparison->folds->count, 1),
     };

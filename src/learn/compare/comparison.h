@@ -8,7 +8,8 @@
 
 typedef struct {
     const PtExamples *examples;
-    const PtFolds *folds; /* of the table's rows */
+    const GPtrArray *sources; /* from pt_sources_load; never scored */
+    const PtFolds *folds;     /* of the table's rows */
     const PtCandidates *candidates;
     PtSearchMethod method;
     unsigned trials; /* 0 for four per candidate, or a whole listed grid */
@@ -21,7 +22,8 @@ typedef struct {
     const PtLearner *learner; /* NULL for the baseline, which always says the commonest class */
     const PtResampler *resampler;
     char *params;
-    unsigned trial; /* from 1, in the order tried */
+    const PtTransfer *transfer; /* or NULL */
+    unsigned trial;             /* from 1, in the order tried */
     PtScores means;
     double by_fold[PT_MAX_FOLDS]; /* of the comparison's metric */
 } PtEntry;

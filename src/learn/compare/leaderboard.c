@@ -26,7 +26,8 @@ static GPtrArray *best_of_each(const GPtrArray *entries)
         bool seen = false;
         for (unsigned j = 0; j < best->len && !seen; j++) {
             const PtEntry *better = best->pdata[j];
-            seen = better->learner == entry->learner && better->resampler == entry->resampler;
+            seen = better->learner == entry->learner && better->resampler == entry->resampler &&
+                   better->transfer == entry->transfer;
         }
         if (!seen)
             g_ptr_array_add(best, entries->pdata[i]);
@@ -37,15 +38,24 @@ static GPtrArray *best_of_each(const GPtrArray *entries)
 /* A page has room for the ranking's metric alone. */
 static void write_table(const PtComparison *comparison, const GPtrArray *shown, bool all_metrics, PtOutput *output)
 {
-    pt_output_table(output, "leaderboard",
-                    all_metrics ? PT_NAMES("rank", "learner", "resample", "auc", "pr_auc", "mcc", "f1", "gmean",
-                                           "accuracy", "gap", "gap_low", "gap_high", "verdict", "params")
-                                : PT_NAMES("rank", "learner", "resample", pt_score_title(comparison->metric), "gap",
-                                           "gap_low", "gap_high", "verdict", "params"));
+    bool transfers = comparison->sources && comparison->sources->len > 0;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add(names, "rank");
+    if (transfers)
+        g_strv_builder_add(names, "transfer");
+    g_strv_builder_add_many(names, "learner", "resample", NULL);
+    for (PtScoreKind kind = 0; kind < PT_SCORE_COUNT; kind++)
+        if (all_metrics || kind == comparison->metric)
+            g_strv_builder_add(names, all_metrics ? pt_score_name(kind) : pt_score_title(kind));
+    g_strv_builder_add_many(names, "gap", "gap_low", "gap_high", "verdict", "params", NULL);
+    g_auto(GStrv) columns = g_strv_builder_end(names);
+    pt_output_table(output, "leaderboard", (const char *const *)columns);
     for (unsigned i = 0; i < shown->len; i++) {
         const PtEntry *entry = shown->pdata[i];
         PtInterval gap = i ? difference(comparison, shown->pdata[0], entry) : (PtInterval){NAN, NAN, NAN};
         pt_output_int(output, i + 1);
+        if (transfers)
+            pt_output_text(output, entry->transfer ? entry->transfer->name : "none");
         pt_output_text(output, entry->learner ? entry->learner->name : "baseline");
         pt_output_text(output, entry->resampler ? entry->resampler->name : NULL);
         for (PtScoreKind kind = 0; kind < PT_SCORE_COUNT; kind++)
@@ -68,7 +78,10 @@ void pt_leaderboard_write(const PtComparison *comparison, const GPtrArray *entri
 static char *train_options(const PtEntry *entry)
 {
     g_autofree char *params = *entry->params ? g_strdup_printf(" --param '%s'", entry->params) : g_strdup("");
-    return g_strdup_printf("--learner %s --resample %s%s", entry->learner->name, entry->resampler->name, params);
+    g_autofree char *transfer =
+        entry->transfer ? g_strdup_printf("--transfer %s ", entry->transfer->name) : g_strdup("");
+    return g_strdup_printf("%s--learner %s --resample %s%s", transfer, entry->learner->name, entry->resampler->name,
+                           params);
 }
 
 static bool beats_baseline(const PtComparison *comparison, const GPtrArray *entries)
@@ -95,9 +108,12 @@ void pt_leaderboard_write_summary(const PtComparison *comparison, const GPtrArra
 
 static char *entry_name(const PtEntry *entry)
 {
-    if (!entry->learner || entry->resampler == &pt_resampler_none)
-        return g_strdup(entry->learner ? entry->learner->name : "baseline");
-    return g_strdup_printf("%s + %s", entry->learner->name, entry->resampler->name);
+    GString *name = g_string_new(entry->learner ? entry->learner->name : "baseline");
+    if (entry->transfer)
+        g_string_append_printf(name, " + %s", entry->transfer->name);
+    if (entry->learner && entry->resampler != &pt_resampler_none)
+        g_string_append_printf(name, " + %s", entry->resampler->name);
+    return g_string_free(name, FALSE);
 }
 
 static void draw_bars(const PtComparison *comparison, const GPtrArray *best, const char *const *names, PtPage *page)

@@ -26,6 +26,7 @@ void pt_pipeline_free(PtPipeline *pipeline)
     g_free(pipeline->shares);
     g_free(pipeline->params);
     g_free(pipeline->resampler);
+    g_free(pipeline->transfer);
     g_free(pipeline);
 }
 

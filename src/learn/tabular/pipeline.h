@@ -13,6 +13,7 @@
 #include "learn/resample.h"
 #include "learn/tabular/drift.h"
 #include "learn/tabular/encoder.h"
+#include "learn/transfer/transfer.h"
 
 #define PT_TABLE_MODEL_KIND "table"
 
@@ -37,7 +38,7 @@ float pt_threshold_find(PtThresholdRule rule, PtScored scored);
 
 /* All zeros is valid. */
 typedef struct {
-    const PtLearner *learner; /* NULL for pt_learner_blend */
+    const PtLearner *learner; /* NULL for pt_learner_blend, or for the transfer method's own */
     const char *params;
     const PtResampler *resampler; /* NULL for none */
     PtThresholdRule threshold;    /* two classes only; found on held-out rows */
@@ -46,6 +47,9 @@ typedef struct {
     unsigned threads;
     void (*progress)(double fraction, void *data);
     void *progress_data;
+    const PtTransfer *transfer; /* how to learn from `sources`; NULL to leave them aside */
+    const GPtrArray *sources;   /* from pt_sources_load */
+    const double *horizon;      /* with times: only source rows from before this one count */
 } PtRecipe;
 
 /* How a trial model did on training rows that were held out from it. */
@@ -67,6 +71,8 @@ typedef struct {
     double *shares;          /* of each class in the training rows */
     size_t n_rows;
     char *params, *resampler;
+    char *transfer; /* the method's name, or NULL */
+    size_t n_source_rows;
     PtTrialScore trial;
     GArray *spreads;       /* a PtSpread per input of the encoder, or none */
     PtClassifier *outline; /* a small tree that shows the training rows' main divisions, or NULL */

@@ -89,6 +89,11 @@ void pt_pipeline_write(const PtPipeline *pipeline, PtModelFile *file)
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         sections[i].write(pipeline, pt_model_file_add(file, sections[i].name));
     pt_classifier_save(pipeline->classifier, pt_model_file_add(file, "classifier"));
+    if (pipeline->transfer) {
+        GByteArray *out = pt_model_file_add(file, "transfer");
+        pt_put_string(out, pipeline->transfer);
+        pt_put_varint(out, pipeline->n_source_rows);
+    }
     if (pipeline->outline)
         pt_classifier_save(pipeline->outline, pt_model_file_add(file, "outline"));
 }
@@ -105,6 +110,16 @@ static bool read_classifier(const PtModelFile *file, const char *name, const PtP
     return fits || pt_model_file_check(file, name, &(PtReader){.failed = true}, error);
 }
 
+static bool read_transfer(const PtModelFile *file, PtPipeline *pipeline, GError **error)
+{
+    if (!pt_model_file_has(file, "transfer"))
+        return true;
+    PtReader in = pt_model_file_section(file, "transfer");
+    pipeline->transfer = pt_get_string(&in);
+    pipeline->n_source_rows = pt_get_varint(&in);
+    return pt_model_file_check(file, "transfer", &in, error);
+}
+
 PtPipeline *pt_pipeline_from_file(const PtModelFile *file, GError **error)
 {
     g_autoptr(PtPipeline) pipeline = pt_pipeline_new();
@@ -114,7 +129,8 @@ PtPipeline *pt_pipeline_from_file(const PtModelFile *file, GError **error)
         if (!pt_model_file_check(file, sections[i].name, &in, error))
             return NULL;
     }
-    if (!read_classifier(file, "classifier", pipeline, &pipeline->classifier, error) ||
+    if (!read_transfer(file, pipeline, error) ||
+        !read_classifier(file, "classifier", pipeline, &pipeline->classifier, error) ||
         (pt_model_file_has(file, "outline") && !read_classifier(file, "outline", pipeline, &pipeline->outline, error)))
         return NULL;
     return g_steal_pointer(&pipeline);

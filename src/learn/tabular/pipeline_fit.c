@@ -124,6 +124,22 @@ static bool record_spreads(PtPipeline *pipeline, const PtTable *table, PtRowList
     return true;
 }
 
+static PtClassifier *fit_classifier(PtPipeline *pipeline, const PtExamples *examples, const Training *training,
+                                    const PtDataset *data, const PtRecipe *recipe, PtTrial *trial, GError **error)
+{
+    g_auto(PtSourceRows) source = {0};
+    g_autofree double *times = recipe->transfer && examples->times ? g_new(double, training->count) : NULL;
+    for (size_t r = 0; times && r < training->count; r++)
+        times[r] = examples->times[training->rows[r]];
+    if (recipe->transfer) {
+        if (!pt_sources_encode(recipe->sources, pipeline->encoder, recipe->horizon, recipe->threads, &source, error))
+            return NULL;
+        pipeline->transfer = g_strdup(recipe->transfer->name);
+        pipeline->n_source_rows = source.rows->n_rows;
+    }
+    return pt_fit_with_trial(&(PtTrialRows){data, training->in_time_order, times, &source}, recipe, trial, error);
+}
+
 static bool learn(PtPipeline *pipeline, const PtExamples *examples, const Training *training, const PtRecipe *recipe,
                   GError **error)
 {
@@ -143,7 +159,7 @@ static bool learn(PtPipeline *pipeline, const PtExamples *examples, const Traini
             return pt_fail(error, PT_ERROR_INPUT, "the rows that are left are all of one class");
     }
     g_auto(PtTrial) trial = {0};
-    pipeline->classifier = pt_fit_with_trial(data, training->in_time_order, recipe, &trial, error);
+    pipeline->classifier = fit_classifier(pipeline, examples, training, data, recipe, &trial, error);
     if (!pipeline->classifier || !use_trial(pipeline, &trial, recipe, error))
         return false;
     if (!recipe->bare)
@@ -154,7 +170,7 @@ static bool learn(PtPipeline *pipeline, const PtExamples *examples, const Traini
 PtPipeline *pt_pipeline_fit(const PtExamples *examples, PtRowList rows, const PtRecipe *recipe, GError **error)
 {
     PtRecipe full = *recipe;
-    full.learner = full.learner ? full.learner : &pt_learner_blend;
+    full.learner = full.learner ? full.learner : full.transfer ? full.transfer->learner : &pt_learner_blend;
     full.resampler = full.resampler ? full.resampler : &pt_resampler_none;
     if (rows.count == 0 || (full.threshold.goal && examples->classes->names->len > 2)) {
         pt_error_set(error, PT_ERROR_USAGE, "%s",

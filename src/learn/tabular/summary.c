@@ -15,6 +15,10 @@ void pt_pipeline_describe(const PtPipeline *pipeline, PtOutput *out)
     if (*pipeline->params)
         pt_output_text(pt_output_field(out, "settings"), pipeline->params);
     pt_output_text(pt_output_field(out, "resampler"), pipeline->resampler);
+    if (pipeline->transfer) {
+        pt_output_text(pt_output_field(out, "transfer"), pipeline->transfer);
+        pt_output_int(pt_output_field(out, "source_rows"), (int64_t)pipeline->n_source_rows);
+    }
     pt_output_int(pt_output_field(out, "rows"), (int64_t)pipeline->n_rows);
     pt_output_int(pt_output_field(out, "columns"), pipeline->encoder->inputs->len);
     pt_output_int(pt_output_field(out, "features"), pipeline->encoder->n_features);

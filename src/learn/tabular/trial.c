@@ -16,6 +16,9 @@ typedef struct {
     const PtDataset *data;
     const PtRecipe *recipe;
     unsigned done, planned; /* fits */
+    const PtSourceRows *source;
+    const double *times;
+    const double *horizon; /* while the newest rows are held out, the time of their first */
 } Fitting;
 
 void pt_trial_clear(PtTrial *trial)
@@ -31,18 +34,33 @@ static void report(double fraction, void *data)
         fitting->recipe->progress((fitting->done + fraction) / fitting->planned, fitting->recipe->progress_data);
 }
 
+static PtDataset *resample(const PtRecipe *recipe, const PtDataset *rows)
+{
+    PtResampleOptions options = {.seed = recipe->seed, .threads = recipe->threads};
+    return recipe->resampler != &pt_resampler_none && rows->n_rows ? recipe->resampler->apply(rows, &options) : NULL;
+}
+
+static PtClassifier *fit_with_source(const Fitting *fitting, const PtDataset *target, const PtFitOptions *options,
+                                     GError **error)
+{
+    const PtRecipe *recipe = fitting->recipe;
+    g_autoptr(PtDataset) source = pt_source_rows_before(fitting->source, fitting->horizon);
+    g_autoptr(PtDataset) resampled = resample(recipe, source);
+    return pt_transfer_fit(recipe->transfer, recipe->learner, resampled ? resampled : source, target, options, error);
+}
+
 static PtClassifier *fit_once(Fitting *fitting, const PtDataset *train, GError **error)
 {
     const PtRecipe *recipe = fitting->recipe;
-    PtResampleOptions resampling = {.seed = recipe->seed, .threads = recipe->threads};
-    g_autoptr(PtDataset) resampled =
-        recipe->resampler != &pt_resampler_none ? recipe->resampler->apply(train, &resampling) : NULL;
+    g_autoptr(PtDataset) resampled = resample(recipe, train);
+    train = resampled ? resampled : train;
     PtFitOptions options = {.params = recipe->params,
                             .seed = recipe->seed,
                             .threads = recipe->threads,
                             .progress = report,
                             .progress_data = fitting};
-    PtClassifier *model = pt_classifier_fit(recipe->learner, resampled ? resampled : train, &options, error);
+    PtClassifier *model = recipe->transfer ? fit_with_source(fitting, train, &options, error)
+                                           : pt_classifier_fit(recipe->learner, train, &options, error);
     fitting->done++;
     return model;
 }
@@ -51,7 +69,9 @@ static PtClassifier *try_fold(Fitting *fitting, const PtFold *fold, PtTrial *tri
 {
     g_autoptr(PtDataset) train = pt_dataset_subset(fitting->data, fold->train, fold->n_train);
     g_autoptr(PtDataset) test = pt_dataset_subset(fitting->data, fold->test, fold->n_test);
+    fitting->horizon = trial->newest && fitting->times ? &fitting->times[fold->test[0]] : NULL;
     PtClassifier *model = fit_once(fitting, train, error);
+    fitting->horizon = NULL;
     if (!model)
         return NULL;
     g_autofree float *outputs = pt_classifier_predict_batch(model, test, fitting->recipe->threads);
@@ -107,12 +127,13 @@ static bool run_trial(Fitting *fitting, bool in_time_order, PtTrial *trial, GErr
     return true;
 }
 
-PtClassifier *pt_fit_with_trial(const PtDataset *data, bool in_time_order, const PtRecipe *recipe, PtTrial *trial,
-                                GError **error)
+PtClassifier *pt_fit_with_trial(const PtTrialRows *rows, const PtRecipe *recipe, PtTrial *trial, GError **error)
 {
-    Fitting fitting = {data, recipe, 0, 1};
+    const PtDataset *data = rows->data;
+    Fitting fitting = {data, recipe, 0, 1, rows->source, rows->times, NULL};
     *trial = (PtTrial){g_array_new(FALSE, FALSE, sizeof(float)), g_array_new(FALSE, FALSE, sizeof(uint32_t)), false};
     if (!recipe->bare && data->n_rows > MANY_ROWS)
         return fit_many(&fitting, trial, error);
-    return recipe->bare || run_trial(&fitting, in_time_order, trial, error) ? fit_once(&fitting, data, error) : NULL;
+    return recipe->bare || run_trial(&fitting, rows->in_time_order, trial, error) ? fit_once(&fitting, data, error)
+                                                                                  : NULL;
 }

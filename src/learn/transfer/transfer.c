@@ -3,8 +3,6 @@
 
 #include "learn/random.h"
 
-#include <string.h>
-
 static PtClassifier *fit_pooled(const PtTransferTask *task, GError **error)
 {
     return pt_classifier_fit(task->learner, task->both, &task->options, error);
@@ -44,21 +42,47 @@ bool pt_transfer_takes(const PtTransfer *method, const PtLearner *learner)
            (method->learner == &pt_learner_forest && learner == &pt_learner_tree);
 }
 
+PtParamSpec *pt_transfer_settings(const PtTransfer *method, const PtLearner *learner, GError **error)
+{
+    if (!pt_transfer_takes(method, learner)) {
+        pt_error_set(error, PT_ERROR_USAGE, "%s cannot train %s; it trains %s%s", method->name, learner->name,
+                     method->learner->name, pt_transfer_takes(method, &pt_learner_tree) ? " or tree" : "");
+        return NULL;
+    }
+    PtParams defaults = pt_params_defaults(learner->params);
+    if (learner == method->learner)
+        pt_params_parse(&defaults, method->learner_params, NULL);
+    PtParamSpec *specs = g_new0(PtParamSpec, PT_MAX_PARAMS + 1), *spec = specs;
+    for (size_t i = 0; learner->params[i].name; i++, spec++) {
+        *spec = learner->params[i];
+        /* The learner's search range was not made for such a default. */
+        if (spec->fallback != defaults.values[i])
+            spec->fallback = spec->search_min = spec->search_max = defaults.values[i];
+    }
+    for (const PtParamSpec *own = method->params; own && own->name; own++) {
+        g_assert(spec < specs + PT_MAX_PARAMS);
+        *spec++ = *own;
+    }
+    return specs;
+}
+
 /* Gives the method its own settings, and returns the rest: the learner's. */
 static char *divide_settings(const PtTransfer *method, PtTransferTask *task, GError **error)
 {
-    g_autoptr(GString) rest = g_string_new(task->learner == method->learner ? method->learner_params : NULL);
+    g_autofree PtParamSpec *specs = pt_transfer_settings(method, task->learner, error);
+    if (!specs)
+        return NULL;
+    PtParams all = pt_params_defaults(specs);
+    if (!pt_params_parse(&all, task->options.params, error))
+        return NULL;
+    GString *rest = g_string_new(task->learner == method->learner ? method->learner_params : NULL);
     g_auto(GStrv) settings = pt_params_split(task->options.params);
     if (method->params)
         task->params = pt_params_defaults(method->params);
-    for (char **setting = settings; *setting; setting++) {
-        g_autofree char *name = g_strndup(*setting, strcspn(*setting, "="));
-        if (!method->params || pt_params_find(method->params, name) < 0)
+    for (char **setting = settings; *setting; setting++)
+        if (!method->params || !pt_params_parse(&task->params, *setting, NULL))
             g_string_append_printf(rest, " %s", *setting);
-        else if (!pt_params_parse(&task->params, *setting, error))
-            return NULL;
-    }
-    return g_strdup(rest->str);
+    return g_string_free(rest, FALSE);
 }
 
 static PtClassifier *fit_stacked(const PtTransfer *method, PtTransferTask task, const PtDataset *both, size_t n_source,
@@ -101,11 +125,6 @@ PtClassifier *pt_transfer_fit(const PtTransfer *method, const PtLearner *learner
         .options = {options->params, options->seed, options->threads, .monotone = options->monotone,
                     .progress = options->progress, .progress_data = options->progress_data},
     };
-    if (!pt_transfer_takes(method, task.learner)) {
-        pt_error_set(error, PT_ERROR_USAGE, "%s cannot train %s; it trains %s%s", method->name, task.learner->name,
-                     method->learner->name, pt_transfer_takes(method, &pt_learner_tree) ? " or tree" : "");
-        return NULL;
-    }
     g_autofree char *learner_params = divide_settings(method, &task, error);
     if (!learner_params)
         return NULL;

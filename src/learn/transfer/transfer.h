@@ -42,6 +42,10 @@ const PtTransfer *pt_transfer_find(const char *name, GError **error);
 /* Whether the method can train this learner. */
 bool pt_transfer_takes(const PtTransfer *method, const PtLearner *learner);
 
+/* Returns the learner's settings, with the method's defaults for them, and then the method's own. Owned by the caller.
+ * It fails if the method cannot train that learner. */
+PtParamSpec *pt_transfer_settings(const PtTransfer *method, const PtLearner *learner, GError **error);
+
 /* `learner` is NULL for the method's own. `options->params` holds the method's settings and the learner's together;
  * of the other options, `seed`, `threads`, `monotone` and `progress` count. Row weights count in both sets, and either
  * may lack a class. If one set has no rows, the learner is simply fitted to the other. */
