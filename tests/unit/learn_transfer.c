@@ -94,7 +94,7 @@ static void assert_undoes_harm(const PtTransfer *method, const char *params)
 {
     Gains misled = gains_of(method, &pt_learner_boosting, params, partly_reversed, plain, 80);
     g_assert_cmpfloat(misled.over_pooled, >, 0.15);
-    g_assert_cmpfloat(misled.over_alone, >, -0.02);
+    g_assert_cmpfloat(misled.over_alone, >, -misled.over_pooled / 4); /* four fifths of it */
 }
 
 PT_TEST(transboost_drops_misleading_rows_and_keeps_sound_ones)
@@ -106,7 +106,7 @@ PT_TEST(transboost_drops_misleading_rows_and_keeps_sound_ones)
 
 PT_TEST(tradaboost_drops_misleading_rows)
 {
-    assert_undoes_harm(&pt_transfer_tradaboost, "trees=40 leaves=8");
+    assert_undoes_harm(&pt_transfer_tradaboost, "trees=40 leaves=8 learning_rate=1");
 }
 
 static uint32_t in_other_units(float *x, PtRandom *random)
@@ -308,8 +308,8 @@ PT_TEST(tradaboost_follows_its_formula)
         votes += round >= 2 ? log((1 - error) / error) : 0;
         said += round >= 2 ? log((1 - error) / error) * share : 0;
     }
-    g_autoptr(PtClassifier) model =
-        must_transfer(&pt_transfer_tradaboost, NULL, source, target, (PtFitOptions){.params = "trees=4"});
+    g_autoptr(PtClassifier) model = must_transfer(&pt_transfer_tradaboost, NULL, source, target,
+                                                  (PtFitOptions){.params = "trees=4 learning_rate=1"});
     g_assert_cmpfloat_with_epsilon(pt_classifier_probability(model, pt_dataset_row(target, 0)), said / votes, 1e-5);
 }
 

@@ -87,21 +87,26 @@ static float threshold_at(const Cuts *list, size_t cut)
     return middle >= low && middle < high ? middle : low;
 }
 
-/* Tries the branches as `split` has them. Takes a cut into `best` if it is below `*least` in divergence. */
-static void try_cuts(const Cuts *list, const PtTree *source, PtNode split, PtNode *best, double *least)
+typedef struct {
+    PtNode split;
+    double distance;
+} Choice;
+
+/* Tries each peak of the gain with each of `ways`, which send missing values the same way if there are any. */
+static void try_cuts(const Cuts *list, const PtTree *source, const PtNode *ways, size_t n_ways, Choice *best)
 {
-    double before = INFINITY, here = impurity_at(list, 0, split.missing_left);
+    bool missing_left = ways->missing_left;
+    double before = INFINITY, here = impurity_at(list, 0, missing_left);
     for (size_t cut = 0; isfinite(here); cut++) {
-        double after = impurity_at(list, cut + 1, split.missing_left);
-        if (here <= before && here <= after) {
+        double after = impurity_at(list, cut + 1, missing_left);
+        for (const PtNode *way = ways; here <= before && here <= after && way < ways + n_ways; way++) {
             Side left, right;
-            sides_at(list, cut, split.missing_left, &left, &right);
+            sides_at(list, cut, missing_left, &left, &right);
             double distance =
-                divergence(left, source->nodes[split.left].value) + divergence(right, source->nodes[split.right].value);
-            if (distance < *least) {
-                *least = distance;
-                *best = split;
-                best->threshold = threshold_at(list, cut);
+                divergence(left, source->nodes[way->left].value) + divergence(right, source->nodes[way->right].value);
+            if (distance < best->distance) {
+                *best = (Choice){*way, distance};
+                best->split.threshold = threshold_at(list, cut);
             }
         }
         before = here;
@@ -112,13 +117,15 @@ static void try_cuts(const Cuts *list, const PtTree *source, PtNode split, PtNod
 static void move_threshold(const PtTree *source, PtNode *split, PtArrivals arrivals)
 {
     Cuts list = list_cuts(arrivals, split->feature);
-    PtNode swapped = *split;
-    swapped.left = split->right;
-    swapped.right = split->left;
-    swapped.missing_left = !split->missing_left;
-    double least = INFINITY;
-    try_cuts(&list, source, *split, split, &least);
-    try_cuts(&list, source, swapped, split, &least);
+    PtNode ways[] = {*split, *split};
+    ways[1].left = split->right;
+    ways[1].right = split->left;
+    ways[1].missing_left = !split->missing_left;
+    Choice best = {*split, INFINITY};
+    size_t together = list.missing.weight > 0 ? 1 : 2;
+    for (size_t first = 0; first < 2; first += together)
+        try_cuts(&list, source, ways + first, together, &best);
+    *split = best.split;
     g_free(list.cuts);
 }
 

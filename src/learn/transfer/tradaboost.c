@@ -4,7 +4,8 @@
  *
  * The paper asks that e stay below 1/2; here a tree that misses that changes no target weight and has almost no vote.
  * The boosting learner grows the trees: under a squared loss about 0, a leaf's value is its share of class 1. Its
- * learning rate scales both exponents. */
+ * learning rate scales both exponents. The paper's is 1, under which noisy labels wipe out the source within a few
+ * rounds, before the trees that vote are grown. */
 #include "learn/ensemble.h"
 #include "learn/transfer/transfer.h"
 
@@ -110,4 +111,4 @@ static PtClassifier *fit(const PtTransferTask *task, GError **error)
 
 const PtTransfer pt_transfer_tradaboost = {"tradaboost", "AdaBoost in which source rows that mislead lose weight",
                                            .learner = &pt_learner_boosting,
-                                           .learner_params = "trees=20 leaves=15 learning_rate=1 l2=0", .fit = fit};
+                                           .learner_params = "trees=10 learning_rate=0.05 l2=0", .fit = fit};
