@@ -93,12 +93,16 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
     if (store && !(muted = pt_mutes_load_patterns(store, request->context->project, job ? job : "", error)))
         return NULL;
     g_autoptr(PtMemory) memory = recall(store, request, run, error);
-    PtCauseOptions options = {.model = request->model, .memory = memory, .muted = (const char *const *)muted};
+    PtCauseOptions options = {.model = request->model,
+                              .memory = memory,
+                              .muted = (const char *const *)muted,
+                              .failed = request->failed || (run && run->outcome == PT_OUTCOME_FAIL)};
     g_autoptr(PtCauseFinder) finder = memory ? pt_cause_finder_new(&options, error) : NULL;
     if (!finder || !(run ? read_stored(store, explanation, finder, error)
                          : read_redacted(request->path, pt_cause_finder_feed, finder, error)))
         return NULL;
-    return pt_cause_finder_finish(finder, request->limit);
+    bool passed = run && run->outcome == PT_OUTCOME_PASS && !request->failed;
+    return pt_cause_finder_finish(finder, passed ? 0 : request->limit);
 }
 
 PtExplanation *pt_explain(PtStore *store, const PtExplainRequest *request, GError **error)
@@ -152,6 +156,9 @@ void pt_explanation_render(const PtExplanation *explanation, bool whole, GString
         g_string_append_printf(out, " %s.\n", ENDINGS[run->outcome]);
     }
     pt_causes_render(explanation->causes, whole, out);
+    if (explanation->causes->withheld)
+        g_string_append(out,
+                        "The log shows no sign that the job failed. If it did, --failed gives the best guesses.\n");
     if (explanation->abridged)
         g_string_append(out, "The log was too long to store whole, so only its head and tail were read.\n");
     if (explanation->rerun)

@@ -11,6 +11,7 @@ typedef struct {
     const char *path;            /* a log file; NULL for a stored run */
     PtRunFilter stored;          /* with no `run` in it, the latest that failed */
     const char *const *against;  /* NULL-terminated paths of passing logs; may be NULL */
+    bool failed;                 /* the user knows that the job failed */
     size_t limit;
 } PtExplainRequest;
 

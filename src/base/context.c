@@ -221,6 +221,16 @@ void pt_context_free(PtRunContext *context)
     g_free(context);
 }
 
+void pt_context_redact(PtRunContext *context, PtRedactor *redactor)
+{
+    char **names[] = {&context->project, &context->job, &context->commit, &context->run, &context->step, &context->url};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        pt_redact_owned(redactor, names[i]);
+    /* A test database's password may be "master". */
+    if (!pt_context_on_default_branch(context))
+        pt_redact_owned(redactor, &context->branch);
+}
+
 bool pt_branch_is_default(const char *branch, const char *default_branch)
 {
     static const char *const usual[] = {"main", "master", "trunk", NULL};

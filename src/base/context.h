@@ -1,6 +1,8 @@
 /* Which job and run this process belongs to, from the CI system's variables and the checkout. */
 #pragma once
 
+#include "base/redact.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -23,6 +25,9 @@ typedef struct {
 PtRunContext *pt_context_new(char **environment, const char *folder);
 void pt_context_free(PtRunContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRunContext, pt_context_free)
+
+/* Names are stored and repeated, and a script may build them from anything. */
+void pt_context_redact(PtRunContext *context, PtRedactor *redactor);
 
 /* True with no branch at all. With no `default_branch`, main, master and trunk count as it. */
 bool pt_branch_is_default(const char *branch, const char *default_branch);

@@ -259,3 +259,9 @@ char *pt_redact(PtRedactor *redactor, const char *text, gssize length)
     pt_redactor_finish(once, append_to_string, out);
     return g_string_free(out, FALSE);
 }
+
+void pt_redact_owned(PtRedactor *redactor, char **text)
+{
+    g_autofree char *plain = *text;
+    *text = plain ? pt_redact(redactor, plain, -1) : NULL;
+}

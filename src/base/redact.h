@@ -43,6 +43,9 @@ void pt_redactor_finish(PtRedactor *redactor, PtByteSink sink, void *context);
  * unfinished line, scan this with a spare scanner. A secret that has only begun is hidden too. */
 const char *pt_redactor_peek(PtRedactor *redactor, size_t *size);
 
+/* Replaces an owned string, unless it is NULL, by its redacted copy. */
+void pt_redact_owned(PtRedactor *redactor, char **text);
+
 /* Returns a redacted, NUL-terminated copy of `text` (`length` -1: up to its NUL), owned by the
  * caller. It does not disturb a stream in progress. */
 char *pt_redact(PtRedactor *redactor, const char *text, gssize length);

@@ -333,6 +333,8 @@ const PtRunContext *pt_call_context(PtCall *call)
         g_autofree char *job = context->job;
         context->job = pt_job_name(NULL, job, pt_call_text(call, "leg"));
     }
+    g_autoptr(PtRedactor) redactor = pt_redactor_new((const char *const *)environment);
+    pt_context_redact(context, redactor);
     return context;
 }
 
@@ -344,4 +346,9 @@ void pt_call_set_status(PtCall *call, int status)
 int pt_call_status(const PtCall *call)
 {
     return call->status;
+}
+
+const char *pt_call_named_job(PtCall *call)
+{
+    return pt_call_text(call, "job") ? pt_call_context(call)->job : NULL;
 }

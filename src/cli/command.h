@@ -92,6 +92,9 @@ const char *pt_call_store_path(PtCall *call);
 /* What the CI system and the checkout say of this run, overridden by the command's options. */
 const PtRunContext *pt_call_context(PtCall *call);
 
+/* The job as `watch` names it, leg and all, if the user gave --job; else NULL. */
+const char *pt_call_named_job(PtCall *call);
+
 /* The exit status if `run` returns true; 0 unless set. */
 void pt_call_set_status(PtCall *call, int status);
 

@@ -8,7 +8,7 @@ static const struct {
     PtOption option;
 } shared[] = {
     {PT_TAKES_JOB, {.name = "job", .kind = PT_OPTION_TEXT, .value_name = "NAME", .help = "The job", .setting = true}},
-    {PT_TAKES_RUN,
+    {PT_TAKES_JOB,
      {.name = "leg",
       .kind = PT_OPTION_TEXT,
       .value_name = "NAME",

@@ -32,6 +32,6 @@ bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetenti
 
 PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, GError **error)
 {
-    PtRunFilter filter = {.project = pt_call_context(call)->project, .job = pt_call_text(call, "job"), .run = run};
+    PtRunFilter filter = {.project = pt_call_context(call)->project, .job = pt_call_named_job(call), .run = run};
     return pt_runs_find(store, &filter, error);
 }

@@ -168,3 +168,35 @@ def test_retraining_learns_a_teams_own_causes_and_keeps_projects_whole(portent):
     portent.run("retrain", "cause", ".", "--fold", "2/7", "-o", "two.model", "--threads", 2)
     assert (portent.folder / "one.model").read_bytes() == (portent.folder / "two.model").read_bytes()
     assert "wobble" in portent.json("explain", held_out[0]["path"], "--model", "one.model")["causes"][0]["text"]
+
+
+@pytest.mark.parametrize("text", [
+    FLAKY_CACHE + SETUP + "Finished: SUCCESS\n",
+    SETUP + GCC + "Job succeeded\n",
+    FLAKY_CACHE + SETUP + "Post job cleanup.\nCleaning up orphan processes\n",
+    "".join(f"cp: cannot stat '{name}': No such file or directory\n" + SETUP for name in NAMES) + "=== 9 passed ===\n"])
+def test_errors_in_a_log_that_passed_are_no_cause(portent, text):
+    write(portent, "build.log", text)
+    said = portent.run("explain", "build.log").stdout
+    assert said.startswith("Nothing stands out") and "--failed" in said
+    assert portent.json("explain", "build.log", "--failed")["causes"]
+
+
+def test_a_stored_outcome_settles_whether_there_is_a_cause(portent):
+    watch(portent, SETUP + GCC, 0, "--run", "green")
+    watch(portent, FLAKY_CACHE + SETUP + "Job succeeded\n", 1, "--run", "red")
+    assert portent.json("explain", "--run", "green")["causes"] == []
+    assert portent.json("explain", "--run", "red")["causes"][0]["line"] == 1
+
+
+def test_tests_that_differ_in_a_number_did_not_fail_the_same_way(portent):
+    counts = []
+    for number, seconds in (1, 3), (2, 4), (1, 5):
+        watch(portent, SETUP + f"--- FAIL: TestRates{number} (0.0{seconds}s)\n", 1)
+        counts.append(portent.json("explain")["earlier_count"])
+    assert counts == [0, 0, 1]
+
+
+def test_the_header_of_a_yaml_block_is_no_key_line(portent):
+    write(portent, "tap.log", "TAP version 13\nnot ok 1 - adds\n  ---\n  error: |-\n    Expected 3 to be 4\n  ...\n")
+    assert portent.json("explain", "tap.log")["causes"][0]["line"] in (2, 5)

@@ -174,3 +174,9 @@ def test_retraining_gives_one_model_at_any_thread_count(portent):
     assert (ours["caught"], ours["false_alarms"]) == (40, 0)
     assert "both passing and failing" in portent.error("retrain", "live", data, "--without", "shop", "-o", "m")
     assert "'typo'" in portent.error("retrain", "live", data, "--without", "typo", "-o", "m")
+
+
+@pytest.mark.parametrize("line", [" > git fetch origin # timeout=10", "CPU 1 failed to enter its idle state"])
+def test_earlier_failures_do_not_turn_a_complaint_into_evidence(portent, line):
+    manifest(portent, {"j": [("fail", inserted(line, FAILURES[0]))] * 3 + [("pass", inserted(line))]})
+    assert [row["alert_line"] for row in portent.rows("logs", "replay", "runs.csv")] == ["7", "7", "7", ""]

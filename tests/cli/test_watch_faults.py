@@ -52,7 +52,26 @@ def test_full_disk_under_the_output(portent):
     with open("/dev/full", "wb") as full:
         job = start(portent, "seq 50000; touch finished", stdout=full)
     assert_one_warning(job.communicate()[1].decode(), "No space left")
-    assert job.returncode == 0 and (portent.folder / "finished").exists()
+    assert job.returncode == 1 and (portent.folder / "finished").exists()
+    assert outcomes(portent) == ["unknown"]
+
+
+@pytest.mark.parametrize("stream, script, status", [
+    ("stdout", "true", 0), ("stdout", "echo lost; exit 7", 7), ("stderr", "echo lost >&2", 0)])
+def test_full_disk_changes_no_other_status(portent, stream, script, status):
+    with open("/dev/full", "wb") as full:
+        job = start(portent, script, **{stream: full})
+    job.communicate()
+    assert job.returncode == status
+
+
+def test_reader_that_left_before_the_start(portent):
+    reader, writer = os.pipe()
+    os.close(reader)
+    job = start(portent, "echo lost", stdout=writer)
+    os.close(writer)
+    job.communicate()
+    assert job.returncode == -signal.SIGPIPE and outcomes(portent) == ["unknown"]
 
 
 @pytest.mark.parametrize("options, env, part", [

@@ -199,7 +199,7 @@ static bool start_command(Relay *relay)
 {
     int outputs[STREAM_COUNT] = {-1, -1};
     for (int i = 0; i < STREAM_COUNT; i++)
-        if (relay->streams[i].destination >= 0)
+        if (pt_stream_is_wanted(&relay->streams[i]))
             outputs[i] = pt_stream_open_source(&relay->streams[i]);
     if (relay->options->may_cancel)
         relay->child.tree = pt_process_tree_new();
@@ -325,6 +325,11 @@ static void relay_file(Relay *relay)
 
 static void finish(Relay *relay)
 {
+    /* Programs fail when they cannot write their output, but not over standard error. Ours never saw the fault. */
+    if (relay->streams[OUT].fault && relay->end.status == 0) {
+        relay->end.status = W_EXITCODE(EXIT_FAILURE, 0);
+        relay->end.cut_short = true;
+    }
     relay->end.cut_short |= relay->streams[OUT].broken || relay->streams[ERR].broken;
     pt_link_finish(&relay->link, relay->seconds, &relay->end);
     show_notices(relay, true);

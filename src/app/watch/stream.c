@@ -44,6 +44,13 @@ void pt_stream_clear(PtStream *stream)
     g_clear_pointer(&stream->pending, g_byte_array_unref);
 }
 
+bool pt_stream_is_wanted(PtStream *stream)
+{
+    struct pollfd reader = {.fd = stream->destination};
+    stream->broken = poll(&reader, 1, 0) > 0;
+    return stream->destination >= 0 && !stream->broken;
+}
+
 void pt_stream_set_source(PtStream *stream, int source)
 {
     stream->source = source;

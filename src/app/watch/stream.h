@@ -32,6 +32,9 @@ typedef struct {
 void pt_stream_init(PtStream *stream, PtFrameKind kind, int destination);
 void pt_stream_clear(PtStream *stream);
 
+/* False if the destination is closed or its reader has left. The command had better find that out for itself. */
+bool pt_stream_is_wanted(PtStream *stream);
+
 /* Takes over `source`. */
 void pt_stream_set_source(PtStream *stream, int source);
 

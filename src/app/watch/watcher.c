@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    MAX_CURVE_POINTS = 1024
-};
-
 #define PROGRESS_SECONDS 1.0
 #define PROGRESS_CHANGE 0.005
 #define FLUSH_SECONDS 5.0
@@ -22,6 +18,7 @@ struct PtWatcher {
     PtCauseFinder *finder;
     PtFeed *feed;
     GArray *curve; /* PtVerdictPoint */
+    GArray *clock; /* PtClockMark */
     double seconds;
     double last_flush;
     PtVerdictPoint last_progress;
@@ -66,17 +63,8 @@ static void report_trouble(PtWatcher *watcher, GError **error, const char *conse
 
 static void extend_curve(PtWatcher *watcher, uint64_t line)
 {
-    GArray *curve = watcher->curve;
-    PtVerdictPoint point = {(int64_t)line, (float)watcher->seconds, (float)pt_judge_probability(watcher->judge)};
-    if (curve->len &&
-        fabsf(point.probability - g_array_index(curve, PtVerdictPoint, curve->len - 1).probability) < PROGRESS_CHANGE)
-        return;
-    if (curve->len == MAX_CURVE_POINTS) {
-        for (guint i = 0; i < MAX_CURVE_POINTS / 2; i++)
-            g_array_index(curve, PtVerdictPoint, i) = g_array_index(curve, PtVerdictPoint, 2 * i);
-        g_array_set_size(curve, MAX_CURVE_POINTS / 2);
-    }
-    g_array_append_val(curve, point);
+    double probability = pt_judge_probability(watcher->judge);
+    pt_curve_extend(watcher->curve, (PtVerdictPoint){(int64_t)line, (float)watcher->seconds, (float)probability});
 }
 
 static void raise_alert(PtWatcher *watcher)
@@ -102,6 +90,7 @@ static void record_text(const char *bytes, size_t size, void *data)
 static void judge_lines(const PtLine *lines, size_t count, void *data)
 {
     PtWatcher *watcher = data;
+    pt_clock_note(watcher->clock, (PtClockMark){(int64_t)lines->number, watcher->seconds});
     pt_judge_prefetch(watcher->judge, lines, count);
     for (size_t i = 0; i < count; i++)
         if (pt_judge_line(watcher->judge, &lines[i]))
@@ -135,7 +124,8 @@ static bool start_analysis(PtWatcher *watcher, const char *const *muted, GError 
         .false_alarms = watcher->options.false_alarms,
         .muted = muted,
     };
-    PtCauseOptions finding = {.model = watcher->options.cause_model, .memory = watcher->memory, .muted = muted};
+    PtCauseOptions finding = {
+        .model = watcher->options.cause_model, .memory = watcher->memory, .muted = muted, .failed = true};
     pt_judge_free(watcher->judge);
     watcher->judge = pt_judge_new(&judging, error);
     watcher->finder = watcher->judge ? pt_cause_finder_new(&finding, error) : NULL;
@@ -147,6 +137,7 @@ PtWatcher *pt_watcher_new(const PtWatcherOptions *options)
     PtWatcher *watcher = g_new0(PtWatcher, 1);
     watcher->options = *options;
     watcher->curve = g_array_new(FALSE, FALSE, sizeof(PtVerdictPoint));
+    watcher->clock = g_array_new(FALSE, FALSE, sizeof(PtClockMark));
     if (options->store)
         join_history(watcher);
 
@@ -174,6 +165,7 @@ void pt_watcher_free(PtWatcher *watcher)
     pt_memory_free(watcher->memory);
     g_strfreev(watcher->muted);
     g_array_unref(watcher->curve);
+    g_array_unref(watcher->clock);
     g_free(watcher);
 }
 
@@ -228,6 +220,7 @@ static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
         .alert_at = watcher->alert_at,
         .curve = (const PtVerdictPoint *)watcher->curve->data,
         .curve_length = watcher->curve->len,
+        .clock = watcher->clock,
         .causes = causes,
         .cause_count = end->causes ? end->causes->count : 0,
     };
@@ -245,6 +238,8 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     watcher->ending = true;
     set_clock(watcher, seconds);
     pt_feed_finish(watcher->feed);
+    PtClockMark last = {(int64_t)pt_feed_line_count(watcher->feed) + 1, seconds};
+    g_array_append_val(watcher->clock, last);
 
     PtWatchEvent end = describe(watcher, PT_WATCH_END);
     g_autoptr(PtCauses) causes = NULL;

@@ -58,8 +58,9 @@ static bool run(PtCall *call, GError **error)
 {
     PtExplainRequest request = {.context = pt_call_context(call),
                                 .path = pt_call_arguments(call)[0],
-                                .stored = {.job = pt_call_text(call, "job"), .run = pt_call_text(call, "run")},
+                                .stored = {.job = pt_call_named_job(call), .run = pt_call_text(call, "run")},
                                 .against = pt_call_list(call, "against"),
+                                .failed = pt_call_flag(call, "failed"),
                                 .limit = (size_t)pt_call_integer(call, "top")};
     if (request.path && request.stored.run)
         return pt_fail(error, PT_ERROR_USAGE, "give a log file or --run, not both");
@@ -90,6 +91,7 @@ static bool run(PtCall *call, GError **error)
 static const PtOption OPTIONS[] = {
     {.name = "run", .kind = PT_OPTION_TEXT, .value_name = "ID", .help = "A stored run, by its id or its CI name"},
     {.name = "against", .kind = PT_OPTION_LIST, .value_name = "LOG", .help = "A log of the same job when it passed"},
+    {.name = "failed", .kind = PT_OPTION_FLAG, .help = "The job failed, even if its log does not show it"},
     {.name = "top", .kind = PT_OPTION_INTEGER, .value_name = "N", .help = "The most causes to give", .fallback = "3"},
     {.name = "full", .kind = PT_OPTION_FLAG, .help = "Show every cause with its whole message"},
     {0},

@@ -15,7 +15,7 @@ static const PtOption options[] = {
 
 static GPtrArray *load_entries(PtCall *call, GError **error)
 {
-    const char *manifest = pt_call_arguments(call)[0], *job = pt_call_text(call, "job");
+    const char *manifest = pt_call_arguments(call)[0], *job = pt_call_named_job(call);
     const char *const *passing = pt_call_list(call, "passing"), *const *failing = pt_call_list(call, "failing");
     PtTableOptions table;
     if (!manifest == !(*passing || *failing))

@@ -67,7 +67,7 @@ static bool run(PtCall *call, GError **error)
     int64_t limit = brief && !pt_call_given(call, "limit") ? ROWS_FOR_PEOPLE : pt_call_integer(call, "limit");
     PtRunFilter filter = {
         .project = pt_call_context(call)->project,
-        .job = pt_call_text(call, "job"),
+        .job = pt_call_named_job(call),
         .branch = pt_call_text(call, "branch"),
         .commit = pt_call_text(call, "commit"),
         .outcome = pt_call_text(call, "outcome"),

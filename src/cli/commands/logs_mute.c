@@ -10,7 +10,7 @@ static const PtOption options[] = {
 
 static bool list_mutes(PtCall *call, PtStore *store, GError **error)
 {
-    g_autoptr(GPtrArray) mutes = pt_mutes_list(store, pt_call_context(call)->project, pt_call_text(call, "job"), error);
+    g_autoptr(GPtrArray) mutes = pt_mutes_list(store, pt_call_context(call)->project, pt_call_named_job(call), error);
     if (!mutes)
         return false;
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
@@ -42,7 +42,7 @@ static bool run(PtCall *call, GError **error)
         /* A pasted line may hold a secret, and it is matched against redacted lines. */
         g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
         g_autofree char *pattern = pt_redact(redactor, given, -1);
-        g_autofree char *job = g_strdup(pt_call_text(call, "job"));
+        g_autofree char *job = g_strdup(pt_call_named_job(call));
         PtMute mute = {job, pattern, pt_call_flag(call, "regex")};
         if (!(removing ? pt_mute_remove : pt_mute_add)(store, pt_call_context(call)->project, &mute, error))
             return false;

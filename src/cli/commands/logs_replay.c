@@ -44,7 +44,7 @@ static bool run(PtCall *call, GError **error)
         return false;
     options.model = model;
 
-    const char *manifest = pt_call_arguments(call)[0], *job = pt_call_text(call, "job");
+    const char *manifest = pt_call_arguments(call)[0], *job = pt_call_named_job(call);
     const PtRunContext *context = pt_call_context(call);
     g_autoptr(PtStore) store = manifest ? NULL : pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
     if (!manifest && !store)

@@ -25,13 +25,14 @@ typedef struct {
 } PtCause;
 
 typedef struct {
-    PtCause *items; /* their spans do not overlap */
-    size_t count;   /* 0 if nothing stands out */
+    PtCause *items;      /* their spans do not overlap */
+    size_t count;        /* 0 if nothing stands out */
     PtShownLine *ending; /* the log's last lines, for when nothing stands out */
     size_t ending_count;
     uint64_t lines;  /* in the log */
     bool compared;   /* there were passing runs to compare with */
     bool unfinished; /* the log stops in the middle of a line */
+    bool withheld;   /* the log shows no failure, but there would be causes if the job had failed */
 } PtCauses;
 
 void pt_causes_free(PtCauses *causes);

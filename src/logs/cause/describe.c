@@ -2,6 +2,8 @@
 
 #include "logs/cause/location.h"
 
+#include <string.h>
+
 enum {
     CONTEXT_LINES = 2,
     CONTEXT_REACH = 6,
@@ -80,11 +82,26 @@ static const PtLine *widen(const PtLine *line, const PtLine *edge)
     return reached;
 }
 
+/* A signature drops numbers, but test_1 and test_2 are two failures. */
+static uint64_t sign_with_test_names(const PtLine *line)
+{
+    uint64_t signature = line->signature;
+    g_autofree char *text = g_ascii_strdown(line->text, line->text_length);
+    for (const char *at = strstr(text, "test"); at; at = strstr(at, "test")) {
+        uint64_t named = signature;
+        for (; g_ascii_isalnum(*at) || *at == '_'; at++)
+            named = g_ascii_isdigit(*at) ? named * 31 + (uint64_t)*at : named;
+        if (*at != '/') /* a test's temporary folder may be numbered anew in each run */
+            signature = named;
+    }
+    return signature;
+}
+
 /* One line is often the same for many failures, such as a bare assertion; the message's head tells them apart. */
 static uint64_t sign(const PtSurvey *survey, const PtPlace *place)
 {
-    uint64_t key = survey->notes[place->key].line->signature;
-    uint64_t head = survey->notes[place->span.first].line->signature;
+    uint64_t key = sign_with_test_names(survey->notes[place->key].line);
+    uint64_t head = sign_with_test_names(survey->notes[place->span.first].line);
     return (key * 31 + head) | 1;
 }
 

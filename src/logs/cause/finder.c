@@ -3,6 +3,7 @@
 
 #include "logs/cause/describe.h"
 #include "logs/cause/excerpt.h"
+#include "logs/cause/outcome.h"
 
 enum {
     MET_SLOTS = 1 << 14
@@ -83,5 +84,11 @@ PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, size_t limit)
     g_async_queue_push(model->idle_kinds, kinds);
     pt_survey_score(survey, pt_classifier_linear(model->context));
     g_autoptr(GArray) places = pt_cause_places(survey, model, finder->muted, limit);
-    return pt_causes_describe(survey, places);
+    bool looks_fine =
+        places->len && !finder->options.failed && !pt_survey_shows_failure(survey, (const void *)places->data);
+    if (looks_fine)
+        g_array_set_size(places, 0);
+    PtCauses *causes = pt_causes_describe(survey, places);
+    causes->withheld = looks_fine;
+    return causes;
 }

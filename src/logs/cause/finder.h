@@ -13,6 +13,7 @@ typedef struct {
     const PtCauseModel *model;
     const PtMemory *memory;   /* of other runs than this one; NULL with no history */
     const char *const *muted; /* NULL-terminated PCRE2 patterns of lines that are never a cause, or NULL */
+    bool failed;              /* the job is known to have failed; else the log must show it */
 } PtCauseOptions;
 
 typedef struct PtCauseFinder PtCauseFinder;

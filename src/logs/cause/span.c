@@ -215,6 +215,8 @@ static int plainness(const PtNote *note)
         PT_KIND(COMPILER_ERROR) | PT_KIND(LINT) | PT_KIND(CRASH) | PT_KIND(EXCEPTION),
     };
     bool is_code = note->kinds & (PT_KIND(FRAME) | PT_KIND(SNIPPET)) || note->under & PT_KIND(FRAME);
+    if (!pt_note_may_be_key(note))
+        return 0;
     for (int rank = G_N_ELEMENTS(PLAINEST_LAST); rank > 0 && !is_code && !pt_note_is_usual(note); rank--)
         if (note->kinds & PLAINEST_LAST[rank - 1])
             return rank;

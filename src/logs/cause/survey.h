@@ -5,6 +5,8 @@
 #include "logs/cause/kinds.h"
 #include "logs/memory/memory.h"
 
+#include <string.h>
+
 typedef struct {
     const PtLine *line;
     uint32_t kinds;
@@ -49,6 +51,9 @@ float pt_passing_share(const PtMemory *memory, const PtLine *line);
 static inline bool pt_note_may_be_key(const PtNote *note)
 {
     if (note->flags & PT_LINE_BLANK || (note->flags & PT_LINE_VERDICT && !(note->kinds & PT_KINDS_FAULT)))
+        return false;
+    /* "error: |-" in TAP's YAML only announces the text below. */
+    if (note->line->text_length >= 4 && memcmp(note->line->text + note->line->text_length - 4, ": |-", 4) == 0)
         return false;
     return note->kinds & PT_KINDS_FAULT ||
            !(note->kinds & (PT_KIND(FRAME) | PT_KIND(RULE) | PT_KIND(SNIPPET)) || note->under & PT_KIND(FRAME));

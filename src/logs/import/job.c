@@ -1,5 +1,6 @@
 #include "logs/import/job.h"
 
+#include "logs/memory/branch_runs.h"
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
 
@@ -13,6 +14,7 @@ struct PtImportJob {
     const char *project, *name;
     GStrv mutes;
     GHashTable *lineages;
+    PtBranchRuns *others; /* among the runs of this import */
     PtMemory *combined;
     size_t turns, turn;
     GMutex lock; /* guards `turn`, whose holder owns the rest */
@@ -41,6 +43,7 @@ PtImportJob *pt_import_job_new(PtStore *store, const char *project, const char *
     PtImportJob *job = g_new(PtImportJob, 1);
     *job = (PtImportJob){.store = store, .project = project, .name = name, .mutes = mutes};
     job->lineages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_lineage);
+    job->others = pt_branch_runs_new();
     g_mutex_init(&job->lock);
     g_cond_init(&job->turn_ended);
     return job;
@@ -50,6 +53,7 @@ void pt_import_job_free(PtImportJob *job)
 {
     g_strfreev(job->mutes);
     g_hash_table_unref(job->lineages);
+    pt_branch_runs_free(job->others);
     g_cond_clear(&job->turn_ended);
     g_mutex_clear(&job->lock);
     g_free(job);
@@ -83,7 +87,7 @@ const PtMemory *pt_import_job_memory(PtImportJob *job, const PtRun *run, GError 
     if (!base || !*run->lineage)
         return base;
     const PtMemory *branch = lineage_memory(job, run, run->lineage, error);
-    job->combined = branch ? pt_memory_combine(base, branch) : NULL;
+    job->combined = branch ? pt_branch_runs_combine(job->others, base, run->lineage, branch) : NULL;
     return job->combined;
 }
 
@@ -104,6 +108,8 @@ void pt_import_job_end_turn(PtImportJob *job, const char *lineage, const PtSumma
     PtMemory *memory = find_lineage(job, lineage)->memory;
     if (memory && summary && pt_outcome_teaches(outcome))
         pt_memory_learn(memory, summary, outcome == PT_OUTCOME_PASS ? PT_LESSON_PASSED : PT_LESSON_FAILED);
+    if (*lineage && summary && outcome == PT_OUTCOME_PASS)
+        pt_branch_runs_add(job->others, lineage, summary);
     g_clear_pointer(&job->combined, pt_memory_free);
     release_if_done(job, lineage);
     release_if_done(job, "");

@@ -21,6 +21,7 @@ typedef struct {
     PtJudge *judge;
     PtCauseFinder *finder;
     PtCauses *causes;
+    GArray *curve; /* PtVerdictPoint */
     int64_t bytes;
     GError *failure; /* of the store, not of the log */
 } Reading;
@@ -28,8 +29,12 @@ typedef struct {
 static void analyse_lines(const PtLine *lines, size_t count, void *data)
 {
     Reading *reading = data;
-    for (size_t i = 0; i < count; i++)
+    const PtRunShape *shape = pt_summary_shape(pt_judge_summary(reading->judge));
+    for (size_t i = 0; i < count; i++) {
         pt_judge_line(reading->judge, &lines[i]);
+        pt_curve_extend(reading->curve, (PtVerdictPoint){(int64_t)lines[i].number, (float)shape->seconds,
+                                                         (float)pt_judge_probability(reading->judge)});
+    }
     if (reading->finder)
         pt_cause_finder_feed(lines, count, reading->finder);
 }
@@ -48,7 +53,8 @@ static void take_turn(Reading *reading)
                               .false_alarms = PT_DEFAULT_FALSE_ALARMS,
                               .muted = pt_import_job_mutes(job),
                               .stored = true};
-    PtCauseOptions finding = {.model = reading->importer->cause_model, .memory = memory, .muted = judging.muted};
+    PtCauseOptions finding = {
+        .model = reading->importer->cause_model, .memory = memory, .muted = judging.muted, .failed = true};
     if (!memory || !(reading->judge = pt_judge_new(&judging, &reading->failure)) ||
         (reading->task->entry->outcome == PT_OUTCOME_FAIL &&
          !(reading->finder = pt_cause_finder_new(&finding, &reading->failure))))
@@ -136,7 +142,6 @@ static PtImportResult record(Reading *reading, GError **error)
     if (!source)
         return PT_IMPORT_UNREADABLE;
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
-    g_autofree char *url = entry->url ? pt_redact(redactor, entry->url, -1) : NULL;
     PtRunContext context = {.project = (char *)options->project,
                             .job = entry->job,
                             .branch = reading->task->branch,
@@ -145,7 +150,7 @@ static PtImportResult record(Reading *reading, GError **error)
                             .run = name,
                             .attempt = entry->attempt,
                             .pull_request = entry->pull_request,
-                            .url = url};
+                            .url = entry->url};
     PtRecorderOptions recording = options->recording;
     recording.imported = true;
     recording.started_at = reading->task->started_at;
@@ -166,12 +171,20 @@ static bool finish(const Reading *reading, GError **error)
         .outcome = entry->outcome,
         .ended_at = entry->ended_at,
         .summary = pt_judge_summary(reading->judge),
+        .curve = (const PtVerdictPoint *)reading->curve->data,
+        .curve_length = reading->curve->len,
         .causes = causes,
         .cause_count = reading->causes ? reading->causes->count : 0,
     };
     for (size_t i = 0; i < result.cause_count; i++) {
         const PtCause *cause = &reading->causes->items[i];
         causes[i] = (PtRunCause){cause->signature, (int64_t)cause->line, cause->text};
+    }
+    const PtAlert *alert = pt_judge_alert(reading->judge);
+    if (alert) {
+        result.alert_line = (int64_t)alert->line;
+        result.alert_at =
+            reading->task->started_at + (alert->seconds < G_MAXINT32 ? (int64_t)(alert->seconds * G_USEC_PER_SEC) : 0);
     }
     double seconds = pt_summary_shape(result.summary)->seconds;
     if (!result.ended_at && seconds > 0 && seconds < G_MAXINT32)
@@ -182,7 +195,8 @@ static bool finish(const Reading *reading, GError **error)
 PtImportResult pt_import_one_run(const PtImporter *importer, const PtImportTask *task, int64_t *bytes, GError **error)
 {
     g_autoptr(GString) held = g_string_new(NULL);
-    Reading reading = {.importer = importer, .task = task, .held = held};
+    g_autoptr(GArray) curve = g_array_new(FALSE, FALSE, sizeof(PtVerdictPoint));
+    Reading reading = {.importer = importer, .task = task, .held = held, .curve = curve};
     PtImportResult result = record(&reading, error);
     bool analysed = result == PT_IMPORT_STORED;
 

@@ -116,9 +116,10 @@ static PtStanding standing_of(const PtUsual *usual, const PtSeen *seen, PtSeveri
         return passed && severity >= PT_SEVERITY_PROSE && count == seen->count + seen->count / 2U + 1
                    ? PT_STANDING_REPEATED
                    : PT_STANDING_USUAL;
-    /* Until a run has passed, every line is new or was seen only in failures, and neither means anything. */
+    /* Until a run has passed, every line is new or was seen only in failures, and neither means anything. Most
+     * passing logs complain of something, so only a line that reports an error counts. */
     if (usual->since_pass == PT_NEVER)
-        return severity < PT_SEVERITY_COMPLAINT ? PT_STANDING_USUAL : PT_STANDING_UNSEEN;
+        return severity < PT_SEVERITY_REPORT ? PT_STANDING_USUAL : PT_STANDING_UNSEEN;
     if (!passed)
         return seen && seen->since_pass == PT_NEVER ? PT_STANDING_FAILING : PT_STANDING_UNSEEN;
     if (seen->since_pass <= usual->since_pass || seen->passes > usual->passes / 2)

@@ -229,6 +229,15 @@ static void alert_on_line(PtJudge *judge, const PtLine *line)
             alert->lines[alert->line_count++] = judge->exhibits[i].line;
 }
 
+/* Many jobs print "error:" on every run. Until one passes, the model overrates such lines in systems new to it. */
+static double probability_of(const PtJudge *judge, const PtClue *clue, const float *features)
+{
+    double probability = pt_live_model_probability(judge->options.model, features);
+    if (pt_memory_usual(judge->options.memory)->since_pass != PT_NEVER || clue->severity == PT_SEVERITY_VERDICT)
+        return probability;
+    return probability / (2 - probability); /* half the odds */
+}
+
 static bool weigh(PtJudge *judge, const PtLine *line, const PtClue *clue)
 {
     if (clue->standing == PT_STANDING_USUAL)
@@ -243,7 +252,7 @@ static bool weigh(PtJudge *judge, const PtLine *line, const PtClue *clue)
         if (judge->options.observe)
             judge->options.observe(features, line->number, judge->options.observe_data);
         if (judge->options.model) {
-            judge->line_probability = pt_live_model_probability(judge->options.model, features);
+            judge->line_probability = probability_of(judge, clue, features);
             raised = crosses(judge, judge->line_probability);
         }
     }
@@ -270,7 +279,7 @@ void pt_judge_prefetch(const PtJudge *judge, const PtLine *lines, size_t count)
 
 bool pt_judge_line(PtJudge *judge, const PtLine *line)
 {
-    bool raised = judge->options.stored && follow_timestamp(judge, line->time_us);
+    bool raised = judge->options.stored && !judge->options.ticked && follow_timestamp(judge, line->time_us);
     note_output(judge, line);
     if (line->flags & PT_LINE_RUNNER)
         return raised;

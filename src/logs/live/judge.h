@@ -13,7 +13,8 @@ typedef struct {
     const PtSummary *earlier; /* the run's earlier steps, joined, or NULL */
     double false_alarms;      /* the share of passing runs that may alert */
     const char *const *muted; /* NULL-terminated PCRE2 patterns of lines that are never evidence, or NULL */
-    bool stored;              /* a stored log: its lines' timestamps are the clock, in place of pt_judge_tick */
+    bool stored;              /* a stored log: its lines' timestamps are the clock */
+    bool ticked;              /* with `stored`: pt_judge_tick is the clock after all */
     /* For training, or NULL: sees each state of the evidence that a model would be asked about. */
     void (*observe)(const float *features, uint64_t line, void *data);
     void *observe_data;

@@ -12,6 +12,11 @@
 #define TAIL_FACTOR 0.03
 /* That prior weighs as much as this many of the job's own passing runs. */
 #define PRIOR_RUNS 200.0
+/* What youth adds to the odds that a warning needs, in a job whose passing runs are long or print errors. */
+#define LONG_CAUTION 3.0
+#define LONG_LINES 1000.0
+#define NOISY_CAUTION 8.0
+#define NOISY_ERRORS 3.0
 
 struct PtLiveModel {
     PtClassifier *trees;
@@ -55,9 +60,17 @@ static int compare_descending(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
-static double prior_threshold(double false_alarms)
+/* The next passing run holds something that n earlier ones did not with a chance of about 1 / n. */
+static double tail_factor(const PtUsual *usual, size_t passes)
 {
-    return 1 / (1 + false_alarms / TAIL_FACTOR);
+    double caution =
+        LONG_CAUTION * fmin(usual->lines / LONG_LINES, 1) + NOISY_CAUTION * fmin(usual->errors / NOISY_ERRORS, 1);
+    return TAIL_FACTOR * (1 + caution / (double)MAX(passes, 1));
+}
+
+static double prior_threshold(double false_alarms, double tail)
+{
+    return 1 / (1 + false_alarms / tail);
 }
 
 double pt_live_threshold(const PtMemory *memory, double false_alarms)
@@ -66,12 +79,14 @@ double pt_live_threshold(const PtMemory *memory, double false_alarms)
     size_t count = pt_memory_passing_peaks(memory, peaks);
     qsort(peaks, count, sizeof *peaks, compare_descending);
 
+    double tail = tail_factor(pt_memory_usual(memory), count);
+
     /* Of the alarms that the budget allows, `above` go to the job's own highest peaks and the rest to the prior. */
     double allowed = false_alarms * ((double)count + PRIOR_RUNS), threshold = 1;
     for (size_t above = 0; above <= count && (double)above < allowed; above++) {
-        double prior = prior_threshold((allowed - (double)above) / PRIOR_RUNS);
+        double prior = prior_threshold((allowed - (double)above) / PRIOR_RUNS, tail);
         threshold = fmin(threshold, fmax(prior, above < count ? peaks[above] : 0));
     }
     /* A clean past does not lower it: the alerts that this would add are wrong too often. */
-    return fmax(threshold, prior_threshold(false_alarms));
+    return fmax(threshold, prior_threshold(false_alarms, tail));
 }

@@ -2,6 +2,8 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "logs/memory/branch_runs.h"
+#include "logs/runs/clock.h"
 
 #include <math.h>
 
@@ -20,6 +22,8 @@ typedef struct {
     PtReplayRun *run;
     PtJudge *judge;
     const PtMemory *memory;
+    const GArray *clock; /* PtClockMark; NULL or empty where the log's own timestamps serve */
+    guint next_mark;
 } Reading;
 
 static double clock_of(const PtJudge *judge)
@@ -37,10 +41,21 @@ static void apply_rules(const Reading *reading, const PtLine *line)
         alerts[PT_ALERTER_NEW_ERROR] = now;
 }
 
+static void advance_clock(Reading *reading, int64_t line)
+{
+    for (; reading->clock && reading->next_mark < reading->clock->len; reading->next_mark++) {
+        PtClockMark mark = g_array_index(reading->clock, PtClockMark, reading->next_mark);
+        if (mark.line > line)
+            break;
+        pt_judge_tick(reading->judge, mark.seconds);
+    }
+}
+
 static void read_lines(const PtLine *lines, size_t count, void *context)
 {
-    const Reading *reading = context;
+    Reading *reading = context;
     for (const PtLine *line = lines; line < lines + count; line++) {
+        advance_clock(reading, (int64_t)line->number);
         pt_judge_line(reading->judge, line);
         if ((line->words & PT_WORDS_GREP) && !(line->flags & PT_LINE_RUNNER) &&
             !reading->run->alerts[PT_ALERTER_NEW_ERROR].raised)
@@ -69,26 +84,33 @@ static void record(PtReplayRun *run, const PtJudge *judge, const PtMemory *memor
 }
 
 /* `branch` is NULL on the default branch. */
-static bool replay_run(PtReplayRun *run, PtMemory *base, PtMemory *branch, const PtReplayOptions *options,
-                       GError **error)
+static bool replay_run(PtReplayRun *run, PtMemory *base, PtMemory *branch, PtBranchRuns *others,
+                       const PtReplayOptions *options, GError **error)
 {
-    g_autoptr(PtMemory) combined = branch ? pt_memory_combine(base, branch) : NULL;
+    g_autoptr(GArray) clock = NULL;
+    if (options->load_clock && !(clock = options->load_clock(run->log, options->scan_data, error)))
+        return false;
+    g_autoptr(PtMemory) combined = branch ? pt_branch_runs_combine(others, base, run->branch, branch) : NULL;
     PtJudgeOptions judging = {
         .model = options->model,
         .memory = combined ? combined : base,
         .false_alarms = options->false_alarms,
         .muted = run->muted,
         .stored = true,
+        .ticked = clock && clock->len,
     };
     g_autoptr(PtJudge) judge = pt_judge_new(&judging, error);
-    Reading reading = {run, judge, judging.memory};
+    Reading reading = {run, judge, judging.memory, clock, 0};
     if (!judge || !options->scan(run->log, read_lines, &reading, options->scan_data, error))
         return false;
 
+    advance_clock(&reading, G_MAXINT64);
     record(run, judge, judging.memory);
     if (pt_outcome_teaches(run->outcome))
         pt_memory_learn(branch ? branch : base, pt_judge_summary(judge),
                         run->outcome == PT_OUTCOME_FAIL ? PT_LESSON_FAILED : PT_LESSON_PASSED);
+    if (branch && run->outcome == PT_OUTCOME_PASS && pt_branch_runs_needed(base))
+        pt_branch_runs_add(others, run->branch, pt_judge_summary(judge));
     return true;
 }
 
@@ -123,6 +145,7 @@ static void replay_job(size_t index, unsigned worker G_GNUC_UNUSED, void *data)
     const Replay *replay = data;
     Job *job = &g_array_index(replay->jobs, Job, index);
     g_autoptr(PtMemory) base = pt_memory_new();
+    g_autoptr(PtBranchRuns) others = pt_branch_runs_new();
     g_autoptr(GHashTable) branches = count_branches(job->runs);
     guint unscored = (guint)(job->runs->len * replay->options->warm_up);
 
@@ -132,7 +155,7 @@ static void replay_job(size_t index, unsigned worker G_GNUC_UNUSED, void *data)
         Branch *branch = run->branch ? g_hash_table_lookup(branches, run->branch) : NULL;
         if (branch && !branch->memory)
             branch->memory = pt_memory_new();
-        if (!replay_run(run, base, branch ? branch->memory : NULL, replay->options, &job->error))
+        if (!replay_run(run, base, branch ? branch->memory : NULL, others, replay->options, &job->error))
             return;
         if (branch && --branch->runs_left == 0)
             g_hash_table_remove(branches, run->branch);

@@ -44,6 +44,7 @@ typedef struct {
     double warm_up;   /* the share of each job's runs, from its first, that teach but are not scored */
     unsigned threads; /* jobs are replayed side by side, so `scan` must be thread-safe unless this is 1 */
     bool (*scan)(const void *log, PtLineSink sink, void *context, void *data, GError **error);
+    GArray *(*load_clock)(const void *log, void *data, GError **error); /* as pt_run_load_clock; may be NULL */
     void *scan_data;
 } PtReplayOptions;
 

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "logs/line/source.h"
+#include "logs/runs/clock.h"
 #include "logs/runs/manifest.h"
 #include "logs/runs/mutes.h"
 #include "logs/runs/stored_log.h"
@@ -81,6 +82,11 @@ static bool scan_stored(const void *run, PtLineSink sink, void *context, void *s
     return true;
 }
 
+static GArray *load_clock(const void *run, void *store, GError **error)
+{
+    return pt_run_load_clock(store, run, error);
+}
+
 static GStrv mutes_of(PtReplayInput *input, PtStore *store, const PtRun *run, GError **error)
 {
     GStrv patterns = g_hash_table_lookup(input->mutes, run->job);
@@ -119,6 +125,7 @@ PtReplayInput *pt_replay_input_from_store(PtStore *store, const char *project, c
         g_array_append_val(input->runs, run);
     }
     options->scan = scan_stored;
+    options->load_clock = load_clock;
     options->scan_data = store;
     options->threads = 1; /* one connection */
     return g_steal_pointer(&input);

@@ -94,6 +94,15 @@ static bool stands_alone(PtSlice before, PtSlice after)
     return !pt_is_one_of(left, "/\\-=$@'\"`&_") && !pt_is_one_of(right, "/\\-(@'\"`_=");
 }
 
+static bool ends_with_noun(PtSlice text)
+{
+    if (pt_slice_trim(&text, " ") != 1)
+        return false;
+    PtSlice word = pt_slice_take_last_run(&text, G_ASCII_ALPHA);
+    return pt_slice_length(word) && !pt_slice_is(word, "and") && !pt_slice_is(word, "of") &&
+           !pt_slice_is(word, "with") && !pt_slice_is(word, "tests") && !pt_slice_is(word, "passed");
+}
+
 /* The number in "3 failed", "3 tests failed" or "Failures: 3"; empty if there is none. */
 static PtSlice count_beside(PtSlice before, PtSlice word, PtSlice after)
 {
@@ -103,10 +112,14 @@ static PtSlice count_beside(PtSlice before, PtSlice word, PtSlice after)
         if (after.at == after.end || pt_is_one_of(*after.at, " ,;)"))
             return count;
     }
-    before.end -= pt_slice_ends(before, " tests ") ? 6 : pt_slice_ends(before, " test ") ? 5 : 0;
+    size_t noun = pt_slice_ends(before, " tests ") ? 6 : pt_slice_ends(before, " test ") ? 5 : 0;
+    before.end -= noun;
     bool spaced = pt_slice_trim(&before, " ") == 1;
     PtSlice count = pt_slice_take_last_run(&before, G_ASCII_DIGIT);
     bool whole = before.at == before.end || pt_is_one_of(before.end[-1], " ([");
+    /* In "CPU 1 failed" the number is a name. */
+    if (whole && !noun && pt_slice_is(word, "failed") && pt_slice_length(count) && *count.at != '0')
+        whole = !ends_with_noun(before);
     return spaced && whole && (plural || *word.at == 'e') ? count : (PtSlice){word.at, word.at};
 }
 

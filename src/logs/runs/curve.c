@@ -1,6 +1,7 @@
 /* The probability curve, stored step by step. */
 #include "logs/runs/run_rows.h"
 
+#include <math.h>
 #include <string.h>
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(PtVerdictPoint) == 16);
@@ -8,6 +9,21 @@ G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(PtVerdictPoint) == 16)
 enum {
     MOST_POINTS = 2048
 };
+
+#define LEAST_CHANGE 0.005F
+
+void pt_curve_extend(GArray *curve, PtVerdictPoint point)
+{
+    if (curve->len &&
+        fabsf(point.probability - g_array_index(curve, PtVerdictPoint, curve->len - 1).probability) < LEAST_CHANGE)
+        return;
+    if (curve->len == MOST_POINTS) {
+        for (guint i = 0; i < MOST_POINTS / 2; i++)
+            g_array_index(curve, PtVerdictPoint, i) = g_array_index(curve, PtVerdictPoint, 2 * i);
+        g_array_set_size(curve, MOST_POINTS / 2);
+    }
+    g_array_append_val(curve, point);
+}
 
 /* A longer curve keeps evenly spaced points, its ends among them. */
 GBytes *pt_curve_encode(const PtVerdictPoint *points, size_t count)

@@ -2,6 +2,7 @@
  * can gain a step, be marked or be explained with no rebuild. */
 #include "logs/runs/history.h"
 
+#include "logs/memory/branch_runs.h"
 #include "logs/runs/run_rows.h"
 
 typedef struct {
@@ -94,6 +95,27 @@ static PtMemory *load_lineage(PtStore *store, const Scope *scope, GError **error
     return snapshot ? build(store, scope, &through, error) : NULL;
 }
 
+static PtBranchRuns *load_branch_runs(PtStore *store, const Scope *trunk, GError **error)
+{
+    g_autoptr(GPtrArray) runs =
+        pt_runs_select(store,
+                       "WHERE project = ?1 AND job = ?2 AND lineage <> ?3 AND id <> ?4 AND started_at < ?5 "
+                       "AND outcome = 'pass' AND stopped = 0 AND lesson IN ('learned', 'waiting') " LATEST,
+                       PT_VALUES(SCOPE_VALUES(trunk), PT_INT(PT_BRANCH_RUNS)), error);
+    if (!runs)
+        return NULL;
+    g_autoptr(PtBranchRuns) others = pt_branch_runs_new();
+    for (guint i = runs->len; i-- > 0;) {
+        const PtRun *run = runs->pdata[i];
+        g_autoptr(PtSummary) summary = NULL;
+        if (!pt_run_load_summary(store, run->project, run->id, &summary, error))
+            return NULL;
+        if (summary)
+            pt_branch_runs_add(others, run->lineage, summary);
+    }
+    return g_steal_pointer(&others);
+}
+
 static PtMemory *load_combined(PtStore *store, const Scope *scope, GError **error)
 {
     Scope trunk = *scope;
@@ -101,8 +123,10 @@ static PtMemory *load_combined(PtStore *store, const Scope *scope, GError **erro
     g_autoptr(PtMemory) base = load_lineage(store, &trunk, error);
     if (!base || !*scope->lineage)
         return g_steal_pointer(&base);
-    g_autoptr(PtMemory) branch = load_lineage(store, scope, error);
-    return branch ? pt_memory_combine(base, branch) : NULL;
+    g_autoptr(PtBranchRuns) others =
+        pt_branch_runs_needed(base) ? load_branch_runs(store, &trunk, error) : pt_branch_runs_new();
+    g_autoptr(PtMemory) branch = others ? load_lineage(store, scope, error) : NULL;
+    return branch ? pt_branch_runs_combine(others, base, scope->lineage, branch) : NULL;
 }
 
 PtMemory *pt_history_load(PtStore *store, const PtRunContext *context, const char *except_id, GError **error)

@@ -1,5 +1,6 @@
 #include "logs/runs/manifest.h"
 
+#include "base/context.h"
 #include "base/numbers.h"
 
 #include <glib/gstdio.h>
@@ -182,6 +183,19 @@ static bool settle_repeat(const PtTableReader *reader, GPtrArray *entries, GHash
     return true;
 }
 
+static void redact_names(GPtrArray *entries)
+{
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    for (guint i = 0; i < entries->len; i++) {
+        PtManifestEntry *entry = entries->pdata[i];
+        char **names[] = {&entry->job, &entry->run, &entry->commit, &entry->url};
+        for (size_t name = 0; name < G_N_ELEMENTS(names); name++)
+            pt_redact_owned(redactor, names[name]);
+        if (!pt_branch_is_default(entry->branch, NULL))
+            pt_redact_owned(redactor, &entry->branch);
+    }
+}
+
 GPtrArray *pt_manifest_load(const char *path, const char *job, const PtTableOptions *options, GError **error)
 {
     g_autoptr(PtTableReader) reader = pt_table_reader_open(path, options, error);
@@ -208,6 +222,7 @@ GPtrArray *pt_manifest_load(const char *path, const char *job, const PtTableOpti
         return NULL;
     }
     sort_by_time(entries);
+    redact_names(entries);
     return g_steal_pointer(&entries);
 }
 
@@ -274,5 +289,6 @@ GPtrArray *pt_manifest_from_folders(const char *const *passing, const char *cons
     g_ptr_array_sort(entries, compare_files);
     for (guint i = 0; i < entries->len; i++)
         ((PtManifestEntry *)entries->pdata[i])->position = i;
+    redact_names(entries);
     return g_steal_pointer(&entries);
 }

@@ -179,15 +179,17 @@ static bool append_summary(const PtRecorder *recorder, const PtSummary *step, GE
 static bool end_step(const PtRecorder *recorder, const PtStepResult *result, GError **error)
 {
     g_autoptr(GBytes) curve = pt_curve_encode(result->curve, result->curve_length);
+    g_autoptr(GBytes) clock =
+        result->clock ? g_bytes_new_static(result->clock->data, result->clock->len * sizeof(PtClockMark)) : NULL;
     int64_t ended_at = result->ended_at || recorder->imported ? result->ended_at : g_get_real_time();
     return pt_store_execute(recorder->store,
                             "UPDATE run_steps SET outcome = ?4, stopped = ?5, complete = ?6, ended_at = ?7, "
-                            "alert_line = ?8, alert_at = ?9, curve = ?10 "
+                            "alert_line = ?8, alert_at = ?9, curve = ?10, clock = ?11 "
                             "WHERE project = ?1 AND run_id = ?2 AND step = ?3",
                             PT_VALUES(PT_RUN_KEY(recorder->run), PT_INT(recorder->step),
                                       PT_TEXT(pt_outcome_name(result->outcome)), PT_INT(result->stopped),
                                       PT_INT(result->summary != NULL), PT_INT(ended_at), PT_INT(result->alert_line),
-                                      PT_INT(result->alert_at), PT_BYTES(curve)),
+                                      PT_INT(result->alert_at), PT_BYTES(curve), PT_BYTES(clock)),
                             error);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/context.h"
 #include "logs/memory/summary.h"
+#include "logs/runs/clock.h"
 #include "logs/runs/recurrence.h"
 #include "logs/runs/retention.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     int64_t alert_at; /* 0 for no alert */
     const PtVerdictPoint *curve;
     size_t curve_length;
+    const GArray *clock;      /* PtClockMark; may be NULL */
     const PtRunCause *causes; /* of a failure, best first */
     size_t cause_count;
 } PtStepResult;

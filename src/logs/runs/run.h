@@ -75,5 +75,8 @@ typedef struct {
     float probability;
 } PtVerdictPoint;
 
+/* Adds a point to an array of them if the probability has moved. A long curve is thinned. */
+void pt_curve_extend(GArray *curve, PtVerdictPoint point);
+
 /* The probability of failure as the run went on: PtVerdictPoint values. */
 GArray *pt_run_load_curve(PtStore *store, const PtRun *run, GError **error);

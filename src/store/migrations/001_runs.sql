@@ -50,6 +50,7 @@ CREATE TABLE run_steps (
     alert_line BIGINT NOT NULL DEFAULT 0,
     alert_at BIGINT NOT NULL DEFAULT 0,
     curve BYTEA, -- per point, little-endian: the line in 8 bytes, then seconds and probability as floats
+    clock BYTEA, -- of a watched step; per mark, little-endian: a line in 8 bytes, then when it came, in seconds as a double
     PRIMARY KEY (project, run_id, step),
     FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
 );
