@@ -25,13 +25,16 @@ void pt_encoder_free(PtEncoder *encoder)
     g_free(encoder);
 }
 
-/* Returns false past the limit of features. */
-static bool add_input(PtEncoder *encoder, PtInput *input)
+/* Gives each input its features. Returns false past the limit. */
+static bool lay_out(PtEncoder *encoder)
 {
-    input->first = encoder->n_features;
-    encoder->n_features += input->count;
-    g_ptr_array_add(encoder->inputs, input);
-    encoder->sparse |= input->vocabulary || encoder->n_features > 4 * encoder->inputs->len + MOST_DENSE_FLAGS;
+    for (unsigned i = 0; i < encoder->inputs->len && encoder->n_features < PT_MAX_FEATURES / 2; i++) {
+        PtInput *input = encoder->inputs->pdata[i];
+        input->first = encoder->n_features;
+        encoder->n_features += input->count;
+        encoder->sparse |= input->vocabulary != NULL;
+    }
+    encoder->sparse |= encoder->n_features > 4 * encoder->inputs->len + MOST_DENSE_FLAGS;
     return encoder->n_features < PT_MAX_FEATURES / 2;
 }
 
@@ -58,9 +61,13 @@ static bool fit_column(PtEncoder *encoder, const PtExamples *examples, int index
         g_ptr_array_add(encoder->notes, g_strdup_printf("left out \"%s\", in which nothing recurs", column->name));
         return true;
     }
-    return add_input(encoder, g_steal_pointer(&input)) ||
-           pt_fail(error, PT_ERROR_LIMIT, "the columns make more than %u features; leave some out with --ignore",
-                   PT_MAX_FEATURES / 2);
+    g_ptr_array_add(encoder->inputs, g_steal_pointer(&input));
+    return true;
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return g_ascii_strcasecmp((*(PtInput *const *)a)->name, (*(PtInput *const *)b)->name);
 }
 
 PtEncoder *pt_encoder_fit(const PtExamples *examples, PtRowList rows, PtScaling scaling, GError **error)
@@ -70,6 +77,13 @@ PtEncoder *pt_encoder_fit(const PtExamples *examples, PtRowList rows, PtScaling 
         if (&examples->table->columns[i] != examples->label && !examples->roles[i].ignored &&
             !fit_column(encoder, examples, i, rows, scaling, error))
             return NULL;
+    /* So that moving a column does not change the model. */
+    g_ptr_array_sort(encoder->inputs, compare_names);
+    if (!lay_out(encoder)) {
+        pt_error_set(error, PT_ERROR_LIMIT, "the columns make more than %u features; leave some out with --ignore",
+                     PT_MAX_FEATURES / 2);
+        return NULL;
+    }
     if (encoder->inputs->len > 0)
         return g_steal_pointer(&encoder);
     pt_error_set(error, PT_ERROR_INPUT, "%s has no column to learn from%s%s", examples->table->name,
@@ -213,9 +227,8 @@ PtEncoder *pt_encoder_load(PtReader *in)
     g_autofree char *identifier = pt_get_string(in);
     encoder->identifier = *identifier ? g_steal_pointer(&identifier) : NULL;
     for (size_t left = pt_get_count(in, 32); left > 0 && !in->failed; left--)
-        if (!add_input(encoder, pt_input_load(in)))
-            pt_reader_fail(in);
-    if (encoder->n_features == 0)
+        g_ptr_array_add(encoder->inputs, pt_input_load(in));
+    if (!lay_out(encoder) || encoder->n_features == 0)
         pt_reader_fail(in);
     return encoder;
 }

@@ -19,11 +19,13 @@ typedef struct {
     bool in_time_order;
 } Training;
 
-/* Drops incomplete rows if asked to. Without --time, the first date that every row has puts them in order. */
+/* Drops incomplete rows if asked to. Without --time, the earliest date that every row has puts them in order. */
 static bool settle_rows(Training *training, const PtEncoder *encoder, const PtExamples *examples, bool bare,
                         GError **error)
 {
     size_t before = training->count;
+    const double *times = NULL;
+    double earliest = INFINITY;
     for (unsigned i = 0; i < encoder->inputs->len; i++) {
         const PtInput *input = pt_encoder_input(encoder, i);
         bool drops = examples->rules.missing == PT_MISSING_DROP;
@@ -38,10 +40,14 @@ static bool settle_rows(Training *training, const PtEncoder *encoder, const PtEx
             if (!drops || !isnan(pt_numbers_get(&numbers, training->rows[r])))
                 training->rows[kept++] = training->rows[r];
         training->count = kept;
-        if (orders && numbers.column->doubles && numbers.column->missing_count == 0) {
-            pt_rows_sort_by_time(training->rows, training->count, numbers.column->doubles);
-            training->in_time_order = true;
+        if (orders && numbers.column->doubles && numbers.column->missing_count == 0 && input->typical < earliest) {
+            times = numbers.column->doubles;
+            earliest = input->typical;
         }
+    }
+    if (times) {
+        pt_rows_sort_by_time(training->rows, training->count, times);
+        training->in_time_order = true;
     }
     if (training->count < before)
         g_ptr_array_add(encoder->notes,
