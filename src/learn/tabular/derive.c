@@ -43,9 +43,10 @@ static PtColumn extract(PtPattern *pattern, const PtColumn *source, size_t n_row
     for (size_t row = 0; row < n_rows; row++) {
         char buffer[PT_DATE_SIZE];
         g_autofree char *found = find_in(pattern, pt_cell_spell(source, row, buffer));
-        gpointer code = GUINT_TO_POINTER(found ? values->len : PT_CODE_MISSING);
+        gpointer code = GUINT_TO_POINTER(PT_CODE_MISSING);
         if (found && !g_hash_table_lookup_extended(codes, found, NULL, &code)) {
             char *kept = g_string_chunk_insert(column.storage, found);
+            code = GUINT_TO_POINTER(values->len);
             g_ptr_array_add(values, kept);
             g_hash_table_insert(codes, kept, code);
         }
