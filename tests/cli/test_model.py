@@ -158,7 +158,7 @@ def test_drift_needs_no_label(portent):
 
 def test_audit(portent):
     rows = [{**row, "priority": "<b>" + row["team"]} for row in fixes(60)]
-    rows[0]["lines"], rows[1]["lines"] = 99999, ""
+    rows[0]["lines"], rows[1]["lines"], rows[2]["site"] = 99999, "", "OSLO"
     result = portent.json("model", "audit", write(portent, "t.csv", rows), "--label", "bad", "--html", "page.html")
     assert {(row["finding"], row["column"]) for row in result["findings"]} == {
         ("identifier", "ticket"), ("constant", "site"), ("leak", "days_to_redo"), ("redundant", "priority"),

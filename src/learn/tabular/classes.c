@@ -26,7 +26,7 @@ char *pt_value_key(const char *text)
         return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.0f", number + 0.0));
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
 }
 
 static bool read_truth(const char *text, bool *truth)

@@ -5,6 +5,10 @@
 #include "learn/tabular/filter.h"
 #include "learn/tabular/roles.h"
 
+enum {
+    MOST_SPELLINGS = 4096
+};
+
 void pt_examples_free(PtExamples *examples)
 {
     if (!examples)
@@ -27,6 +31,28 @@ static bool choose_rows(PtExamples *examples, GError **error)
         if (!pt_filter_rows(table, *test, examples->rules.reading.date_order, examples->rows, &examples->n_rows, error))
             return false;
     return true;
+}
+
+/* Gives "Oslo" and "OSLO" one code, in columns that have few enough values to be categories. */
+static void join_spellings(const PtExamples *examples)
+{
+    const PtTable *table = examples->table;
+    for (int i = 0; i < table->column_count; i++) {
+        const PtColumn *column = &table->columns[i];
+        if (!column->codes || examples->roles[i].ignored || column->value_count > MOST_SPELLINGS)
+            continue;
+        g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_autofree uint32_t *joined = g_new(uint32_t, column->value_count + 1);
+        for (uint32_t code = 0; code < column->value_count; code++) {
+            char *key = pt_value_key(column->values[code]);
+            const uint32_t *first = g_hash_table_lookup(firsts, key);
+            joined[code] = first ? *first : code;
+            g_hash_table_insert(firsts, key, &joined[code]);
+        }
+        for (size_t row = 0; g_hash_table_size(firsts) < column->value_count && row < table->row_count; row++)
+            if (column->codes[row] != PT_CODE_MISSING)
+                column->codes[row] = joined[column->codes[row]];
+    }
 }
 
 static bool read_labels(PtExamples *examples, PtClasses *classes, GError **error)
@@ -100,6 +126,8 @@ PtExamples *pt_examples_read(PtTableReader *reader, const PtTableRules *rules, P
     if (!examples->table || !choose_rows(examples, error) || !read_labels(examples, classes, error) ||
         !order_rows(examples, error))
         return NULL;
+    if (!classes)
+        join_spellings(examples);
     return g_steal_pointer(&examples);
 }
 
