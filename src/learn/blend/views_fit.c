@@ -129,7 +129,8 @@ void pt_views_choose(PtViews *views, const PtDataset *train, const PtLinear *lin
         leaning[g_array_index(views->measures, PtMeasure, m).feature] =
             1e30F * (1e-6F + fabsf(linear->weights[views->n_features + m]));
     if (pt_dataset_is_sparse(train))
-        wanted = MIN(wanted, views->measures->len + CLAMP(MAX_TREE_CELLS / train->n_rows, 16, SPARSE_TREE_FEATURES));
+        wanted =
+            MIN(wanted, views->measures->len + CLAMP(MAX_TREE_CELLS / (train->n_rows + 1), 16, SPARSE_TREE_FEATURES));
 
     g_autofree PtKeyed *order = g_new(PtKeyed, train->n_features + 1);
     for (uint32_t feature = 0; feature < train->n_features; feature++)

@@ -34,4 +34,4 @@ void pt_audit_free(PtAudit *audit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtAudit, pt_audit_free)
 
 /* Writes the audit to `out`, and its plots to `page` unless that is NULL. */
-void pt_audit_write(const void *audit, PtOutput *out, PtPage *page);
+void pt_audit_write(const void *result, PtOutput *out, PtPage *page);

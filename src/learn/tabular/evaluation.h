@@ -32,4 +32,4 @@ void pt_evaluation_free(PtEvaluation *evaluation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtEvaluation, pt_evaluation_free)
 
 /* Writes the evaluation to `out`, and its plots to `page` unless that is NULL. */
-void pt_evaluation_write(const void *evaluation, PtOutput *out, PtPage *page);
+void pt_evaluation_write(const void *result, PtOutput *out, PtPage *page);

@@ -23,4 +23,4 @@ void pt_inspection_free(PtInspection *inspection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtInspection, pt_inspection_free)
 
 /* Writes the inspection to `out`, and its plots to `page` unless that is NULL. */
-void pt_inspection_write(const void *inspection, PtOutput *out, PtPage *page);
+void pt_inspection_write(const void *result, PtOutput *out, PtPage *page);
