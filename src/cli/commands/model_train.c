@@ -44,6 +44,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtExamples) examples = pt_cli_load_examples(pt_call_arguments(call)[0], &rules, error);
     g_autoptr(GPtrArray) sources = examples ? pt_call_sources(call, examples, error) : NULL;
     recipe.sources = sources;
+    recipe.spends_table = sources && sources->len == 0;
     g_autoptr(PtPipeline) pipeline = sources ? pt_cli_train(examples, recipe, path, error) : NULL;
     if (!pipeline)
         return false;

@@ -43,6 +43,7 @@ typedef struct {
     const PtResampler *resampler; /* NULL for none */
     PtThresholdRule threshold;    /* two classes only; found on held-out rows */
     bool bare;                    /* one fit and no more: no calibration, tuned threshold or record for drift */
+    bool spends_table;            /* the table is not read again, so its numbers are freed once encoded */
     uint64_t seed;
     unsigned threads;
     void (*progress)(double fraction, void *data);

@@ -164,13 +164,17 @@ static bool learn(PtPipeline *pipeline, const PtExamples *examples, const Traini
         if (pipeline->shares[label] == 1 && !recipe->bare)
             return pt_fail(error, PT_ERROR_INPUT, "the rows that are left are all of one class");
     }
+    if (!recipe->bare && !record_spreads(pipeline, examples->table, rows, error))
+        return false;
+    for (int i = 0; recipe->spends_table && i < examples->table->column_count; i++)
+        g_clear_pointer(&examples->table->columns[i].floats, g_free);
     g_auto(PtTrial) trial = {0};
     pipeline->classifier = fit_classifier(pipeline, examples, training, data, recipe, &trial, error);
     if (!pipeline->classifier || !use_trial(pipeline, &trial, recipe, error))
         return false;
     if (!recipe->bare)
         pipeline->outline = fit_outline(pipeline->encoder, data, recipe->threads);
-    return recipe->bare || record_spreads(pipeline, examples->table, rows, error);
+    return true;
 }
 
 PtPipeline *pt_pipeline_fit(const PtExamples *examples, PtRowList rows, const PtRecipe *recipe, GError **error)
