@@ -65,6 +65,13 @@ def test_full_disk_changes_no_other_status(portent, stream, script, status):
     assert job.returncode == status
 
 
+def test_endless_output_to_a_full_disk_ends(portent):
+    with open("/dev/full", "wb") as full:
+        job = start(portent, f"exec yes {'y' * 1000}", stdout=full)
+    job.communicate(timeout=60)
+    assert job.returncode == -signal.SIGPIPE
+
+
 def test_reader_that_left_before_the_start(portent):
     reader, writer = os.pipe()
     os.close(reader)

@@ -73,3 +73,10 @@ def test_every_command_finds_a_matrix_leg_by_the_same_settings(portent):
     assert "no arm" in portent.run("explain", env=env).stdout
     assert "no arm" in portent.run("logs", "show", env=env).stdout
     assert [row["job"] for row in portent.rows("logs", "list", env=env)] == ["j (arm)"]
+
+
+def test_names_hold_no_value_that_an_earlier_step_masked(portent):
+    env = {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": str(portent.folder)}
+    watch(portent, "cat", input=f"::add-mask::{SECRET}\n", env=env)
+    portent.run("watch", "--job", f"deploy {SECRET}", "--step", SECRET, "--", "true", env=env)
+    assert SECRET.encode() not in portent.store.read_bytes()

@@ -31,6 +31,14 @@ PT_TEST(tools_verdicts_rank_highest)
                "Tests run: 9, Failures: 1, Errors: 0", "12 passed, 1 failed", NULL});
 }
 
+PT_TEST(a_number_after_a_noun_is_no_count)
+{
+    expect(PT_SEVERITY_PROSE, PT_SEVERITY_PROSE,
+           (const char *[]){"CPU 1 failed to start", "download attempt 2 failed", NULL});
+    expect(PT_SEVERITY_VERDICT, PT_SEVERITY_VERDICT,
+           (const char *[]){"=== 2 failed ===", "Tests: 2 failed, 9 total", "9 passed and 2 failed", NULL});
+}
+
 PT_TEST(error_reports_rank_next)
 {
     expect(PT_SEVERITY_REPORT, PT_SEVERITY_REPORT,

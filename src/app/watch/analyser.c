@@ -190,7 +190,11 @@ void pt_analyser_main(int frames, int replies, void *data)
     g_autofree char *source = describe_source(&analyser);
     g_autofree char *default_job = pt_text_safe(source, -1, JOB_NAME_WIDTH);
     PtRunContext context = *options->context;
-    context.job = context.job ? context.job : default_job;
+    /* Only this redactor knows what earlier steps masked. */
+    g_autofree char *job = pt_redact(redactor, context.job ? context.job : default_job, -1);
+    g_autofree char *step = context.step ? pt_redact(redactor, context.step, -1) : NULL;
+    context.job = job;
+    context.step = step;
     PtWatcherOptions watching = {
         .store = store,
         .context = &context,

@@ -18,6 +18,8 @@ enum {
     BULK_SIZE = 32 * 1024,
     BULK_PIPE_SIZE = 512 * 1024,
     TERMINAL_BACKLOG = 128 * 1024, /* more than a pseudo-terminal holds */
+    /* A command that writes until a write fails must not run for ever. */
+    MOST_LOST = 16 << 20,
 };
 
 static bool is_pipe(int fd)
@@ -147,6 +149,9 @@ static void flush(PtStream *stream)
             lose_reader(stream);
         } else if (errno != EINTR) {
             stream->fault = errno;
+            stream->lost += stream->pending->len - stream->written;
+            if (stream->kind == PT_FRAME_STDOUT && stream->lost > MOST_LOST)
+                lose_reader(stream);
             break;
         }
     }

@@ -25,6 +25,7 @@ typedef struct {
     bool mid_line; /* the last byte passed on was no LF */
     size_t owed;   /* see pt_stream_mark_end() */
     int fault;     /* errno of a failed write, such as a full disk's */
+    size_t lost;   /* bytes that such writes dropped */
     bool broken;   /* the source failed, or the reader left before its end */
 } PtStream;
 

@@ -34,9 +34,16 @@ static bool is_sign(const PtSurvey *survey, const PtNote *note, bool ends_log)
     return ends_log && (faulty || (survey->compared && note->passing == 0));
 }
 
+/* Jobs put up with missing files and tools' errors, but seldom with a fault in the code. */
+static bool is_outstanding(const PtSurvey *survey, const PtPlace *best)
+{
+    const uint32_t grave = PT_KINDS_FAULT & ~(PT_KIND(ENVIRONMENT) | PT_KIND(ERROR_LABEL));
+    return best->share >= OUTSTANDING_SHARE || survey->notes[best->key].kinds & grave;
+}
+
 bool pt_survey_shows_failure(const PtSurvey *survey, const PtPlace *best)
 {
-    bool sign = best->share >= OUTSTANDING_SHARE, passed = false, quiet_end = false;
+    bool sign = is_outstanding(survey, best), passed = false, quiet_end = false;
     size_t said = 0;
     for (size_t i = survey->count; i-- > 0;) {
         const PtNote *note = &survey->notes[i];
