@@ -180,3 +180,11 @@ def test_retraining_gives_one_model_at_any_thread_count(portent):
 def test_earlier_failures_do_not_turn_a_complaint_into_evidence(portent, line):
     manifest(portent, {"j": [("fail", inserted(line, FAILURES[0]))] * 3 + [("pass", inserted(line))]})
     assert [row["alert_line"] for row in portent.rows("logs", "replay", "runs.csv")] == ["7", "7", "7", ""]
+
+
+def test_a_young_noisy_job_needs_a_verdict(portent):
+    noise = [f"error: no {name} cache" for name in NAMES[:3]]
+    history = [("pass", noise + PASSING)] * 3
+    manifest(portent, {"harmless": history + [("pass", noise + inserted("error: no disk cache", "error: no index"))],
+                       "broken": history + [("fail", noise + inserted(FAILURES[0]))]})
+    assert {row["job"] for row in portent.rows("logs", "replay", "runs.csv") if row["alert_line"]} == {"broken"}

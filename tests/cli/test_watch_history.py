@@ -12,7 +12,7 @@ SECRET = "s3cr3t-value-of-mine"
 
 
 def pull_request(number, run):
-    return {"GITLAB_CI": "true", "CI_JOB_ID": str(run), "CI_MERGE_REQUEST_IID": str(number), "CI_DEFAULT_BRANCH": "main"}
+    return {"GITLAB_CI": "true", "CI_JOB_ID": str(run), "CI_MERGE_REQUEST_IID": str(number)}
 
 
 def alerts(rows):

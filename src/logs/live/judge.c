@@ -229,15 +229,6 @@ static void alert_on_line(PtJudge *judge, const PtLine *line)
             alert->lines[alert->line_count++] = judge->exhibits[i].line;
 }
 
-/* Many jobs print "error:" on every run. Until one passes, the model overrates such lines in systems new to it. */
-static double probability_of(const PtJudge *judge, const PtClue *clue, const float *features)
-{
-    double probability = pt_live_model_probability(judge->options.model, features);
-    if (pt_memory_usual(judge->options.memory)->since_pass != PT_NEVER || clue->severity == PT_SEVERITY_VERDICT)
-        return probability;
-    return probability / (2 - probability); /* half the odds */
-}
-
 static bool weigh(PtJudge *judge, const PtLine *line, const PtClue *clue)
 {
     if (clue->standing == PT_STANDING_USUAL)
@@ -252,7 +243,9 @@ static bool weigh(PtJudge *judge, const PtLine *line, const PtClue *clue)
         if (judge->options.observe)
             judge->options.observe(features, line->number, judge->options.observe_data);
         if (judge->options.model) {
-            judge->line_probability = probability_of(judge, clue, features);
+            judge->line_probability =
+                pt_live_discount(pt_live_model_probability(judge->options.model, features),
+                                 pt_memory_usual(judge->options.memory), (PtSeverity)features[PT_LIVE_TOP_SEVERITY]);
             raised = crosses(judge, judge->line_probability);
         }
     }

@@ -12,7 +12,8 @@
 #define TAIL_FACTOR 0.03
 /* That prior weighs as much as this many of the job's own passing runs. */
 #define PRIOR_RUNS 200.0
-/* What youth adds to the odds that a warning needs, in a job whose passing runs are long or print errors. */
+/* What divides the odds in a young job: with no passing run, and with one that is long or prints errors. */
+#define UNPASSED_CAUTION 2.0
 #define LONG_CAUTION 3.0
 #define LONG_LINES 1000.0
 #define NOISY_CAUTION 8.0
@@ -54,23 +55,27 @@ double pt_live_model_probability(const PtLiveModel *model, const float features[
     return pt_classifier_probability(model->trees, pt_row_dense(features, PT_LIVE_FEATURE_COUNT));
 }
 
+/* The next passing run holds a harmless error that n earlier ones did not with a chance of about 1 / n. The model
+ * underrates that in systems new to it. */
+double pt_live_discount(double probability, const PtUsual *usual, PtSeverity top)
+{
+    if (top == PT_SEVERITY_VERDICT && !usual->passes_with_verdicts)
+        return probability;
+    double noise =
+        LONG_CAUTION * fmin(usual->lines / LONG_LINES, 1) + NOISY_CAUTION * fmin(usual->errors / NOISY_ERRORS, 1);
+    double caution = usual->since_pass == PT_NEVER ? UNPASSED_CAUTION : 1 + noise / fmax(usual->passes, 1);
+    return probability / (probability + caution * (1 - probability));
+}
+
 static int compare_descending(const void *a, const void *b)
 {
     float left = *(const float *)a, right = *(const float *)b;
     return (left < right) - (left > right);
 }
 
-/* The next passing run holds something that n earlier ones did not with a chance of about 1 / n. */
-static double tail_factor(const PtUsual *usual, size_t passes)
+static double prior_threshold(double false_alarms)
 {
-    double caution =
-        LONG_CAUTION * fmin(usual->lines / LONG_LINES, 1) + NOISY_CAUTION * fmin(usual->errors / NOISY_ERRORS, 1);
-    return TAIL_FACTOR * (1 + caution / (double)MAX(passes, 1));
-}
-
-static double prior_threshold(double false_alarms, double tail)
-{
-    return 1 / (1 + false_alarms / tail);
+    return 1 / (1 + false_alarms / TAIL_FACTOR);
 }
 
 double pt_live_threshold(const PtMemory *memory, double false_alarms)
@@ -79,14 +84,12 @@ double pt_live_threshold(const PtMemory *memory, double false_alarms)
     size_t count = pt_memory_passing_peaks(memory, peaks);
     qsort(peaks, count, sizeof *peaks, compare_descending);
 
-    double tail = tail_factor(pt_memory_usual(memory), count);
-
     /* Of the alarms that the budget allows, `above` go to the job's own highest peaks and the rest to the prior. */
     double allowed = false_alarms * ((double)count + PRIOR_RUNS), threshold = 1;
     for (size_t above = 0; above <= count && (double)above < allowed; above++) {
-        double prior = prior_threshold((allowed - (double)above) / PRIOR_RUNS, tail);
+        double prior = prior_threshold((allowed - (double)above) / PRIOR_RUNS);
         threshold = fmin(threshold, fmax(prior, above < count ? peaks[above] : 0));
     }
     /* A clean past does not lower it: the alerts that this would add are wrong too often. */
-    return fmax(threshold, prior_threshold(false_alarms, tail));
+    return fmax(threshold, prior_threshold(false_alarms));
 }

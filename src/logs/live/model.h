@@ -18,5 +18,8 @@ bool pt_live_model_save(const PtClassifier *trees, const char *path, GError **er
 
 double pt_live_model_probability(const PtLiveModel *model, const float features[PT_LIVE_FEATURE_COUNT]);
 
+/* Lowers that probability in a young job. `top` is the highest severity among lines that never passed. */
+double pt_live_discount(double probability, const PtUsual *usual, PtSeverity top);
+
 /* The lowest probability at which no more than `false_alarms` of the job's passing runs are expected to alert. */
 double pt_live_threshold(const PtMemory *memory, double false_alarms);
