@@ -39,33 +39,6 @@ static bool read_redacted(const char *path, PtLineSink sink, void *context, GErr
     return true;
 }
 
-typedef struct {
-    PtScanner *scanner;
-    bool abridged;
-} StoredReading;
-
-static bool scan_piece(const PtLogPiece *piece, void *data, G_GNUC_UNUSED GError **error)
-{
-    StoredReading *reading = data;
-    if (piece->skipped_bytes) {
-        reading->abridged = true;
-        pt_scanner_restart(reading->scanner, (uint64_t)piece->line, 0);
-    }
-    pt_scanner_feed(reading->scanner, piece->text, piece->size);
-    return true;
-}
-
-static bool read_stored(PtStore *store, PtExplanation *explanation, PtCauseFinder *finder, GError **error)
-{
-    g_autoptr(PtScanner) scanner = pt_scanner_new(pt_cause_finder_feed, finder);
-    StoredReading reading = {.scanner = scanner};
-    if (!pt_run_visit_log(store, explanation->run, scan_piece, &reading, error))
-        return false;
-    pt_scanner_finish(scanner);
-    explanation->abridged = reading.abridged;
-    return true;
-}
-
 /* The logs that the user names stand in place of the job's memory. */
 static PtMemory *recall(PtStore *store, const PtExplainRequest *request, const PtRun *run, GError **error)
 {
@@ -98,7 +71,7 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
                               .muted = (const char *const *)muted,
                               .failed = request->failed || (run && run->outcome == PT_OUTCOME_FAIL)};
     g_autoptr(PtCauseFinder) finder = memory ? pt_cause_finder_new(&options, error) : NULL;
-    if (!finder || !(run ? read_stored(store, explanation, finder, error)
+    if (!finder || !(run ? pt_run_scan_log(store, run, pt_cause_finder_feed, finder, &explanation->abridged, error)
                          : read_redacted(request->path, pt_cause_finder_feed, finder, error)))
         return NULL;
     bool passed = run && run->outcome == PT_OUTCOME_PASS && !request->failed;

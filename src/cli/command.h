@@ -37,6 +37,7 @@ typedef enum {
     PT_TAKES_THREADS = 1 << 6, /* --threads: pt_call_threads() */
     PT_TAKES_SEED = 1 << 7,    /* --seed: pt_call_integer(call, "seed") */
     PT_TAKES_TABLE = 1 << 8,   /* --date-order, --decimal-mark, --skip-bad-rows: pt_call_table_options() */
+    PT_TAKES_NOTIFY = 1 << 9,  /* --notify, --author, --repost: cli/notify.h */
 } PtSharedOptions;
 
 /* The headings of `portent --help`, in order. */

@@ -35,3 +35,14 @@ PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, GError **
     PtRunFilter filter = {.project = pt_call_context(call)->project, .job = pt_call_named_job(call), .run = run};
     return pt_runs_find(store, &filter, error);
 }
+
+PtRun *pt_call_find_own_run(PtCall *call, PtStore *store, const char *run, GError **error)
+{
+    if (run)
+        return pt_call_find_run(call, store, run, error);
+    const PtRunContext *context = pt_call_context(call);
+    PtRunFilter filter = {.project = context->project, .job = context->job, .run = context->run};
+    if (context->run && (pt_call_given(call, "attempt") || (context->system && !pt_call_given(call, "run"))))
+        filter.attempt = context->attempt;
+    return pt_runs_find(store, &filter, error);
+}

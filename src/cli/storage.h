@@ -31,3 +31,7 @@ bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetenti
 /* The run that `run` names (an id, the start of one, or the CI system's name) or, for NULL, the latest. --job narrows
  * the search. */
 PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, GError **error);
+
+/* The same for a command with PT_TAKES_RUN. Within a CI job NULL means that job's own run, never one that merely came
+ * last. */
+PtRun *pt_call_find_own_run(PtCall *call, PtStore *store, const char *run, GError **error);

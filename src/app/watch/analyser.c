@@ -4,6 +4,7 @@
 #include "app/watch/ending.h"
 #include "app/watch/hook.h"
 #include "app/watch/masks.h"
+#include "app/watch/notifier.h"
 #include "app/watch/report.h"
 #include "base/text.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     int events;
     PtRedactor *redactor;
     PtHook *hook;
+    PtNotifier *notifier;
 } Analyser;
 
 static void say(const Analyser *analyser, const GString *lines)
@@ -111,6 +113,32 @@ static void collect_hook(Analyser *analyser, int wait_ms)
     say(analyser, lines);
 }
 
+static void start_notifier(Analyser *analyser, const PtCauseModel *cause_model)
+{
+    const PtAnalyserOptions *options = analyser->options;
+    if (!options->delivery.channels->len || options->shadow)
+        return;
+    g_autofree char *folder = g_get_current_dir();
+    PtVerdictOptions verdicts = {options->context, cause_model, options->models, folder};
+    g_autoptr(GError) error = NULL;
+    if (!(analyser->notifier = pt_notifier_start(options->store_path, &verdicts, &options->delivery, &error)))
+        warn(analyser, &error, "none is sent");
+}
+
+static void handle_news(const char *run_id, void *analyser)
+{
+    pt_notifier_send(((Analyser *)analyser)->notifier, run_id);
+}
+
+static void collect_notifier(const Analyser *analyser, void (*collect)(PtNotifier *notifier, GString *out))
+{
+    if (!analyser->notifier)
+        return;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    collect(analyser->notifier, lines);
+    say(analyser, lines);
+}
+
 static bool read_exactly(int fd, void *buffer, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -140,6 +168,7 @@ static void analyse(Analyser *analyser, PtWatcher *watcher, int frames)
         if (frame.kind == PT_FRAME_TICK) {
             pt_watcher_tick(watcher, seconds);
             collect_hook(analyser, 0);
+            collect_notifier(analyser, pt_notifier_collect);
         } else {
             PtChannel channel = frame.kind == PT_FRAME_STDERR ? PT_CHANNEL_STDERR : PT_CHANNEL_STDOUT;
             pt_watcher_feed(watcher, channel, bytes, frame.length, seconds);
@@ -147,6 +176,7 @@ static void analyse(Analyser *analyser, PtWatcher *watcher, int frames)
     }
     pt_watcher_finish(watcher, outcome, end.cancelled, seconds);
     collect_hook(analyser, HOOK_PATIENCE_MS);
+    collect_notifier(analyser, pt_notifier_finish);
 }
 
 /* The command, or where the log comes from. */
@@ -183,6 +213,7 @@ void pt_analyser_main(int frames, int replies, void *data)
         if (!load_models(NULL, &live_model, &cause_model, NULL))
             g_error("the built-in models do not load");
     }
+    start_notifier(&analyser, cause_model);
     g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
     if (!store)
         warn(&analyser, &error, "this run is not stored");
@@ -204,6 +235,8 @@ void pt_analyser_main(int frames, int replies, void *data)
         .recording = options->recording,
         .false_alarms = options->false_alarms,
         .on_event = handle_event,
+        .on_news = analyser.notifier ? handle_news : NULL,
+        .legs = options->legs,
         .data = &analyser,
     };
     watching.recording.command = *options->command ? source : NULL;

@@ -1,6 +1,7 @@
 /* The analyser process: drives a watcher from the relay's frames, and acts on its events. */
 #pragma once
 
+#include "app/verdict/delivery.h"
 #include "app/watch/watcher.h"
 
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
     PtOutcome outcome; /* if known, it overrules the command's exit status */
     int events;        /* a descriptor for JSON lines, or -1 */
     const char *on_alert;
+    PtDeliveryPlan delivery;
+    int64_t legs;
     bool cancel;
     bool shadow;
 } PtAnalyserOptions;

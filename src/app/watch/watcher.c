@@ -2,6 +2,7 @@
 
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
+#include "logs/runs/neighbours.h"
 
 #include <math.h>
 
@@ -23,6 +24,7 @@ struct PtWatcher {
     double last_flush;
     PtVerdictPoint last_progress;
     int64_t alert_at;
+    double news_threshold; /* infinite until the alert, and again once it is told */
     bool troubled;
     bool ending;
 };
@@ -67,10 +69,52 @@ static void extend_curve(PtWatcher *watcher, uint64_t line)
     pt_curve_extend(watcher->curve, (PtVerdictPoint){(int64_t)line, (float)watcher->seconds, (float)probability});
 }
 
+static void store_alert(PtWatcher *watcher)
+{
+    const PtAlert *alert = pt_judge_alert(watcher->judge);
+    PtRunCause lines[PT_ALERT_LINES];
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; alert->kind == PT_EVIDENCE_LINE && i < alert->line_count; i++) {
+        g_ptr_array_add(texts, g_utf8_make_valid(alert->lines[i].text, -1));
+        lines[i] = (PtRunCause){.line = (int64_t)alert->lines[i].number, .text = texts->pdata[i]};
+    }
+    PtStepResult so_far = {
+        .alert_line = (int64_t)alert->line,
+        .alert_at = watcher->alert_at,
+        .curve = (const PtVerdictPoint *)watcher->curve->data,
+        .curve_length = watcher->curve->len,
+        .causes = lines,
+        .cause_count = texts->len,
+    };
+    g_autoptr(GError) error = NULL;
+    if (!pt_recorder_note_alert(watcher->recorder, &so_far, &error))
+        report_trouble(watcher, &error, "the warning is not stored yet");
+}
+
+static void set_news_threshold(PtWatcher *watcher)
+{
+    const PtWatcherOptions *options = &watcher->options;
+    int64_t legs = options->legs;
+    if (!legs)
+        pt_runs_count_legs(options->store, options->context->project, &legs, NULL);
+    watcher->news_threshold = legs > 1 ? pt_live_threshold(watcher->memory, options->false_alarms / (double)legs) : 0;
+}
+
+static void tell_of_alert(PtWatcher *watcher)
+{
+    if (pt_summary_shape(pt_judge_summary(watcher->judge))->peak <= watcher->news_threshold || watcher->ending)
+        return;
+    watcher->news_threshold = INFINITY;
+    store_alert(watcher);
+    watcher->options.on_news(pt_recorder_run(watcher->recorder)->id, watcher->options.data);
+}
+
 static void raise_alert(PtWatcher *watcher)
 {
     uint64_t line = pt_judge_alert(watcher->judge)->line;
     extend_curve(watcher, line);
+    if (watcher->options.on_news && watcher->memory)
+        set_news_threshold(watcher);
     /* A step that is over needs no forecast. */
     if (watcher->ending || (watcher->recorder && pt_recorder_run(watcher->recorder)->alert_at))
         return;
@@ -78,6 +122,8 @@ static void raise_alert(PtWatcher *watcher)
     PtWatchEvent event = describe(watcher, PT_WATCH_ALERT);
     event.line = line;
     emit(watcher, &event);
+    if (watcher->recorder)
+        store_alert(watcher);
 }
 
 static void record_text(const char *bytes, size_t size, void *data)
@@ -136,6 +182,7 @@ PtWatcher *pt_watcher_new(const PtWatcherOptions *options)
 {
     PtWatcher *watcher = g_new0(PtWatcher, 1);
     watcher->options = *options;
+    watcher->news_threshold = INFINITY;
     watcher->curve = g_array_new(FALSE, FALSE, sizeof(PtVerdictPoint));
     watcher->clock = g_array_new(FALSE, FALSE, sizeof(PtClockMark));
     if (options->store)
@@ -180,6 +227,7 @@ void pt_watcher_feed(PtWatcher *watcher, PtChannel channel, const void *bytes, s
 {
     set_clock(watcher, seconds);
     pt_feed_write(watcher->feed, channel, bytes, size);
+    tell_of_alert(watcher);
 }
 
 static void report_progress(PtWatcher *watcher)
@@ -202,6 +250,7 @@ void pt_watcher_tick(PtWatcher *watcher, double seconds)
     }
     extend_curve(watcher, pt_feed_line_count(watcher->feed));
     report_progress(watcher);
+    tell_of_alert(watcher);
 
     if (watcher->recorder && seconds - watcher->last_flush >= FLUSH_SECONDS) {
         watcher->last_flush = seconds;
@@ -233,6 +282,16 @@ static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
         report_trouble(watcher, &error, "this run is not stored whole");
 }
 
+static void tell_of_end(const PtWatcher *watcher, PtOutcome outcome, bool stopped)
+{
+    const PtWatcherOptions *options = &watcher->options;
+    /* A named step that passes may have others after it, so that is news only after a warning. */
+    bool is_news = outcome == PT_OUTCOME_FAIL || stopped ||
+                   (outcome != PT_OUTCOME_UNKNOWN && (pt_judge_alert(watcher->judge) || !options->context->step));
+    if (options->on_news && watcher->recorder && is_news)
+        options->on_news(pt_recorder_run(watcher->recorder)->id, options->data);
+}
+
 void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, double seconds)
 {
     watcher->ending = true;
@@ -258,4 +317,5 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     }
     end.precedents = precedents;
     emit(watcher, &end);
+    tell_of_end(watcher, outcome, stopped);
 }

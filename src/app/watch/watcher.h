@@ -47,6 +47,10 @@ typedef struct {
     PtRecorderOptions recording;
     double false_alarms;
     void (*on_event)(const PtWatchEvent *event, void *data);
+    /* Told when the stored run has a verdict worth sending; may be NULL. A warning is worth it only at a budget of
+     * `false_alarms` for the whole pipeline of `legs` jobs. With 0 they are counted in the store. */
+    void (*on_news)(const char *run_id, void *data);
+    int64_t legs;
     void *data;
 } PtWatcherOptions;
 

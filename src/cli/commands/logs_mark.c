@@ -15,16 +15,6 @@ static bool read_arguments(PtCall *call, PtOutcome *outcome, const char **name, 
                    arguments[0]);
 }
 
-/* Within a CI job that is the job's own run, and never one that merely came last. */
-static PtRun *find_own_run(PtCall *call, PtStore *store, GError **error)
-{
-    const PtRunContext *context = pt_call_context(call);
-    PtRunFilter filter = {.project = context->project, .job = context->job, .run = context->run};
-    if (context->run && (pt_call_given(call, "attempt") || (context->system && !pt_call_given(call, "run"))))
-        filter.attempt = context->attempt;
-    return pt_runs_find(store, &filter, error);
-}
-
 static bool run(PtCall *call, GError **error)
 {
     PtOutcome outcome = PT_OUTCOME_UNKNOWN;
@@ -34,7 +24,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, error);
     if (!store)
         return false;
-    g_autoptr(PtRun) found = name ? pt_call_find_run(call, store, name, error) : find_own_run(call, store, error);
+    g_autoptr(PtRun) found = pt_call_find_own_run(call, store, name, error);
     if (!found || !pt_run_set_outcome(store, found, outcome, PT_OUTCOME_FROM_MARK, error) ||
         !pt_history_learn(store, found->project, found->job, found->lineage, error))
         return false;

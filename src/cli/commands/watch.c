@@ -3,6 +3,7 @@
 #include "app/watch/signals.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/notify.h"
 #include "cli/storage.h"
 
 #include <sys/wait.h>
@@ -45,6 +46,11 @@ static const PtOption options[] = {
      .help = "Run this shell command at the warning",
      .setting = true},
     {.name = "cancel", .kind = PT_OPTION_FLAG, .help = "Stop the command at the warning", .setting = true},
+    {.name = "legs",
+     .kind = PT_OPTION_INTEGER,
+     .value_name = "N",
+     .help = "The pipeline's jobs, which share the budget for --notify; counted in the store if not given",
+     .setting = true},
     PT_RECORDING_OPTIONS,
     {0},
 };
@@ -82,6 +88,9 @@ static void read_settings(PtCall *call, PtAnalyserOptions *analyser, PtRetention
     pt_call_recording(call, &analyser->recording, retention, &error);
     forgive("", &error);
 
+    pt_call_delivery(call, &analyser->delivery, &error);
+    forgive("", &error);
+
     const char *events = pt_call_text(call, "events");
     analyser->events = events && *events ? pt_analyser_open_events(events, &error) : -1;
     forgive("", &error);
@@ -108,9 +117,11 @@ static bool run(PtCall *call, GError **error)
         .follow = relay.follow,
         .on_alert = pt_call_text(call, "on-alert"),
         .cancel = pt_call_flag(call, "cancel") && *relay.command,
+        .legs = pt_call_integer(call, "legs"),
         .shadow = pt_call_flag(call, "shadow"),
     };
     read_settings(call, &analyser, &retention);
+    G_GNUC_UNUSED g_autoptr(GPtrArray) channels = analyser.delivery.channels;
     relay.analyse_data = &analyser;
     relay.may_cancel = analyser.cancel;
 
@@ -132,7 +143,7 @@ const PtCommand pt_command_watch = {
                    "  make test 2>&1 | portent watch --job test\n"
                    "  portent watch --job nightly --follow build.log --pid 4242",
     .topic = PT_TOPIC_LOGS,
-    .takes = PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_RUN | PT_TAKES_MODEL,
+    .takes = PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_RUN | PT_TAKES_MODEL | PT_TAKES_NOTIFY,
     .options = options,
     .max_arguments = PT_ANY_COUNT,
     .wraps_a_job = true,

@@ -63,23 +63,9 @@ PtReplayInput *pt_replay_input_from_manifest(const char *path, const PtTableOpti
     return g_steal_pointer(&input);
 }
 
-static bool scan_piece(const PtLogPiece *piece, void *scanner, GError **error G_GNUC_UNUSED)
-{
-    if (piece->skipped_bytes) {
-        pt_scanner_finish(scanner);
-        pt_scanner_restart(scanner, (uint64_t)piece->line, 0);
-    }
-    pt_scanner_feed(scanner, piece->text, piece->size);
-    return true;
-}
-
 static bool scan_stored(const void *run, PtLineSink sink, void *context, void *store, GError **error)
 {
-    g_autoptr(PtScanner) scanner = pt_scanner_new(sink, context);
-    if (!pt_run_visit_log(store, run, scan_piece, scanner, error))
-        return false;
-    pt_scanner_finish(scanner);
-    return true;
+    return pt_run_scan_log(store, run, sink, context, NULL, error);
 }
 
 static GArray *load_clock(const void *run, void *store, GError **error)

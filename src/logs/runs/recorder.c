@@ -204,6 +204,22 @@ static bool store_causes(const PtRecorder *recorder, const PtStepResult *result,
                              error);
 }
 
+bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GError **error)
+{
+    g_autoptr(GBytes) curve = pt_curve_encode(so_far->curve, so_far->curve_length);
+    g_autoptr(PtTransaction) transaction = pt_store_begin(recorder->store, error);
+    Totals totals;
+    return transaction &&
+           pt_store_execute(recorder->store,
+                            "UPDATE run_steps SET alert_line = ?4, alert_at = ?5, curve = ?6 "
+                            "WHERE project = ?1 AND run_id = ?2 AND step = ?3",
+                            PT_VALUES(PT_RUN_KEY(recorder->run), PT_INT(recorder->step), PT_INT(so_far->alert_line),
+                                      PT_INT(so_far->alert_at), PT_BYTES(curve)),
+                            error) &&
+           update_run(recorder, &totals, error) && store_causes(recorder, so_far, &totals, error) &&
+           pt_transaction_commit(transaction, error);
+}
+
 static bool store_result(PtRecorder *recorder, const PtStepResult *result, GError **error)
 {
     g_autoptr(PtTransaction) transaction = pt_store_begin(recorder->store, error);

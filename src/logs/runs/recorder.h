@@ -54,6 +54,9 @@ void pt_recorder_write(PtRecorder *recorder, const void *bytes, size_t size);
 /* Sends what is buffered to the store. Call it every few seconds, so that a killed job keeps its log. */
 void pt_recorder_flush(PtRecorder *recorder);
 
+/* Stores the alert and the curve of a step that goes on, with the lines behind the alert as its causes. */
+bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GError **error);
+
 /* Stores the rest and the result, teaches the job's memory and applies retention. */
 bool pt_recorder_finish(PtRecorder *recorder, const PtStepResult *result, GError **error);
 

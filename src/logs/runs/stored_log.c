@@ -124,3 +124,32 @@ GBytes *pt_run_load_log(PtStore *store, const PtRun *run, GError **error)
         return NULL;
     return g_string_free_to_bytes(g_steal_pointer(&text));
 }
+
+typedef struct {
+    PtScanner *scanner;
+    bool abridged;
+} Scan;
+
+static bool scan_piece(const PtLogPiece *piece, void *data, G_GNUC_UNUSED GError **error)
+{
+    Scan *scan = data;
+    if (piece->skipped_bytes) {
+        scan->abridged = true;
+        pt_scanner_finish(scan->scanner);
+        pt_scanner_restart(scan->scanner, (uint64_t)piece->line, 0);
+    }
+    pt_scanner_feed(scan->scanner, piece->text, piece->size);
+    return true;
+}
+
+bool pt_run_scan_log(PtStore *store, const PtRun *run, PtLineSink sink, void *context, bool *abridged, GError **error)
+{
+    g_autoptr(PtScanner) scanner = pt_scanner_new(sink, context);
+    Scan scan = {.scanner = scanner};
+    if (!pt_run_visit_log(store, run, scan_piece, &scan, error))
+        return false;
+    pt_scanner_finish(scanner);
+    if (abridged)
+        *abridged = scan.abridged;
+    return true;
+}

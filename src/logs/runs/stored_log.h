@@ -1,6 +1,7 @@
 /* Reads back the redacted log of a stored run. */
 #pragma once
 
+#include "logs/line/scanner.h"
 #include "logs/runs/run.h"
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef bool (*PtLogPieceFunc)(const PtLogPiece *piece, void *data, GError **err
 
 /* Visits the log in order, in bounded memory. An unfinished line that another step follows gets its LF. */
 bool pt_run_visit_log(PtStore *store, const PtRun *run, PtLogPieceFunc visit, void *data, GError **error);
+
+/* Gives `sink` its lines. `abridged`, which may be NULL, tells whether some were not stored. */
+bool pt_run_scan_log(PtStore *store, const PtRun *run, PtLineSink sink, void *context, bool *abridged, GError **error);
 
 /* The whole log. Lines that were not stored are empty, so that every line keeps its number. */
 GBytes *pt_run_load_log(PtStore *store, const PtRun *run, GError **error);

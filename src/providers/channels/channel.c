@@ -8,7 +8,7 @@ static const PtChannelKind channels[] = {
     {.name = "annotations", .send = pt_send_annotations},
     {.name = "summary", .send = pt_send_summary},
     {.name = "slack", .send = pt_send_slack},
-    {.name = "slack-author", .send = pt_send_slack_author, .needs_author = true},
+    {.name = "slack-author", .send = pt_send_slack_author},
     {.name = "mattermost", .send = pt_send_mattermost},
     {.name = "teams", .send = pt_send_teams},
     {.name = "webhook", .send = pt_send_webhook},

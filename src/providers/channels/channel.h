@@ -15,7 +15,6 @@ typedef struct {
     const char *name;
     /* It keeps one text up to date, so it may be given any verdict any number of times. The others add a message. */
     bool updates;
-    bool needs_author;
     bool (*send)(const PtDelivery *delivery, GError **error);
 } PtChannelKind;
 

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <xxhash.h>
 
 #define ENTRY_START "\n<!-- portent:"
 
@@ -102,7 +101,7 @@ static bool same_first_line(const char *first, const char *second)
 
 PtEntryChange pt_comment_body_add(PtCommentBody *body, const PtNotice *notice)
 {
-    Entry entry = {XXH3_64bits(notice->job, strlen(notice->job)) >> 24, notice->started_at, notice->state, NULL};
+    Entry entry = {notice->job_key, notice->started_at, notice->state, NULL};
     const Entry *known = find_entry(body, entry.job);
     if (known ? is_older(&entry, known) : !pt_notice_is_bad(notice))
         return PT_ENTRY_NOT_NEEDED;

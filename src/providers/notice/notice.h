@@ -30,10 +30,11 @@ typedef struct {
 
 typedef struct {
     PtNoticeState state;
-    char *job;      /* others' */
-    char *headline; /* ours; follows the job's name, as in "failed: your change" */
-    char *reason;   /* ours; the main evidence in a sentence, or NULL */
-    char *key_line; /* others', or NULL */
+    char *job;        /* others' */
+    uint64_t job_key; /* of its whole name */
+    char *headline;   /* ours; follows the job's name, as in "failed: your change" */
+    char *reason;     /* ours; the main evidence in a sentence, or NULL */
+    char *key_line;   /* others', or NULL */
     GPtrArray *sections, *places;
     char *url;                   /* the run's page, fit to stand in any markup; or NULL */
     char *commit, *pull_request; /* or NULL */

@@ -1,0 +1,86 @@
+#include "app/verdict/blame.h"
+
+#include "app/verdict/change.h"
+
+static const struct {
+    const char *name, *words;
+} BLAMES[] = {
+    [PT_BLAME_UNKNOWN] = {"unknown", "not known whose problem"},
+    [PT_BLAME_CHANGE] = {"change", "your change"},
+    [PT_BLAME_FLAKE] = {"flake", "a known flake"},
+    [PT_BLAME_MAIN] = {"main", "already broken on the main branch"},
+    [PT_BLAME_INFRASTRUCTURE] = {"infrastructure", "infrastructure"},
+};
+
+const char *pt_blame_name(PtBlame blame)
+{
+    return BLAMES[blame].name;
+}
+
+const char *pt_blame_words(PtBlame blame)
+{
+    return BLAMES[blame].words;
+}
+
+static G_GNUC_PRINTF(3, 4) bool conclude(PtVerdict *verdict, PtBlame blame, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    verdict->blame = blame;
+    verdict->reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+static bool blame_infrastructure(PtVerdict *verdict)
+{
+    const PtInfrastructureFault *found = &verdict->infrastructure;
+    return found->fault && conclude(verdict, PT_BLAME_INFRASTRUCTURE, "Line %" G_GUINT64_FORMAT " says that %s.",
+                                    found->line, found->fault);
+}
+
+static bool blame_flake(PtVerdict *verdict)
+{
+    if (verdict->same_commit_pass)
+        return conclude(verdict, PT_BLAME_FLAKE, "The same commit passed this job in run %.*s.", PT_RUN_ID_SHORT,
+                        verdict->same_commit_pass->id);
+    if (verdict->alike && 2 * verdict->alike_passed >= verdict->alike)
+        return conclude(verdict, PT_BLAME_FLAKE, "Of the last failures with this cause, %d of %d passed on a rerun.",
+                        verdict->alike_passed, verdict->alike);
+    return false;
+}
+
+static bool blame_main(PtVerdict *verdict)
+{
+    return verdict->main_failed_alike &&
+           conclude(verdict, PT_BLAME_MAIN, "The job's previous run on the main branch, %.*s, failed the same way.",
+                    PT_RUN_ID_SHORT, verdict->main_run->id);
+}
+
+static bool blame_change(PtVerdict *verdict)
+{
+    const PtCauses *causes = verdict->explanation->causes;
+    if (!causes->count)
+        return false;
+    g_autofree char *file = pt_verdict_locate(&verdict->change, causes->items->source_file);
+    if (file && verdict->change.changed &&
+        g_ptr_array_find_with_equal_func(verdict->change.changed, file, g_str_equal, NULL))
+        return conclude(verdict, PT_BLAME_CHANGE, "The cause is in a file that this change touches.");
+    return verdict->main_run && verdict->main_run->outcome == PT_OUTCOME_PASS &&
+           conclude(verdict, PT_BLAME_CHANGE,
+                    "The job's previous run on the main branch passed, and this is no known flake.");
+}
+
+static void admit_ignorance(PtVerdict *verdict)
+{
+    conclude(verdict, PT_BLAME_UNKNOWN, "%s",
+             !verdict->explanation->causes->count ? "Nothing in the log stands out."
+             : verdict->main_run                  ? "The main branch fails too, but in another way."
+                                                  : "The store has no earlier run of this job on the main branch.");
+}
+
+void pt_verdict_assign_blame(PtVerdict *verdict)
+{
+    if (!blame_infrastructure(verdict) && !blame_flake(verdict) && !blame_main(verdict) && !blame_change(verdict))
+        admit_ignorance(verdict);
+}

@@ -1,0 +1,107 @@
+#include "app/verdict/verdict.h"
+
+#include "app/verdict/blame.h"
+#include "app/verdict/change.h"
+#include "logs/cause/finder.h"
+#include "logs/runs/neighbours.h"
+
+#include <math.h>
+
+enum {
+    RECENT_FAILURES = 10
+};
+
+static PtNoticeState find_state(const PtRun *run)
+{
+    if (run->stopped) /* Portent cancelled it, so the warning is all there is */
+        return PT_NOTICE_WARNING;
+    switch (run->outcome) {
+    case PT_OUTCOME_PASS:
+        return PT_NOTICE_PASSED;
+    case PT_OUTCOME_FAIL:
+        return PT_NOTICE_FAILED;
+    case PT_OUTCOME_CANCELLED:
+        return PT_NOTICE_CANCELLED;
+    default:
+        return run->alert_at ? PT_NOTICE_WARNING : PT_NOTICE_RUNNING;
+    }
+}
+
+static bool count_reruns(PtStore *store, PtVerdict *verdict, uint64_t signature, GError **error)
+{
+    g_autoptr(GPtrArray) alike =
+        pt_runs_with_cause(store, verdict->run->project, signature, verdict->run, RECENT_FAILURES, NULL, error);
+    for (guint i = 0; alike && i < alike->len; i++) {
+        g_autoptr(PtRun) rerun = NULL;
+        if (!pt_run_find_passing_rerun(store, alike->pdata[i], &rerun, error))
+            return false;
+        verdict->alike++;
+        verdict->alike_passed += rerun != NULL;
+    }
+    return alike;
+}
+
+static bool compare_with_main(PtStore *store, PtVerdict *verdict, GError **error)
+{
+    const PtCauses *causes = verdict->explanation->causes;
+    if (!pt_run_find_previous_on_default(store, verdict->run, &verdict->main_run, error))
+        return false;
+    if (!causes->count || !verdict->main_run || verdict->main_run->outcome != PT_OUTCOME_FAIL)
+        return true;
+    g_autoptr(GArray) theirs = pt_run_load_causes(store, verdict->main_run, error);
+    for (guint i = 0; theirs && i < theirs->len; i++)
+        verdict->main_failed_alike |= g_array_index(theirs, PtRunCause, i).signature == causes->items->signature;
+    return theirs;
+}
+
+static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOptions *options, GError **error)
+{
+    const PtRun *run = verdict->run;
+    PtExplainRequest request = {options->cause_model, options->context, .stored.run = run->id, .failed = true,
+                                .limit = PT_DEFAULT_CAUSES};
+    verdict->explanation = pt_explain(store, &request, error);
+    if (!verdict->explanation)
+        return false;
+    const PtCauses *causes = verdict->explanation->causes;
+    verdict->same_commit_pass = g_steal_pointer(&verdict->explanation->rerun);
+    return pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
+           (verdict->same_commit_pass || pt_run_find_earlier_pass(store, run, &verdict->same_commit_pass, error)) &&
+           (!causes->count || count_reruns(store, verdict, causes->items->signature, error)) &&
+           compare_with_main(store, verdict, error);
+}
+
+PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error)
+{
+    g_autoptr(PtVerdict) verdict = g_new0(PtVerdict, 1);
+    verdict->run = run;
+    verdict->state = find_state(run);
+    g_autoptr(GArray) curve = pt_run_load_curve(store, run, error);
+    if (!curve)
+        return NULL;
+    verdict->probability = curve->len ? g_array_index(curve, PtVerdictPoint, curve->len - 1).probability : NAN;
+    pt_verdict_change_find(&verdict->change, run, options);
+
+    if (verdict->state == PT_NOTICE_WARNING && !(verdict->alert_lines = pt_run_load_causes(store, run, error)))
+        return NULL;
+    if (verdict->state == PT_NOTICE_FAILED) {
+        if (!study_failure(store, verdict, options, error))
+            return NULL;
+        pt_verdict_assign_blame(verdict);
+    }
+    return g_steal_pointer(&verdict);
+}
+
+void pt_verdict_free(PtVerdict *verdict)
+{
+    if (!verdict)
+        return;
+    pt_run_free(verdict->run);
+    pt_run_free(verdict->same_commit_pass);
+    pt_run_free(verdict->main_run);
+    pt_explanation_free(verdict->explanation);
+    pt_verdict_change_clear(&verdict->change);
+    g_clear_pointer(&verdict->alert_lines, g_array_unref);
+    g_free(verdict->infrastructure.text);
+    g_free(verdict->reason);
+    g_free(verdict);
+}

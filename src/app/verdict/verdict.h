@@ -1,0 +1,52 @@
+/* All that is known of a run, and whose problem it is. */
+#pragma once
+
+#include "app/explain.h"
+#include "logs/cause/infrastructure.h"
+#include "providers/notice/notice.h"
+
+typedef enum {
+    PT_BLAME_UNKNOWN,
+    PT_BLAME_CHANGE,
+    PT_BLAME_FLAKE,
+    PT_BLAME_MAIN,
+    PT_BLAME_INFRASTRUCTURE,
+} PtBlame;
+
+/* The checkout's part in a verdict. */
+typedef struct {
+    char *top;          /* where paths in the log are looked for */
+    GPtrArray *changed; /* paths; NULL if the run's commit is not here */
+    char *author;       /* an e-mail address, or NULL */
+} PtVerdictChange;
+
+typedef struct {
+    PtRun *run;
+    PtNoticeState state;
+    double probability;         /* the latest; NAN if unknown */
+    GArray *alert_lines;        /* PtRunCause; only of a warning */
+    PtExplanation *explanation; /* only of a failure, as is all that follows */
+    PtInfrastructureFault infrastructure;
+    PtRun *same_commit_pass;
+    PtRun *main_run; /* the job's previous run on the default branch */
+    bool main_failed_alike;
+    int alike, alike_passed; /* recent failures with this cause, and those of them that passed on a rerun */
+    PtVerdictChange change;
+    PtBlame blame;
+    char *reason; /* the evidence for `blame`, in our own words; NULL unless it failed */
+} PtVerdict;
+
+typedef struct {
+    const PtRunContext *context;
+    const PtCauseModel *cause_model;
+    const char *const *models; /* paths given with --model */
+    const char *folder;        /* in the checkout */
+} PtVerdictOptions;
+
+/* Takes over `run`. */
+PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error);
+void pt_verdict_free(PtVerdict *verdict);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtVerdict, pt_verdict_free)
+
+PtNotice *pt_verdict_to_notice(const PtVerdict *verdict);
+json_t *pt_verdict_to_json(const PtVerdict *verdict);

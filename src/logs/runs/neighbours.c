@@ -1,0 +1,59 @@
+#include "logs/runs/neighbours.h"
+
+#include "logs/runs/run_rows.h"
+
+bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, PtRun **main_run, GError **error)
+{
+    /* Another try of the same run or commit says nothing of what came before the change. */
+    return pt_runs_select_one(store,
+                              "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND lineage = '' AND started_at <= ?4 "
+                              "AND outcome IN ('pass', 'fail') AND coalesce(name, '') <> ?5 "
+                              "AND coalesce(commit_sha, '') <> ?6 ORDER BY started_at DESC, id DESC LIMIT 1",
+                              PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at),
+                                        PT_TEXT(run->name ? run->name : "\n"),
+                                        PT_TEXT(run->name && run->commit && !*run->lineage ? run->commit : "\n")),
+                              main_run, error);
+}
+
+bool pt_run_find_earlier_pass(PtStore *store, const PtRun *run, PtRun **passed, GError **error)
+{
+    return pt_runs_select_one(
+        store,
+        "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome = 'pass' AND started_at < ?4 "
+        "AND name IS NOT NULL AND commit_sha = ?5 AND lineage = ?6 ORDER BY started_at DESC LIMIT 1",
+        PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->commit : NULL),
+                  PT_TEXT(run->lineage)),
+        passed, error);
+}
+
+static void clear_cause(void *cause)
+{
+    g_free((char *)((PtRunCause *)cause)->text);
+}
+
+GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error)
+{
+    g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(PtRunCause));
+    g_array_set_clear_func(causes, clear_cause);
+    g_autoptr(PtQuery) query = pt_store_query(
+        store, "SELECT signature, line, text FROM run_causes WHERE project = ?1 AND run_id = ?2 ORDER BY place",
+        PT_VALUES(PT_RUN_KEY(run)));
+    while (pt_query_next(query)) {
+        const char *text = pt_query_text(query, 2);
+        PtRunCause cause = {(uint64_t)pt_query_int(query, 0), pt_query_int(query, 1), g_strdup(text ? text : "")};
+        g_array_append_val(causes, cause);
+    }
+    return pt_query_check(query, error) ? g_steal_pointer(&causes) : NULL;
+}
+
+bool pt_runs_count_legs(PtStore *store, const char *project, int64_t *legs, GError **error)
+{
+    bool counted = pt_store_select_int(
+        store,
+        "SELECT count(DISTINCT job) AS legs FROM (SELECT job, coalesce(commit_sha, name) AS pipeline FROM runs "
+        "WHERE project = ?1 ORDER BY started_at DESC LIMIT 1000) AS recent WHERE pipeline IS NOT NULL "
+        "GROUP BY pipeline ORDER BY legs DESC LIMIT 1",
+        PT_VALUES(PT_TEXT(project)), legs, error);
+    *legs = MAX(*legs, 1);
+    return counted;
+}
