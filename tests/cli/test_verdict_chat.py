@@ -47,15 +47,15 @@ def test_teams_gets_a_card_of_text_runs(portent):
 @pytest.mark.parametrize("channel, limit", [("slack", 20000), ("teams", 21000), ("mattermost", 16383)])
 def test_a_huge_cause_fits(portent, channel, limit):
     trace = "".join(f'  File "a.py", line {n}, in f' + '"\\@é\u0301`' * 600 + "\n" for n in range(60))
-    request = send(portent, channel, f"Traceback (most recent call last):\n{trace}ValueError: {'<' * 9000}\n", "`" * 900)
-    assert len(request.body) < limit
+    log = f"Traceback (most recent call last):\n{trace}ValueError: {'<' * 9000}\n"
+    assert len(send(portent, channel, log, job="`" * 900).body) < limit
 
 
 def test_slack_finds_the_author(portent):
     class Slack(StandIn):
         def answer(self, request):
             known = request.path == "/chat.postMessage" or request.query == {"email": "dev+ci@team.example"}
-            return Reply(body={"ok": True, "user": {"id": "U7"}} if known else {"ok": False, "error": "users_not_found"})
+            return Reply(body={"ok": known, **({"user": {"id": "U7"}} if known else {"error": "users_not_found"})})
 
     record(portent, BUG)
     with Slack() as slack:
@@ -69,8 +69,9 @@ def test_slack_finds_the_author(portent):
 
 def test_gerrit_gets_a_message_and_no_vote(portent):
     with StandIn() as gerrit:
-        env = {"JENKINS_URL": gerrit.url, "BUILD_NUMBER": "1", "GERRIT_CHANGE_NUMBER": "42", "GERRIT_PATCHSET_NUMBER": "3",
-               "PORTENT_GERRIT_URL": gerrit.url + "/r/", "PORTENT_GERRIT_USER": "ci", "PORTENT_GERRIT_TOKEN": "pass-word"}
+        env = {"JENKINS_URL": gerrit.url, "BUILD_NUMBER": "1", "GERRIT_CHANGE_NUMBER": "42",
+               "GERRIT_PATCHSET_NUMBER": "3", "PORTENT_GERRIT_URL": gerrit.url + "/r/",
+               "PORTENT_GERRIT_USER": "ci", "PORTENT_GERRIT_TOKEN": "pass-word"}
         record(portent, HOSTILE, "--notify", "gerrit", env=env)
     request = gerrit.requests[-1]
     assert request.path == "/r/a/changes/42/revisions/3/review"

@@ -47,7 +47,7 @@ def test_legs_that_post_at_once_share_the_comment(portent):
 
 def test_a_full_comment_drops_evidence_before_verdicts(portent):
     with Forge() as forge:
-        entries = (f"\n<!-- portent:{number:x} 1 4 -->\n`leg-{number}` failed\n\n{'x' * 500}\n" for number in range(250))
+        entries = (f"\n<!-- portent:{leg:x} 1 4 -->\n`leg-{leg}` failed\n\n{'x' * 500}\n" for leg in range(250))
         forge.add("<!-- portent -->" + "".join(entries), Forge.US)
         record(portent, BUG, env=github(forge))
         assert notify(portent, github(forge)).stderr == ""

@@ -57,7 +57,8 @@ class Forge(StandIn):
     def read(self, request):
         assert request.path in self.LISTS
         page = int(request.query.get("page", 1))
-        more = {"Link": f'<{self.url}{request.path}?page={page + 1}>; rel="next"'} if len(self.comments) > 2 * page else {}
+        link = f'<{self.url}{request.path}?page={page + 1}>; rel="next"'
+        more = {"Link": link} if len(self.comments) > 2 * page else {}
         return Reply(body=list(self.comments.values())[2 * page - 2:2 * page], headers=more)
 
     def write(self, request):
