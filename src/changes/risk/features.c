@@ -9,7 +9,6 @@
 enum {
     STUDIED_FILES = 12,
     PARTNERED_FILES = 4,
-    KEYWORD_SLOTS = 512,
 };
 
 #define MATTER(name, matter, direction) PT_ABOUT_##matter,
@@ -17,64 +16,21 @@ enum {
 const uint8_t pt_risk_feature_matters[PT_RISK_FEATURE_COUNT] = {PT_RISK_FEATURES(MATTER)};
 const int8_t pt_risk_feature_directions[PT_RISK_FEATURE_COUNT] = {PT_RISK_FEATURES(DIRECTION)};
 
-/* Tokens that most languages share. */
-static const char *const KEYWORDS[PT_RISK_FEATURE_COUNT] = {
-    [PT_RISK_BRANCHES] = "if else elif elsif case switch match when unless && || ?",
-    [PT_RISK_LOOPS] = "for while foreach forEach loop until",
-    [PT_RISK_EXITS] = "return goto break continue throw raise yield",
-    [PT_RISK_MEMORY] = "malloc calloc realloc free new delete memcpy memset memmove strcpy strncpy strdup strlen "
-                       "snprintf sprintf sizeof unsafe close",
-    [PT_RISK_CONCURRENCY] = "lock unlock Lock Unlock mutex Mutex atomic thread Thread async await chan volatile "
-                            "synchronized pthread_mutex_lock pthread_mutex_unlock",
-    [PT_RISK_ERRORS] = "err error errno NULL nullptr null nil None catch except try finally",
-};
-
-typedef struct {
-    uint32_t hash;
-    uint8_t feature; /* 0 in an empty slot */
-} Keyword;
-
-static size_t slot_of(const Keyword *table, uint32_t hash)
+static void describe_tokens(float *values, const uint32_t *counts)
 {
-    size_t slot = hash % KEYWORD_SLOTS;
-    while (table[slot].feature && table[slot].hash != hash)
-        slot = (slot + 1) % KEYWORD_SLOTS;
-    return slot;
-}
-
-static const Keyword *keywords(void)
-{
-    static Keyword table[KEYWORD_SLOTS];
-    static gsize ready;
-    if (g_once_init_enter(&ready)) {
-        for (unsigned feature = 0; feature < PT_RISK_FEATURE_COUNT; feature++)
-            for (const char *at = KEYWORDS[feature]; at && *at; at += strspn(at, " ")) {
-                uint32_t hash = pt_token_hash(at, strcspn(at, " "));
-                table[slot_of(table, hash)] = (Keyword){hash, (uint8_t)feature};
-                at += strcspn(at, " ");
-            }
-        g_once_init_leave(&ready, 1);
-    }
-    return table;
-}
-
-static void describe_tokens(float *values, const PtCommitView *view)
-{
-    const Keyword *table = keywords();
-    double added = 0;
-    double kept = 0;
-    for (const PtToken *token = view->tokens; view->n_tokens && token < view->tokens + view->n_tokens; token++) {
-        uint8_t feature = table[slot_of(table, token->hash)].feature;
-        if (feature)
-            values[feature] += (float)token->added;
-        if (feature == PT_RISK_BRANCHES)
-            values[PT_RISK_NEW_BRANCHES] += (float)MAX(token->added - token->deleted, 0);
-        values[PT_RISK_DISTINCT_TOKENS] += (float)(token->added > 0);
-        values[PT_RISK_FRESH_TOKENS] += (float)(token->deleted == 0);
-        added += token->added;
-        kept += MIN(token->added, token->deleted);
-    }
-    values[PT_RISK_KEPT_TOKEN_SHARE] = (float)pt_ratio(kept, added);
+    static const uint8_t COUNTED[][2] = {
+        {PT_RISK_BRANCHES, PT_TOKEN_BRANCHES}, {PT_RISK_LOOPS, PT_TOKEN_LOOPS}, {PT_RISK_EXITS, PT_TOKEN_EXITS},
+        {PT_RISK_MEMORY, PT_TOKEN_MEMORY}, {PT_RISK_CONCURRENCY, PT_TOKEN_CONCURRENCY}, {PT_RISK_ERRORS, PT_TOKEN_ERRORS},
+        {PT_RISK_CALLS, PT_TOKEN_CALLS}, {PT_RISK_ASSIGNMENTS, PT_TOKEN_ASSIGNMENTS}, {PT_RISK_INDEXES, PT_TOKEN_INDEXES},
+        {PT_RISK_STRINGS, PT_TOKEN_STRINGS}, {PT_RISK_COMMENTS, PT_TOKEN_COMMENT_LINES},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(COUNTED); i++)
+        values[COUNTED[i][0]] = (float)counts[COUNTED[i][1]];
+    float code = (float)counts[PT_TOKEN_CODE_LINES];
+    values[PT_RISK_FRESH_LINES] = fmaxf(code - (float)counts[PT_TOKEN_MOVED_LINES], 0);
+    values[PT_RISK_MOVED_SHARE] = (float)pt_ratio(counts[PT_TOKEN_MOVED_LINES], code);
+    values[PT_RISK_DECLARATION_SHARE] = (float)fmin(pt_ratio(counts[PT_TOKEN_DECLARATIONS], code), 1);
+    values[PT_RISK_NEW_BRANCHES] = fmaxf(values[PT_RISK_BRANCHES] - (float)counts[PT_TOKEN_DELETED_BRANCHES], 0);
 }
 
 static bool is_header(const char *path)
@@ -233,7 +189,7 @@ void pt_risk_features(PtRiskFeatures *features, const PtPast *past, uint32_t kno
                                      [PT_RISK_SEXP] = (float)metrics->sexp,
                                  }};
     describe_lines(features->values, past->mined, view);
-    describe_tokens(features->values, view);
+    describe_tokens(features->values, view->commit->tokens);
     describe_files(features, past, known, view);
     describe_message(features->values, view);
 }
