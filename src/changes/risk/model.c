@@ -100,14 +100,13 @@ bool pt_risk_model_save(const PtRiskModel *model, const char *path, GError **err
 static void add_stream(PtDataset *rows, const PtChangeStream *stream, double wait)
 {
     uint32_t settled = pt_stream_settled(stream, stream->count, wait);
-    g_autofree float *maturity = pt_stream_maturity(stream, stream->count, 0, settled);
     for (uint32_t i = 0; i < settled; i++) {
         float values[PT_RISK_FEATURE_COUNT];
         memcpy(values, pt_stream_row(stream, i).values, sizeof values);
         if (i % MESSAGELESS_EVERY == 0)
             pt_risk_forget_message(values);
         bool blamed = stream->changes[i].blamed_from != PT_NEVER;
-        pt_dataset_add(rows, row_of(values), blamed, blamed ? 1 : maturity[i]);
+        pt_dataset_add(rows, row_of(values), blamed, blamed ? 1 : pt_stream_maturity(stream, stream->count, i));
     }
 }
 

@@ -3,20 +3,21 @@
 #include "changes/risk/own.h"
 
 #include "learn/ensemble.h"
-#include "learn/linear.h"
 #include "learn/metrics.h"
 
 enum {
     WINDOW = 6000,      /* settled changes to learn from */
     MIN_PER_CLASS = 20, /* on each side of the trial */
     TRUST_STEPS = 4,
+    CALIBRATION_ROUNDS = 8,
     MIN_STEP = 16,
     MAX_STEP = 1024,
 };
 
 #define TRIAL_SHARE 0.3
 #define RATE_HALF_LIFE 1000.0F /* changes */
-#define ANCHOR_WEIGHT 6.0F
+#define ANCHOR_WEIGHT 30.0
+#define MIN_SLOPE 0.2F /* a few labels must not turn the ranking upside down */
 /* The gain in AUC that each step of trust must bring, over the square root of the trial's defects. */
 #define PROOF 0.01
 #define TREE_PARAMS "trees=60 learning_rate=0.08 leaves=8 min_leaf=30 l2=20 feature_share=0.3 bins=32"
@@ -53,31 +54,55 @@ float pt_own_probability(const PtOwnModel *model, PtRow row, float prior)
     return pt_sigmoid(model->bias + model->slope * (prior + model->trust * correction(model->trees, row)));
 }
 
+/* The gradient and the information matrix of the likelihood, by bias and slope. */
+typedef struct {
+    double by_bias, by_slope;
+    double bias_bias, bias_slope, slope_slope;
+} Scoring;
+
+/* A change is seen to be blamed with the chance `maturity` times its risk. */
+static void add_evidence(Scoring *sums, const PtOwnModel *model, double margin, double blamed, double maturity,
+                         double weight)
+{
+    double risk = pt_sigmoid((float)CLAMP(model->bias + model->slope * margin, -12, 12));
+    double seen = maturity * risk;
+    double gradient = weight * (blamed - seen) * (1 - risk) / (1 - seen);
+    double information = weight * seen * (1 - risk) * (1 - risk) / (1 - seen);
+    sums->by_bias += gradient;
+    sums->by_slope += gradient * margin;
+    sums->bias_bias += information;
+    sums->bias_slope += information * margin;
+    sums->slope_slope += information * margin * margin;
+}
+
+/* Fisher scoring. Made-up changes, on which the margins are exactly right, hold the line steady. */
 void pt_own_calibrate(PtOwnModel *model, const PtChangeStream *stream, uint32_t checkpoint, uint32_t first,
                       uint32_t end, const float *margins)
 {
-    g_autofree float *maturity = pt_stream_maturity(stream, checkpoint, pt_own_first_needed(stream, end, 0), end);
-    const float *trust_in_clean = maturity + (first - pt_own_first_needed(stream, end, 0));
-    g_autoptr(PtDataset) rows = pt_dataset_new_dense(1);
-    for (uint32_t i = first; i < end; i++) {
-        bool blamed = stream->changes[i].blamed_from <= checkpoint;
-        float weight = exp2f(-(float)(end - i) / RATE_HALF_LIFE) * (blamed ? 1 : trust_in_clean[i - first]);
-        pt_dataset_add(rows, pt_row_dense(&margins[i - first], 1), blamed, weight);
+    model->slope = 1;
+    model->bias = 0;
+    for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
+        Scoring sums = {0};
+        double found = 0;
+        double findable = 0;
+        for (uint32_t i = first; i < end; i++) {
+            bool blamed = stream->changes[i].blamed_from <= checkpoint;
+            double weight = exp2f(-(float)(end - i) / RATE_HALF_LIFE);
+            double maturity = pt_stream_maturity(stream, checkpoint, i);
+            add_evidence(&sums, model, margins[i - first], blamed, maturity, weight);
+            found += weight * blamed;
+            findable += weight * maturity;
+        }
+        for (int margin = -4; margin <= 1; margin++)
+            add_evidence(&sums, model, margin, pt_sigmoid((float)margin), 1, ANCHOR_WEIGHT);
+        double determinant = sums.bias_bias * sums.slope_slope - sums.bias_slope * sums.bias_slope;
+        double bias_step = (sums.slope_slope * sums.by_bias - sums.bias_slope * sums.by_slope) / determinant;
+        double slope_step = (sums.bias_bias * sums.by_slope - sums.bias_slope * sums.by_bias) / determinant;
+        double damping = fmax(1, fabs(bias_step) + 2 * fabs(slope_step));
+        model->bias += (float)(bias_step / damping);
+        model->slope = fmaxf(model->slope + (float)(slope_step / damping), MIN_SLOPE);
+        model->defect_rate = findable > 0 ? (float)fmin(found / findable, 1) : NAN;
     }
-    double weights[2];
-    double total = pt_dataset_class_weights(rows, weights);
-    model->defect_rate = total > 0 ? (float)(weights[1] / total) : NAN;
-    for (int step = -5; step <= 1; step++) {
-        float margin = (float)step;
-        pt_dataset_add(rows, pt_row_dense(&margin, 1), 1, ANCHOR_WEIGHT * pt_sigmoid(margin));
-        pt_dataset_add(rows, pt_row_dense(&margin, 1), 0, ANCHOR_WEIGHT * pt_sigmoid(-margin));
-    }
-    PtFitOptions options = {.params = "l2=0 tolerance=1e-5", .threads = 1};
-    g_autoptr(PtClassifier) line = pt_classifier_fit(&pt_learner_logistic, rows, &options, NULL);
-    /* A falling line would turn the ranking upside down on the word of a few labels. */
-    bool usable = line && pt_classifier_linear(line)->weights[0] > 0;
-    model->slope = usable ? pt_classifier_linear(line)->weights[0] : 1;
-    model->bias = usable ? pt_classifier_linear(line)->bias : 0;
 }
 
 static bool has_both_classes(const PtChangeStream *stream, uint32_t checkpoint, uint32_t first, uint32_t end)
@@ -92,7 +117,6 @@ static bool has_both_classes(const PtChangeStream *stream, uint32_t checkpoint, 
 static PtDataset *training_rows(const PtChangeStream *stream, uint32_t checkpoint, uint32_t first, uint32_t end,
                                 const PtRiskRecipe *recipe)
 {
-    g_autofree float *maturity = pt_stream_maturity(stream, checkpoint, first, end);
     g_autofree float *values = g_new(float, stream->n_features + 1);
     g_autoptr(PtDataset) rows = pt_dataset_new_dense(stream->n_features + 1);
     pt_dataset_reserve(rows, end - first);
@@ -100,7 +124,7 @@ static PtDataset *training_rows(const PtChangeStream *stream, uint32_t checkpoin
         bool blamed = stream->changes[i].blamed_from <= checkpoint;
         memcpy(values, pt_stream_row(stream, i).values, stream->n_features * sizeof *values);
         values[stream->n_features] = stream->changes[i].prior;
-        pt_dataset_add(rows, pt_row_dense(values, rows->n_features), blamed, blamed ? 1 : maturity[i - first]);
+        pt_dataset_add(rows, pt_row_dense(values, rows->n_features), blamed, blamed ? 1 : pt_stream_maturity(stream, checkpoint, i));
     }
     if (!recipe->resampler)
         return g_steal_pointer(&rows);

@@ -72,7 +72,7 @@ static void write_for_people(const PtRisk *risk, const PtRepo *repo, PtOutput *o
     else if (risk->bugfix)
         pt_output_note(out, "It is a bugfix, and no earlier one of its size is old enough to compare it with.");
     if (risk->n_settled)
-        pt_output_note(out, "By %s, set against %s commits, of which lately %.0f%% needed a fix.",
+        pt_output_note(out, "By %s, calibrated on %s commits; lately about %.0f%% of them need a fix.",
                        risk->own_share > 0 ? "this repository's own model" : "the built-in model",
                        pt_count_format(risk->n_settled).text, 100 * risk->defect_rate);
     else

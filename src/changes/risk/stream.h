@@ -43,6 +43,6 @@ static inline float pt_signed_log(float value)
 /* How many of the first `known` changes were made at least `wait` seconds before the last of them. */
 uint32_t pt_stream_settled(const PtChangeStream *stream, uint32_t known, double wait);
 
-/* For the settled changes from `first` up to `end`: the share of defects that come to light within each one's age, as
- * seen after `known` changes. It is how far to trust that a change with no blame is clean. Owned by the caller. */
-float *pt_stream_maturity(const PtChangeStream *stream, uint32_t known, uint32_t first, uint32_t end);
+/* The chance that a defect in the change at `position` has come to light after `known` changes. It is how far to trust
+ * that a change with no blame is clean. */
+float pt_stream_maturity(const PtChangeStream *stream, uint32_t known, uint32_t position);
