@@ -15,8 +15,8 @@ enum {
 };
 
 #define TRIAL_SHARE 0.3
-#define RATE_HALF_LIFE 1000.0F /* changes */
-#define ANCHOR_WEIGHT 30.0
+#define RATE_HALF_LIFE 400.0F /* changes */
+#define ANCHOR_WEIGHT 40.0
 #define MIN_SLOPE 0.2F /* a few labels must not turn the ranking upside down */
 /* The gain in AUC that each step of trust must bring, over the square root of the trial's defects. */
 #define PROOF 0.01
