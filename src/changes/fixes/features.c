@@ -97,7 +97,7 @@ static void read_signs(const PtFixMessage *message, PtSlice first_word, bool mer
         }
     signs[PT_SIGN_SUBJECT_LENGTH] = log1pf((float)pt_slice_length(message->subject)) / 3;
     signs[PT_SIGN_BODY_LENGTH] = log1pf((float)pt_slice_length(message->body)) / 5;
-    signs[PT_SIGN_MERGE] = merge || pt_slice_starts(message->subject, "Merge ");
+    signs[PT_SIGN_MERGE] = merge || message->merge;
 }
 
 void pt_fix_features(PtFixFeatures *features, const PtFixInput *input)

@@ -111,10 +111,19 @@ void pt_fix_message_read(PtFixMessage *message, const char *text, size_t length)
     PtSlice rest = {text, text + length};
     pt_slice_skip(&rest, " \t\r\n");
     PtSlice first = take_line(&rest);
+    message->merge = pt_slice_starts(first, "Merge ");
+    /* A forge puts the request's title after a subject of its own. */
+    pt_slice_skip(&rest, " \t\r\n");
+    PtSlice branch = {first.at, first.at};
+    if (pt_slice_starts(first, "Merge pull request ") && rest.at < rest.end) {
+        branch = first;
+        first = take_line(&rest);
+    }
     message->subject = (PtSlice){first.at, first.at + MIN(pt_slice_length(first), PT_FIX_SUBJECT_BYTES)};
     message->action = without_tags(message->subject);
     message->word = word_of_subject(message->subject);
     message->body = (PtSlice){message->kept, message->kept};
+    keep(message, branch);
     keep(message, (PtSlice){message->subject.end, first.end});
     while (rest.at < rest.end) {
         PtSlice line = take_line(&rest);

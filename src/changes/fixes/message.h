@@ -13,6 +13,7 @@ typedef struct {
     PtSlice action; /* the subject without its leading "area:", "[tag]" or "KEY-12" */
     PtSlice body;   /* within `kept` */
     PtAuthorWord word;
+    bool merge;
     char kept[PT_FIX_BODY_BYTES];
 } PtFixMessage;
 
