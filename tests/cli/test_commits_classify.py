@@ -45,6 +45,7 @@ def test_the_authors_word_counts(portent):
     ("Handle 12 retries, see https://a.example/1", "Handle 9000 retries, see https://b.example/crash"),
     ("Tune the cache", "Tune the cache\n\nSigned-off-by: Bug Fixer <crash@example.org>"),
     ("Tune the cache\n\nIt was slow.", "Tune the cache\r\n\r\nIt was slow.\r\n"),
+    ("Handle empty input", "\x1b[33mHandle\xa0empty\xa0input\x1b[0m"),
 ])
 def test_numbers_addresses_and_people_do_not_count(portent, first, second):
     one, other = probabilities(classify(portent, [first, second]))

@@ -1,5 +1,7 @@
 #include "changes/fixes/message.h"
 
+#include "base/text.h"
+
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static PtSlice take_line(PtSlice *text)
@@ -95,15 +97,29 @@ static PtSlice without_tags(PtSlice subject)
     }
 }
 
+/* Moves as much of `text` as fits to `out`, without colour codes and with plain spaces. Returns the bytes written. */
+static size_t take_plain(PtSlice *text, char *out, size_t room)
+{
+    size_t length = 0;
+    while (text->at < text->end && length < room) {
+        if (*text->at == '\033')
+            text->at += pt_text_escape_length(text->at, pt_slice_length(*text));
+        else if (pt_slice_take(text, "\xc2\xa0"))
+            out[length++] = ' ';
+        else
+            out[length++] = *text->at++;
+    }
+    return length;
+}
+
 static void keep(PtFixMessage *message, PtSlice line)
 {
     size_t used = pt_slice_length(message->body);
     if (used == sizeof message->kept || (used == 0 && line.at == line.end))
         return;
-    size_t length = MIN(pt_slice_length(line), sizeof message->kept - used - 1);
-    memcpy(message->kept + used, line.at, length);
-    message->kept[used + length] = '\n';
-    message->body.end += length + 1;
+    used += take_plain(&line, message->kept + used, sizeof message->kept - used - 1);
+    message->kept[used] = '\n';
+    message->body.end = message->kept + used + 1;
 }
 
 void pt_fix_message_read(PtFixMessage *message, const char *text, size_t length)
@@ -119,12 +135,12 @@ void pt_fix_message_read(PtFixMessage *message, const char *text, size_t length)
         branch = first;
         first = take_line(&rest);
     }
-    message->subject = (PtSlice){first.at, first.at + MIN(pt_slice_length(first), PT_FIX_SUBJECT_BYTES)};
+    message->subject = (PtSlice){message->title, message->title + take_plain(&first, message->title, sizeof message->title)};
     message->action = without_tags(message->subject);
     message->word = word_of_subject(message->subject);
     message->body = (PtSlice){message->kept, message->kept};
     keep(message, branch);
-    keep(message, (PtSlice){message->subject.end, first.end});
+    keep(message, first);
     while (rest.at < rest.end) {
         PtSlice line = take_line(&rest);
         PtSlice key = trailer_key(line);

@@ -9,11 +9,12 @@
 #define PT_FIX_BODY_BYTES 1500
 
 typedef struct {
-    PtSlice subject;
+    PtSlice subject; /* within `title` */
     PtSlice action; /* the subject without its leading "area:", "[tag]" or "KEY-12" */
     PtSlice body;   /* within `kept` */
     PtAuthorWord word;
     bool merge;
+    char title[PT_FIX_SUBJECT_BYTES];
     char kept[PT_FIX_BODY_BYTES];
 } PtFixMessage;
 
