@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The probability from which a commit counts as a bugfix, unless the user moves it. */
-#define PT_FIX_THRESHOLD 0.5
+#define PT_FIX_THRESHOLD 0.45
 
 /* A count that is not known is negative. */
 typedef struct {
