@@ -6,37 +6,37 @@
 static const char *const WORDS[PT_CONCEPT_COUNT] = {
     [PT_CONCEPT_FIX] = "fix fixes fixed fixing fixup bugfix* hotfix* quickfix repair* unbreak*",
     [PT_CONCEPT_DEFECT] = "bug bugs buggy defect* regress* flaw* glitch* bugzilla bz",
-    [PT_CONCEPT_REMEDY] = "correct corrects corrected correcting correction* resolve resolves resolved solve* "
-                          "workaround* restore* revert*",
-    [PT_CONCEPT_CRASH] = "crash* segfault* segv sigsegv panic* oops* npe* nullpointer* hang hangs hanging hung"
-                         " freez* deadlock* livelock* leak* memleak* overflow* underflow* overrun* corrupt* "
-                         "race races racy deref* uninitiali* infinite endless stuck vulnerab* cve xss exploit*"
-                         " kasan syzbot lockdep",
-    [PT_CONCEPT_WRONG] = "wrong* incorrect* invalid* broke* break breaks breakage breaking bad badly bogus "
-                         "erroneous* mistake* accident* improper* inconsisten* unexpected* spurious* stale "
-                         "mismatch* malformed forgot* unintend* inadvertent* faulty misbehav* garbage lost",
+    [PT_CONCEPT_REMEDY] = ("correct corrects corrected correcting correction* resolve resolves resolved solve* "
+                           "workaround* restore* revert*"),
+    [PT_CONCEPT_CRASH] = ("crash* segfault* segv sigsegv panic* oops* npe* nullpointer* hang hangs hanging hung"
+                          " freez* deadlock* livelock* leak* memleak* overflow* underflow* overrun* corrupt* "
+                          "race races racy deref* uninitiali* infinite endless stuck vulnerab* cve xss exploit*"
+                          " kasan syzbot lockdep"),
+    [PT_CONCEPT_WRONG] = ("wrong* incorrect* invalid* broke* break breaks breakage breaking bad badly bogus "
+                          "erroneous* mistake* accident* improper* inconsisten* unexpected* spurious* stale "
+                          "mismatch* malformed forgot* unintend* inadvertent* faulty misbehav* garbage lost"),
     [PT_CONCEPT_FAILURE] = "fail* error* exception* fault* problem* issue issues trouble* throws thrown abort*",
     [PT_CONCEPT_GUARD] = "prevent* avoid* ensure* guard* protect* sure respect* honor* honour* preserve*",
-    [PT_CONCEPT_NEGATION] = "not don doesn didn isn wasn won cannot couldn wouldn shouldn aren never no dont "
-                            "doesnt unable",
+    [PT_CONCEPT_NEGATION] = ("not don doesn didn isn wasn won cannot couldn wouldn shouldn aren never no dont "
+                             "doesnt unable"),
     [PT_CONCEPT_CONDITION] = "when if after while during unless otherwise before case cases only even always",
-    [PT_CONCEPT_CAUSE] = "cause* causing lead leads leading result results resulting resulted trigger* happen*"
-                         " occur* reproduc* because due",
+    [PT_CONCEPT_CAUSE] = ("cause* causing lead leads leading result results resulting resulted trigger* happen*"
+                          " occur* reproduc* because due"),
     [PT_CONCEPT_SHOULD] = "should must could would might may",
     [PT_CONCEPT_PAST] = "was were had did previously",
     [PT_CONCEPT_ABSENT] = "missing missed null empty nil undefined zero negative twice",
-    [PT_CONCEPT_COSMETIC] = "typo* spelling* spell grammar* whitespace* indent* formatting style styles "
-                            "checkstyle checkpatch lint* pep cosmetic* wording comment comments codestyle sparse "
-                            "warning* nit nits",
-    [PT_CONCEPT_DOCS] = "doc docs documentation document documented javadoc* readme* changelog* docstring* "
-                        "manual tutorial* example* licen* copyright* translation* kerneldoc",
+    [PT_CONCEPT_COSMETIC] = ("typo* spelling* spell grammar* whitespace* indent* formatting style styles "
+                             "checkstyle checkpatch lint* pep cosmetic* wording comment comments codestyle sparse "
+                             "warning* nit nits"),
+    [PT_CONCEPT_DOCS] = ("doc docs documentation document documented javadoc* readme* changelog* docstring* "
+                         "manual tutorial* example* licen* copyright* translation* kerneldoc"),
     [PT_CONCEPT_TESTS] = "test tests testing testcase* unittest* spec specs selftest* junit coverage flaky",
     [PT_CONCEPT_BUILD] = "build builds compil* makefile* ci travis maven pom gradle kconfig dependenc*",
-    [PT_CONCEPT_FEATURE] = "add adds added adding implement* introduc* support supports new feature* allow* "
-                           "enable* provide* initial creat* expos* extend* option ability",
-    [PT_CONCEPT_TIDY] = "refactor* cleanup* clean cleaned cleaning renam* move moved moves moving simplif* "
-                        "reorganiz* restructur* tidy polish* extract* split* convert* replac* consolidat* "
-                        "unused deprecat* redundant unnecessary unneeded obsolete rework* migrat*",
+    [PT_CONCEPT_FEATURE] = ("add adds added adding implement* introduc* support supports new feature* allow* "
+                            "enable* provide* initial creat* expos* extend* option ability"),
+    [PT_CONCEPT_TIDY] = ("refactor* cleanup* clean cleaned cleaning renam* move moved moves moving simplif* "
+                         "reorganiz* restructur* tidy polish* extract* split* convert* replac* consolidat* "
+                         "unused deprecat* redundant unnecessary unneeded obsolete rework* migrat*"),
     [PT_CONCEPT_REMOVAL] = "remov* delet* drop* rid",
     [PT_CONCEPT_IMPROVE] = "improv* optimi* better faster performance speed* enhanc* tweak* reduc*",
     [PT_CONCEPT_UPKEEP] = "updat* upgrad* bump* releas* version prepar* sync* import",

@@ -135,7 +135,8 @@ void pt_fix_message_read(PtFixMessage *message, const char *text, size_t length)
         branch = first;
         first = take_line(&rest);
     }
-    message->subject = (PtSlice){message->title, message->title + take_plain(&first, message->title, sizeof message->title)};
+    message->subject =
+        (PtSlice){message->title, message->title + take_plain(&first, message->title, sizeof message->title)};
     message->action = without_tags(message->subject);
     message->word = word_of_subject(message->subject);
     message->body = (PtSlice){message->kept, message->kept};

@@ -10,8 +10,8 @@
 
 typedef struct {
     PtSlice subject; /* within `title` */
-    PtSlice action; /* the subject without its leading "area:", "[tag]" or "KEY-12" */
-    PtSlice body;   /* within `kept` */
+    PtSlice action;  /* the subject without its leading "area:", "[tag]" or "KEY-12" */
+    PtSlice body;    /* within `kept` */
     PtAuthorWord word;
     bool merge;
     char title[PT_FIX_SUBJECT_BYTES];

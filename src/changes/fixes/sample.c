@@ -65,7 +65,8 @@ static char *ask(const char *command, const char *message, GError **error)
     int input = memfd_create("message", MFD_CLOEXEC);
     if (pwrite(input, message, (size_t)length, 0) != length)
         pt_error_set_errno(error, "cannot pass the message on");
-    else if (!g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_DEFAULT, read_from, &input, &answer, NULL, &status, error) ||
+    else if (!g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_DEFAULT, read_from, &input, &answer, NULL, &status,
+                           error) ||
              !g_spawn_check_wait_status(status, error))
         g_clear_pointer(&answer, g_free);
     close(input);
@@ -84,7 +85,8 @@ bool pt_fix_draft(const char *command, const char *message, double *probability,
     bool yes;
     if (pt_boolean_parse(word.at, pt_slice_length(word), &yes))
         *probability = yes;
-    else if (!pt_number_parse_plain(word.at, pt_slice_length(word), '.', probability) || *probability < 0 || *probability > 1)
+    else if (!pt_number_parse_plain(word.at, pt_slice_length(word), '.', probability) || *probability < 0 ||
+             *probability > 1)
         return pt_fail(error, PT_ERROR_INPUT, "its answer must start with yes, no or a probability, not \"%.*s\"",
                        (int)MIN(pt_slice_length(word), 40), word.at);
     return true;

@@ -37,7 +37,8 @@ static void draw_ranking(const PtRiskReplay *replay, PtPage *page)
     PtSeries series[] = {{.name = "risk"}, {.name = "lines added", .style = PT_SERIES_BASELINE}};
     double *ours = trace_curve(pt_risk_replay_scored(replay, replay->risks), &series[0]);
     double *baseline = trace_curve(pt_risk_replay_scored(replay, replay->lines_added), &series[1]);
-    draw(page, "Defects caught", named(SHARE, "clean changes flagged"), named(SHARE, "inducing changes flagged"), series);
+    draw(page, "Defects caught", named(SHARE, "clean changes flagged"), named(SHARE, "inducing changes flagged"),
+         series);
     g_free(ours);
     g_free(baseline);
 }
@@ -70,8 +71,16 @@ static void draw_drift(const PtRiskReplay *replay, PtPage *page)
         values[2 * count + i] = replay->trusts[i];
     }
     draw(page, "Over time", (PtAxis){.unit = PT_UNIT_DATE}, SHARE,
-         (PtSeries[]){{.name = "defect rate known then", .style = PT_SERIES_STEPS, .count = count, .x = values, .y = values + count},
-                      {.name = "share of own model", .style = PT_SERIES_BASELINE, .count = count, .x = values, .y = values + 2 * count}});
+         (PtSeries[]){{.name = "defect rate known then",
+                       .style = PT_SERIES_STEPS,
+                       .count = count,
+                       .x = values,
+                       .y = values + count},
+                      {.name = "share of own model",
+                       .style = PT_SERIES_BASELINE,
+                       .count = count,
+                       .x = values,
+                       .y = values + 2 * count}});
 }
 
 void pt_risk_replay_draw(const PtRiskReplay *replay, PtPage *page)

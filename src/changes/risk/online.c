@@ -55,7 +55,8 @@ static void observe(Ensemble *ensemble, PtRow row)
 static void scale(Ensemble *ensemble, PtRow row)
 {
     for (uint32_t i = 0; i < row.count; i++) {
-        double score = (compress(row.values[i]) - ensemble->means[i]) / sqrt(ensemble->spreads[i] / ensemble->n_seen + 1e-6);
+        double score =
+            (compress(row.values[i]) - ensemble->means[i]) / sqrt(ensemble->spreads[i] / ensemble->n_seen + 1e-6);
         ensemble->scaled[i] = (float)CLAMP(score, -4, 4);
     }
     ensemble->scaled[row.count] = 1;
@@ -74,7 +75,8 @@ static double boost(const Ensemble *ensemble, bool defect)
     const double aim = PT_FLAGGED_SHARE;
     double flagged = (double)ensemble->n_flagged / MIN(ensemble->n_seen, RECENT);
     if (!defect && flagged > aim)
-        return 1 + ORB_CLEAN_BOOST * (pow(ORB_CURVE, flagged) - pow(ORB_CURVE, aim)) / (ORB_CURVE - pow(ORB_CURVE, aim));
+        return 1 +
+               ORB_CLEAN_BOOST * (pow(ORB_CURVE, flagged) - pow(ORB_CURVE, aim)) / (ORB_CURVE - pow(ORB_CURVE, aim));
     if (defect && flagged < aim)
         return 1 + ORB_DEFECT_BOOST * (pow(ORB_CURVE, aim - flagged) - 1) / (pow(ORB_CURVE, aim) - 1);
     return 1;
@@ -105,7 +107,8 @@ static void learn(Ensemble *ensemble, uint32_t position, bool defect)
         float times = factor * (float)poisson(&ensemble->random, rate);
         if (times == 0)
             continue;
-        float miss = (float)defect - pt_sigmoid(member_margin(ensemble, member, ensemble->stream->changes[position].prior));
+        float miss =
+            (float)defect - pt_sigmoid(member_margin(ensemble, member, ensemble->stream->changes[position].prior));
         float *weights = ensemble->weights + (size_t)member * ensemble->width;
         float *squares = ensemble->squares + (size_t)member * ensemble->width;
         for (uint32_t i = 0; i < ensemble->width; i++) {

@@ -124,7 +124,8 @@ static PtDataset *training_rows(const PtChangeStream *stream, uint32_t checkpoin
         bool blamed = stream->changes[i].blamed_from <= checkpoint;
         memcpy(values, pt_stream_row(stream, i).values, stream->n_features * sizeof *values);
         values[stream->n_features] = stream->changes[i].prior;
-        pt_dataset_add(rows, pt_row_dense(values, rows->n_features), blamed, blamed ? 1 : pt_stream_maturity(stream, checkpoint, i));
+        pt_dataset_add(rows, pt_row_dense(values, rows->n_features), blamed,
+                       blamed ? 1 : pt_stream_maturity(stream, checkpoint, i));
     }
     if (!recipe->resampler)
         return g_steal_pointer(&rows);

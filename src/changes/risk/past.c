@@ -33,8 +33,12 @@ PtPast *pt_past_new(const PtMined *mined, double fix_threshold)
 {
     size_t room = (size_t)mined->n_commits + 1;
     PtPast *past = g_new(PtPast, 1);
-    *past = (PtPast){mined, fix_threshold, pt_first_fixes(mined, fix_threshold), g_new0(double, room),
-                     g_new0(float, room), g_new0(float, room)};
+    *past = (PtPast){mined,
+                     fix_threshold,
+                     pt_first_fixes(mined, fix_threshold),
+                     g_new0(double, room),
+                     g_new0(float, room),
+                     g_new0(float, room)};
     for (uint32_t i = 0; i < mined->n_commits; i++)
         if (past->first_fixes[i] != PT_NO_INDEX)
             past->blames[past->first_fixes[i] + 1]++;
@@ -116,7 +120,8 @@ PtAbsentPartner pt_absent_partner(const PtPast *past, const PtCommitView *view, 
         if (!pt_commit_is_plain(earlier.commit) || earlier.commit->n_changes > MAX_FOCUSED_FILES)
             continue;
         best.of++;
-        for (const PtFileChange *other = earlier.changes; other < earlier.changes + earlier.commit->n_changes; other++) {
+        for (const PtFileChange *other = earlier.changes; other < earlier.changes + earlier.commit->n_changes;
+             other++) {
             size_t i = 0;
             while (i < n_partners && partners[i].latest->file != other->file)
                 i++;

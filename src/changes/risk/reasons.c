@@ -39,7 +39,9 @@ static char *about_size(const Facts *facts, bool raises)
 {
     float added = facts->values[PT_RISK_LA];
     if (!(facts->usual_added >= 0) || (raises ? added <= facts->usual_added : added >= facts->usual_added))
-        return raises || added < SPLIT_FROM_LINES ? g_strdup_printf("It adds %s%s.", raises || added == 0 ? "" : "only ", LINES(added)) : NULL;
+        return raises || added < SPLIT_FROM_LINES
+                   ? g_strdup_printf("It adds %s%s.", raises || added == 0 ? "" : "only ", LINES(added))
+                   : NULL;
     return g_strdup_printf("It adds %s, where the usual commit here adds %s.", LINES(added),
                            pt_count_format((int64_t)facts->usual_added).text);
 }
@@ -116,9 +118,11 @@ static char *about_files(const Facts *facts, bool raises)
     if (!raises)
         return facts->values[PT_RISK_PRONENESS] < 0 ? g_strdup("Changes to its files have seldom needed a fix.") : NULL;
     if (past->defects > 0)
-        return g_strdup_printf("%u of the last %u changes to %s later needed a fix.", past->defects, past->changes, path);
-    return past->fixes > 1 ? g_strdup_printf("%u of the last %u changes to %s were bugfixes.", past->fixes, past->changes, path)
-                           : NULL;
+        return g_strdup_printf("%u of the last %u changes to %s later needed a fix.", past->defects, past->changes,
+                               path);
+    return past->fixes > 1
+               ? g_strdup_printf("%u of the last %u changes to %s were bugfixes.", past->fixes, past->changes, path)
+               : NULL;
 }
 
 static char *about_activity(const Facts *facts, bool raises)
@@ -151,8 +155,9 @@ static char *about_purpose(const Facts *facts, bool raises)
         return g_strdup("It is a bugfix.");
     if (raises)
         return values[PT_RISK_SAYS_FEATURE] > 0 ? g_strdup("By its message, it adds a feature.") : NULL;
-    return values[PT_RISK_SAYS_COSMETIC] > 0 || values[PT_RISK_SAYS_TIDY] > 0 ? g_strdup("By its message, it tidies up.")
-                                                                              : NULL;
+    return values[PT_RISK_SAYS_COSMETIC] > 0 || values[PT_RISK_SAYS_TIDY] > 0
+               ? g_strdup("By its message, it tidies up.")
+               : NULL;
 }
 
 /* Each gives NULL where the facts do not speak that way. */
@@ -171,20 +176,23 @@ static void advise(const Facts *facts, bool above_usual, GPtrArray *advice)
     const PtRisk *risk = facts->risk;
     const PtAbsentPartner *partner = &facts->features->partner;
     if (values[PT_RISK_ABSENT_PARTNER] >= USUAL_PARTNER)
-        g_ptr_array_add(advice, g_strdup_printf("Check whether %s must change too: it did in %u of the last %u commits to %s.",
-                                                pt_mined_name(facts->mined, partner->path), partner->together,
-                                                partner->of, pt_mined_name(facts->mined, partner->with_path)));
+        g_ptr_array_add(advice,
+                        g_strdup_printf("Check whether %s must change too: it did in %u of the last %u commits to %s.",
+                                        pt_mined_name(facts->mined, partner->path), partner->together, partner->of,
+                                        pt_mined_name(facts->mined, partner->with_path)));
     if (values[PT_RISK_TEST_ADDED] == 0 && values[PT_RISK_SOURCE_ADDED] >= (risk->bugfix ? 1 : TEST_FROM_LINES))
-        g_ptr_array_add(advice, g_strdup(risk->bugfix ? "Add a test that fails without the fix: no test file gains a line."
-                                                      : "Add tests for the new code: no test file gains a line."));
+        g_ptr_array_add(advice,
+                        g_strdup(risk->bugfix ? "Add a test that fails without the fix: no test file gains a line."
+                                              : "Add tests for the new code: no test file gains a line."));
     if (!above_usual || !risk->files->len)
         return;
     const PtRiskyFile *worst = &g_array_index(risk->files, PtRiskyFile, 0);
     if (values[PT_RISK_SOURCE_ADDED] >= SPLIT_FROM_LINES)
-        g_ptr_array_add(advice, worst->probability < 0.9F * risk->probability
-                                    ? g_strdup_printf("Split it into smaller changes: its riskiest file alone scores %.0f%%.",
-                                                      100 * worst->probability)
-                                    : g_strdup("Split it into steps that can be reviewed and tested one at a time."));
+        g_ptr_array_add(advice,
+                        worst->probability < 0.9F * risk->probability
+                            ? g_strdup_printf("Split it into smaller changes: its riskiest file alone scores %.0f%%.",
+                                              100 * worst->probability)
+                            : g_strdup("Split it into steps that can be reviewed and tested one at a time."));
     g_ptr_array_add(advice, g_strdup_printf(worst->past.changes >= 3 && worst->past.by_author == 0
                                                 ? "Ask someone who has worked on %s to review it."
                                                 : "Review %s first.",
@@ -211,7 +219,8 @@ void pt_risk_explain(PtRisk *risk, const PtMined *mined, const PtRiskFeatures *f
             g_ptr_array_add(risk->reasons, sentence);
     }
     if (!risk->reasons->len)
-        g_ptr_array_add(risk->reasons, g_strdup_printf("Nothing stands out: it adds %s in %s.", LINES((float)risk->added),
-                                                       amount((float)risk->n_files, "file", "files").text));
+        g_ptr_array_add(risk->reasons,
+                        g_strdup_printf("Nothing stands out: it adds %s in %s.", LINES((float)risk->added),
+                                        amount((float)risk->n_files, "file", "files").text));
     advise(&facts, raises, risk->advice);
 }

@@ -17,7 +17,8 @@ static const char *model_name(const PtRisk *risk)
 
 static void write_files(const PtRisk *risk, PtOutput *out)
 {
-    pt_output_table(out, "riskiest_files", PT_NAMES("file", "risk", "added", "deleted", "recent_changes", "needed_a_fix"));
+    pt_output_table(out, "riskiest_files",
+                    PT_NAMES("file", "risk", "added", "deleted", "recent_changes", "needed_a_fix"));
     for (guint i = 0; i < risk->files->len; i++) {
         const PtRiskyFile *file = &g_array_index(risk->files, PtRiskyFile, i);
         pt_output_text(out, file->path);
@@ -140,12 +141,16 @@ void pt_risk_replay_write_summary(const PtRiskReplay *replay, PtOutput *out)
     pt_output_int(pt_output_field(out, "inducing"), replay->n_defects);
     pt_output_share(pt_output_field(out, "latest_defect_rate"), count ? replay->defect_rates[count - 1] : NAN);
     pt_output_number(pt_output_field(out, "calibration_error"),
-                     replay->n_scored ? pt_calibration_bins(pt_risk_replay_scored(replay, replay->risks), bins, CALIBRATION_BINS) : NAN, 3);
+                     replay->n_scored
+                         ? pt_calibration_bins(pt_risk_replay_scored(replay, replay->risks), bins, CALIBRATION_BINS)
+                         : NAN,
+                     3);
     pt_output_table(out, "summary", PT_NAMES("ranked_by", "auc", "g_mean", "recall_at_20"));
     write_scores(out, "risk", replay->ours);
     write_scores(out, "lines added", replay->baseline);
     if (isnan(replay->ours.auc))
-        pt_output_note(out, "Figures need changes older than the waiting time, some that induced a defect and some not.");
+        pt_output_note(out,
+                       "Figures need changes older than the waiting time, some that induced a defect and some not.");
 }
 
 void pt_risk_replay_write_changes(const PtRiskReplay *replay, const PtRepo *repo, const PtMined *mined, PtOutput *out)

@@ -80,7 +80,8 @@ static double size_of(const PtCommitView *view)
     return lines;
 }
 
-static void count_similar_fixes(const Judge *judge, const PtChangeStream *stream, const PtCommitView *view, PtRisk *risk)
+static void count_similar_fixes(const Judge *judge, const PtChangeStream *stream, const PtCommitView *view,
+                                PtRisk *risk)
 {
     double size = size_of(view);
     uint32_t settled = pt_stream_settled(stream, stream->count, judge->options.recipe.wait);
@@ -160,7 +161,9 @@ PtRisk *pt_risk_assess(const PtRepo *repo, const PtMineOptions *mining, const Pt
                        const PtRiskOptions *options, GError **error)
 {
     g_autoptr(PtRiskModel) built_in = options ? NULL : pt_risk_model_load(NULL, error);
-    PtRiskOptions defaults = {built_in, {.wait = PT_RISK_WAIT_DAYS * PT_DAY_SECONDS, .seed = 1, .threads = mining->threads}, PT_FIX_THRESHOLD};
+    PtRiskOptions defaults = {built_in,
+                              {.wait = PT_RISK_WAIT_DAYS * PT_DAY_SECONDS, .seed = 1, .threads = mining->threads},
+                              PT_FIX_THRESHOLD};
     Judge judge = {.options = options ? *options : defaults};
     judge.options.recipe = pt_risk_recipe_for(repo, judge.options.recipe);
     PtChange change;

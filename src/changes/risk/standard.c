@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 enum {
-    SLOTS = 4,         /* checkpoints kept, so that branches of different ages do not evict each other */
+    SLOTS = 4, /* checkpoints kept, so that branches of different ages do not evict each other */
     PUSH_SAMPLES = 200,
 };
 
@@ -50,7 +50,8 @@ static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32
     uint32_t samples = MIN(count, PUSH_SAMPLES);
     for (uint32_t i = 0; i < samples; i++) {
         float pushes[PT_ABOUT_COUNT];
-        pt_risk_pushes(options->model, standard->own, pt_stream_row(stream, recent + i * count / samples).values, pushes);
+        pt_risk_pushes(options->model, standard->own, pt_stream_row(stream, recent + i * count / samples).values,
+                       pushes);
         for (unsigned matter = 0; matter < PT_ABOUT_COUNT; matter++)
             standard->usual_pushes[matter] += pushes[matter] / (float)samples;
     }
@@ -126,7 +127,8 @@ PtRiskStandard *pt_risk_standard_get(const PtRepo *repo, const PtMineOptions *mi
         return derive(past, stream, checkpoint, options);
     uint64_t key = key_of(mining, past, stream, checkpoint, options);
     g_autofree char *scope = pt_mine_scope(repo, mining);
-    g_autofree char *name = g_strdup_printf("risk-%u", checkpoint / (checkpoint - pt_own_checkpoint(checkpoint - 1)) % SLOTS);
+    g_autofree char *name =
+        g_strdup_printf("risk-%u", checkpoint / (checkpoint - pt_own_checkpoint(checkpoint - 1)) % SLOTS);
     PtRiskStandard *standard = load(mining, scope, name, key);
     if (standard)
         return standard;

@@ -4,9 +4,20 @@
 #include <xxhash.h>
 
 /* Only these are learnt from: other columns of published tables give the label away. */
-static const char *const METRICS[] = {"la|lines_added|added", "ld|lines_deleted|deleted", "ns", "nd", "nf|files",
-                                      "entropy|entrophy|ent", "lt", "ndev", "age", "nuc", "exp|aexp", "rexp|arexp",
-                                      "sexp|asexp", "fix|bugfix"};
+static const char *const METRICS[] = {"la|lines_added|added",
+                                      "ld|lines_deleted|deleted",
+                                      "ns",
+                                      "nd",
+                                      "nf|files",
+                                      "entropy|entrophy|ent",
+                                      "lt",
+                                      "ndev",
+                                      "age",
+                                      "nuc",
+                                      "exp|aexp",
+                                      "rexp|arexp",
+                                      "sexp|asexp",
+                                      "fix|bugfix"};
 enum {
     ADDED,
     DELETED,
@@ -135,7 +146,7 @@ static PtChangeStream *stream_of(const GArray *rows, double wait)
 {
     PtChangeStream *stream = g_new(PtChangeStream, 1);
     *stream = (PtChangeStream){.changes = g_new(PtStreamChange, rows->len),
-                               .features = g_new(float, (size_t)rows->len * N_METRICS),
+                               .features = g_new(float, (size_t)rows->len *N_METRICS),
                                .count = rows->len,
                                .n_features = N_METRICS};
     for (uint32_t i = 0; i < rows->len; i++) {

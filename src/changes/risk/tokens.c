@@ -17,8 +17,8 @@ static const char *const WORDS[PT_TOKEN_COUNT] = {
     [PT_TOKEN_BRANCHES] = "if else elif elsif case switch match when unless",
     [PT_TOKEN_LOOPS] = "for while foreach each loop until",
     [PT_TOKEN_EXITS] = "return goto break continue throw raise yield exit",
-    [PT_TOKEN_MEMORY] = "alloc malloc calloc realloc free new delete memcpy memset memmove strcpy strncpy strdup "
-                        "sizeof unsafe release destroy close",
+    [PT_TOKEN_MEMORY] = ("alloc malloc calloc realloc free new delete memcpy memset memmove strcpy strncpy strdup "
+                         "sizeof unsafe release destroy close"),
     [PT_TOKEN_CONCURRENCY] = "lock unlock mutex atomic thread pthread async await chan volatile sync hronized",
     [PT_TOKEN_ERRORS] = "err error errno null nil none catch except try finally xception",
     [PT_TOKEN_DECLARATIONS] = "import include define require using use const enum typedef",

@@ -33,7 +33,8 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(GArray) sample =
         pt_fix_sample_draw(mined, (size_t)pt_call_integer(call, "size"), (uint64_t)pt_call_integer(call, "seed"));
     /* A sample is a file to correct and train on, and text would flatten its messages. */
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_given(call, "format") ? pt_call_format(call) : PT_FORMAT_CSV);
+    g_autoptr(PtOutput) out =
+        pt_output_new(stdout, pt_call_given(call, "format") ? pt_call_format(call) : PT_FORMAT_CSV);
     pt_output_table(out, "commits",
                     PT_NAMES("sha", "bugfix", "fix_probability", "drafted_by", "files", "added", "deleted", "message"));
     g_autoptr(PtProgress) progress = pt_progress_new("Drafting", sample->len);
@@ -48,7 +49,10 @@ static bool run(PtCall *call, GError **error)
 
 static const PtOption OPTIONS[] = {
     {.name = "size", .kind = PT_OPTION_INTEGER, .value_name = "N", .help = "Commits to draw", .fallback = "300"},
-    {.name = "draft", .kind = PT_OPTION_TEXT, .value_name = "COMMAND", .help = "A shell command that reads a message and prints yes, no or a probability"},
+    {.name = "draft",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "COMMAND",
+     .help = "A shell command that reads a message and prints yes, no or a probability"},
     PT_MINING_OPTIONS,
     {0},
 };

@@ -26,7 +26,8 @@ static bool run(PtCall *call, GError **error)
         g_ptr_array_add(streams, stream);
         n_commits += stream->count;
     }
-    PtFitOptions options = {.seed = (uint64_t)pt_call_integer(call, "seed"), .threads = (unsigned)pt_call_threads(call)};
+    PtFitOptions options = {.seed = (uint64_t)pt_call_integer(call, "seed"),
+                            .threads = (unsigned)pt_call_threads(call)};
     g_autoptr(PtRiskModel) model =
         pt_risk_model_fit(streams, (double)pt_call_integer(call, "wait-days") * PT_DAY_SECONDS, &options, error);
     if (!model || !pt_risk_model_save(model, pt_call_text(call, "output"), error))

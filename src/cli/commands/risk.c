@@ -38,10 +38,17 @@ static bool run(PtCall *call, GError **error)
 }
 
 static const PtOption OPTIONS[] = {
-    {.name = "base", .kind = PT_OPTION_TEXT, .value_name = "BRANCH", .help = "Count from the merge base with this branch"},
+    {.name = "base",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "BRANCH",
+     .help = "Count from the merge base with this branch"},
     {.name = "staged", .kind = PT_OPTION_FLAG, .help = "Score the staged changes"},
     {.name = "working", .kind = PT_OPTION_FLAG, .help = "Score the changes on disk, new files too"},
-    {.name = "fail-above", .kind = PT_OPTION_TEXT, .value_name = "P", .help = "Exit with status 3 if the risk is above this, such as 60%", .setting = true},
+    {.name = "fail-above",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "P",
+     .help = "Exit with status 3 if the risk is above this, such as 60%",
+     .setting = true},
     PT_MINING_OPTIONS,
     PT_RISK_OPTIONS,
     {0},

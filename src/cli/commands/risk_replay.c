@@ -40,7 +40,8 @@ static bool replay_table(PtCall *call, const PtRiskRecipe *recipe, GError **erro
         return false;
     g_autoptr(PtChangeStream) stream = pt_change_table_load(path, &reading, recipe->wait, &has_delays, error);
     if (stream && !has_delays)
-        pt_cli_warn("%s has no days_to_fix or known_at column, so each defect counts as found after the waiting time", path);
+        pt_cli_warn("%s has no days_to_fix or known_at column, so each defect counts as found after the waiting time",
+                    path);
     return stream && replay_stream(call, stream, recipe, (Result){0}, error);
 }
 
