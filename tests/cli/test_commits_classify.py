@@ -53,8 +53,8 @@ def test_numbers_addresses_and_people_do_not_count(portent, first, second):
 
 
 def test_shape_counts(portent):
-    small, large = probabilities(classify(portent, [("Handle empty input", 1, 2, 1), ("Handle empty input", 40, 3000, 9)],
-                                          columns=("Message", "Files", "Added", "Deleted")))
+    rows = [("Handle empty input", 1, 2, 1), ("Handle empty input", 40, 3000, 9)]
+    small, large = probabilities(classify(portent, rows, columns=("Message", "Files", "Added", "Deleted")))
     assert small > large
 
 
@@ -76,8 +76,9 @@ def test_bad_tables_are_refused(portent):
 
 def test_learns_a_teams_own_words(portent):
     areas = [f"{part} {kind}" for part in ("login", "cart", "search", "mail", "export") for kind in "abcdefgh"]
-    sample = [(f"Kaputt {area}", "yes") for area in areas] + [(f"Neu {area}", "no") for area in areas] + [("Unsure", "")]
-    trained = portent.json("retrain", "fixes", write(portent, sample, ("message", "bugfix"), "sample.csv"), "-o", "own.model")
+    sample = [(f"Kaputt {area}", "yes") for area in areas] + [(f"Neu {area}", "no") for area in areas]
+    sample.append(("Unsure", ""))
+    trained = portent.json("retrain", "fixes", write(portent, sample, ("message", "bugfix")), "-o", "own.model")
     assert trained["training_commits"] == 80
     unseen = ["Kaputt billing", "Neu billing", FIXES[0], OTHERS[0]]
     assert classify(portent, unseen)[0]["bugfix"] == "0"

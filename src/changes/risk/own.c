@@ -137,7 +137,7 @@ static PtClassifier *fit_trees(const PtChangeStream *stream, uint32_t checkpoint
 {
     g_autoptr(PtDataset) with_priors = training_rows(stream, checkpoint, first, end, recipe);
     g_autoptr(PtDataset) rows = pt_dataset_new_dense(stream->n_features);
-    g_autofree float *margins = g_new(float, with_priors->n_rows + 1);
+    g_autofree float *margins = g_new0(float, with_priors->n_rows + 1);
     pt_dataset_reserve(rows, with_priors->n_rows);
     for (size_t i = 0; i < with_priors->n_rows; i++) {
         const float *values = pt_dataset_row(with_priors, i).values;
