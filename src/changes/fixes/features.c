@@ -8,6 +8,7 @@ enum {
     WORDS_BEFORE_FIX = 2, /* "typo fix" */
     WORDS_AFTER_FIX = 4,  /* "fix a few more typos" */
     MAX_CONCEPT_COUNT = 3,
+    LARGE_CHANGE_LINES = 20,
 };
 
 /* Beside n-grams whose squares sum to about 1, this sets how freely a linear model may weigh the signs. */
@@ -54,6 +55,8 @@ static void count_concepts(PtSlice text, float *signs, float *counts, float *cos
     for (; text.at < text.end; since_fix++, since_cosmetic++) {
         PtSlice word = pt_slice_take_run(&text, G_ASCII_ALPHA);
         PtSlice gap = {text.at, text.at};
+        if (pt_slice_starts(text, "://"))
+            gap.end = pt_slice_take_run(&text, G_ASCII_GRAPH).end;
         while (gap.end < text.end && !g_ascii_isalpha(*gap.end))
             gap.end++;
         text.at = gap.end;
@@ -135,5 +138,7 @@ bool pt_fix_shape(const PtFixInput *input, float shape[PT_FIX_SHAPE_COUNT])
     shape[1] = log1pf((float)input->added);
     shape[2] = log1pf((float)input->deleted);
     shape[3] = log1pf((float)MIN(input->added, input->deleted));
+    /* Fixes are commonest among changes of a few lines, and rare among large ones. */
+    shape[4] = fmaxf(shape[1] - log1pf(LARGE_CHANGE_LINES), 0);
     return true;
 }

@@ -49,5 +49,5 @@ static inline PtRow pt_fix_signs(const PtFixFeatures *features)
 void pt_fix_set_earlier_margin(PtFixFeatures *features, float margin);
 
 /* Files, and lines added, deleted and changed, on a log scale. Returns false if the input lacks them. */
-#define PT_FIX_SHAPE_COUNT 4
+#define PT_FIX_SHAPE_COUNT 5
 bool pt_fix_shape(const PtFixInput *input, float shape[PT_FIX_SHAPE_COUNT]);

@@ -162,7 +162,7 @@ static bool fit_blend(PtFixBlend *blend, const GPtrArray *commits, const float *
     *blend = (PtFixBlend){.bias = pt_classifier_linear(platt)->bias, .slope = pt_classifier_linear(platt)->weights[0]};
     if (shaped->n_rows < MIN_SHAPED)
         return true;
-    g_autoptr(PtClassifier) by_shape = fit(&pt_learner_logistic, shaped, "l2=30", options, error);
+    g_autoptr(PtClassifier) by_shape = fit(&pt_learner_logistic, shaped, "l2=10", options, error);
     for (unsigned i = 0; by_shape && i < PT_FIX_SHAPE_COUNT; i++) {
         blend->shape_weights[i] = pt_classifier_linear(by_shape)->weights[1 + i];
         for (size_t row = 0; row < shaped->n_rows; row++)
