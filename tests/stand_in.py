@@ -35,7 +35,8 @@ class Handler(BaseHTTPRequestHandler):
     def serve(self):
         address = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = self.server.take(Request(self.command, address.path, dict(parse_qsl(address.query)), self.headers, body))
+        query = dict(parse_qsl(address.query))
+        reply = self.server.take(Request(self.command, address.path, query, self.headers, body))
         if reply is CUT:
             self.close_connection = True
             return

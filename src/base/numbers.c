@@ -69,8 +69,8 @@ bool pt_number_parse_plain(const char *text, size_t length, char mark, double *v
         return false;
     if (at < end || count > MAX_EXACT_DIGITS)
         return parse_with_library(text, length, mark, value);
-    double size = digits < (UINT64_C(1) << 53) ? (double)(int64_t)digits / powers_of_ten[places]
-                                               : divide_exactly(digits, places);
+    double size =
+        digits < (UINT64_C(1) << 53) ? (double)(int64_t)digits / powers_of_ten[places] : divide_exactly(digits, places);
     *value = *text == '-' ? -size : size;
     return true;
 }
@@ -204,10 +204,10 @@ bool pt_boolean_parse(const char *text, size_t length, bool *value)
 
 bool pt_value_is_missing(const char *text, size_t length)
 {
-    static const char *const words[] = {"?",     "-",      "--",    "---",      "–",         "—",    "na",      "n/a",
-                                        "nan",   "-nan",   "nat",   "null",     "none",      "nil",  "<na>",    "\\N",
-                                        "inf",   "-inf",   "+inf",  "infinity", "-infinity", "#N/A", "#DIV/0!", "#VALUE!",
-                                        "#REF!", "#NAME?", "#NUM!", "#NULL!",   NULL};
+    static const char *const words[] = {
+        "?",         "-",    "--",      "---",     "–",     "—",      "na",    "n/a",    "nan",  "-nan",
+        "nat",       "null", "none",    "nil",     "<na>",  "\\N",    "inf",   "-inf",   "+inf", "infinity",
+        "-infinity", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", NULL};
     return !length || (length <= strlen("-infinity") && !g_ascii_isdigit(*text) && is_one_of(text, length, words));
 }
 

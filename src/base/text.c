@@ -45,8 +45,7 @@ size_t pt_text_escape_length(const char *text, size_t length)
     case '[':
         if (length >= strlen(note) && memcmp(text, note, strlen(note)) == 0) {
             const char *close = memchr(text + 1, ESC, length - 1);
-            return close ? sequence_end(text, length, MIN((size_t)(close - text) + 2, length), '?')
-                         : length;
+            return close ? sequence_end(text, length, MIN((size_t)(close - text) + 2, length), '?') : length;
         }
         return sequence_end(text, length, 2, '?');
     case ']':
@@ -111,7 +110,7 @@ static size_t command_break(const char *text, size_t length)
         const char *marker;
         size_t before_space;
     } commands[] = {
-        {"##[", 2},           {"##vso[", 2},        {"##teamcity[", 2},  {"section_start:", 13},
+        {"##[", 2},           {"##vso[", 2},        {"##teamcity[", 2},   {"section_start:", 13},
         {"section_end:", 11}, {"travis_fold:", 11}, {"travis_time:", 11},
     };
     if (!strchr("#st", *text))

@@ -54,8 +54,7 @@ typedef enum {
 
 #define PT_WORD_CLASS_COUNT 16
 /* The classes of the usual `grep -iE 'error|fail|fatal|exception|panic'`. */
-#define PT_WORDS_GREP                                                                              \
-    (PT_WORD_ERROR | PT_WORD_FAIL | PT_WORD_FATAL | PT_WORD_EXCEPTION | PT_WORD_PANIC)
+#define PT_WORDS_GREP (PT_WORD_ERROR | PT_WORD_FAIL | PT_WORD_FATAL | PT_WORD_EXCEPTION | PT_WORD_PANIC)
 
 /* The slices are not NUL-terminated and are lent only for the call that hands the line over. */
 typedef struct {
