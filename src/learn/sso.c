@@ -19,7 +19,7 @@ enum {
     FOLDS = 3,
 };
 
-#define FAST_LEARNER_PARAMS "depth=5 min_leaf=10 bins=32"
+#define FAST_LEARNER_PARAMS "shrinkage=0 depth=5 min_leaf=10 bins=32"
 #define INERTIA 0.689F
 #define PULL 1.43F
 #define MAX_SPEED 4.0F

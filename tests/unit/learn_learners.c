@@ -138,7 +138,7 @@ PT_TEST(bad_input_is_named)
     pt_dataset_add(data, pt_row_dense(&(float){1}, 1), 0, -1);
     assert_refused(data, NULL, PT_ERROR_INPUT, "row 1 has weight -1; weights run from 0 to 1e18");
     assert_refused(data, "size=3", PT_ERROR_USAGE,
-                   "there is no setting 'size'; this learner has depth, min_leaf, bins");
+                   "there is no setting 'size'; this learner has depth, min_leaf, shrinkage, bins");
     assert_refused(data, "bins=2.5", PT_ERROR_USAGE, "bins cannot be '2.5'; give a whole number from 2 to 255");
     assert_refused(data, "depth", PT_ERROR_USAGE, "'depth' is not a setting; write name=value");
 }

@@ -43,7 +43,7 @@ PT_TEST(missing_values_go_where_they_belong)
             g_assert_cmpuint(probability_at(model, values[row]) > 0.5, ==, cases[i / 2][row]);
     }
     g_autoptr(PtDataset) complete = one_feature(values, cases[0], 4);
-    g_autoptr(PtClassifier) model = must_fit(&pt_learner_tree, complete, (PtFitOptions){0});
+    g_autoptr(PtClassifier) model = must_fit(&pt_learner_tree, complete, (PtFitOptions){.params = "shrinkage=0"});
     g_assert_cmpfloat(probability_at(model, NAN), ==, 1); /* with the most rows */
 }
 
@@ -51,7 +51,7 @@ PT_TEST(an_unlimited_tree_fits_its_rows)
 {
     for (int sparse = 0; sparse < 2; sparse++) {
         g_autoptr(PtDataset) data = sample_rows(1500, sparse, 1);
-        g_autoptr(PtClassifier) tree = must_fit(&pt_learner_tree, data, (PtFitOptions){0});
+        g_autoptr(PtClassifier) tree = must_fit(&pt_learner_tree, data, (PtFitOptions){.params = "shrinkage=0"});
         g_autoptr(PtClassifier) forest =
             must_fit(&pt_learner_forest, data, (PtFitOptions){.params = "trees=1 row_share=0"});
         g_assert_cmpfloat(auc_on(tree, data), >, 0.9999);
@@ -107,8 +107,8 @@ PT_TEST(a_weight_counts_as_repeated_rows)
     g_autoptr(PtDataset) repeated = pt_dataset_subset(data, (uint32_t[]){0, 1, 1, 1, 2}, 5);
     data->weights[1] = 3;
     data->weights[3] = 0;
-    g_autoptr(PtClassifier) weighted = must_fit(&pt_learner_tree, data, (PtFitOptions){0});
-    g_autoptr(PtClassifier) counted = must_fit(&pt_learner_tree, repeated, (PtFitOptions){0});
+    g_autoptr(PtClassifier) weighted = must_fit(&pt_learner_tree, data, (PtFitOptions){.params = "shrinkage=0"});
+    g_autoptr(PtClassifier) counted = must_fit(&pt_learner_tree, repeated, (PtFitOptions){.params = "shrinkage=0"});
     g_assert_cmpfloat(probability_at(weighted, 1), ==, 0.75);
     assert_same_model(weighted, counted);
 }
@@ -185,6 +185,61 @@ PT_TEST(a_rare_value_among_many_rows_is_found)
     g_autoptr(PtDataset) data = pt_dataset_new_take(g_new0(float, ROWS), ROWS, 1);
     data->storage->values[123457] = 1;
     data->labels[123457] = 1;
-    g_autoptr(PtClassifier) model = must_fit(&pt_learner_tree, data, (PtFitOptions){0});
+    g_autoptr(PtClassifier) model = must_fit(&pt_learner_tree, data, (PtFitOptions){.params = "shrinkage=0"});
     g_assert_cmpfloat(probability_at(model, 1), ==, 1);
+}
+
+PT_TEST(shrinkage_worked_by_hand)
+{
+    g_autoptr(PtDataset) data = one_feature((float[]){1, 2, 3, 4}, (uint32_t[]){0, 0, 0, 1}, 4);
+    /* From the root's 0.25 a step keeps 4 / (4 + shrinkage), and the shrinkage is at most 4 / 20. */
+    g_autoptr(PtClassifier) slight = must_fit(&pt_learner_tree, data, (PtFitOptions){.params = "shrinkage=0.1"});
+    g_assert_cmpfloat_with_epsilon(probability_at(slight, 4), 0.25 + 0.75 * 4 / 4.1, 1e-5);
+    g_autoptr(PtClassifier) capped = must_fit(&pt_learner_tree, data, (PtFitOptions){0});
+    g_assert_cmpfloat_with_epsilon(probability_at(capped, 1), 0.25 - 0.25 * 4 / 4.2, 1e-5);
+}
+
+PT_TEST(shrinkage_ranks_new_rows_better)
+{
+    g_autoptr(PtDataset) train = sample_rows(2000, false, 1);
+    g_autoptr(PtDataset) test = sample_rows(1000, false, 2);
+    g_autoptr(PtClassifier) raw = must_fit(&pt_learner_tree, train, (PtFitOptions){.params = "shrinkage=0"});
+    g_autoptr(PtClassifier) shrunk = must_fit(&pt_learner_tree, train, (PtFitOptions){0});
+    g_assert_cmpfloat(auc_on(shrunk, test), >, auc_on(raw, test) + 0.05);
+}
+
+static float first_cut(const PtDataset *data, const char *params, uint64_t seed)
+{
+    g_autoptr(PtClassifier) model =
+        must_fit(&pt_learner_boosting, data, (PtFitOptions){.params = params, .seed = seed});
+    return pt_classifier_ensemble(model)->trees->nodes[0].threshold;
+}
+
+PT_TEST(random_cuts_follow_the_seed_and_not_the_labels)
+{
+    g_autoptr(PtDataset) data = pt_dataset_new_dense(1);
+    for (int i = 0; i < 100; i++)
+        pt_dataset_add(data, pt_row_dense(&(float){(float)i}, 1), i >= 50, 1);
+    const char *params = "trees=1 leaves=2 min_leaf=1 random_cuts=1";
+    unsigned quarters = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        g_assert_cmpfloat(first_cut(data, "trees=1 leaves=2 min_leaf=1", seed), ==, 49.5);
+        float cut = first_cut(data, params, seed);
+        g_assert_cmpfloat(first_cut(data, params, seed), ==, cut);
+        quarters |= 1U << (unsigned)(cut / 25);
+    }
+    g_assert_cmpuint(quarters, ==, 0xf);
+}
+
+PT_TEST(random_cuts_learn_alike_at_any_thread_count)
+{
+    for (int sparse = 0; sparse < 2; sparse++) {
+        g_autoptr(PtDataset) train = sample_rows(30000, sparse, 1);
+        g_autoptr(PtDataset) test = sample_rows(1000, sparse, 2);
+        const char *params = "trees=12 learning_rate=0.4 random_cuts=1";
+        g_autoptr(PtClassifier) one = must_fit(&pt_learner_boosting, train, (PtFitOptions){params, .threads = 1});
+        g_autoptr(PtClassifier) three = must_fit(&pt_learner_boosting, train, (PtFitOptions){params, .threads = 3});
+        assert_same_model(one, three);
+        g_assert_cmpfloat(auc_on(one, test), >, 0.88);
+    }
 }

@@ -1,5 +1,5 @@
 /* Breiman's random forest (2001), one tree per thread at a time. The decision tree is a forest of one that samples
- * nothing. */
+ * nothing, with hierarchical shrinkage (Agarwal et al., 2022) in place of the forest's averaging. */
 #include "learn/trees/grower.h"
 #include "learn/trees/settings.h"
 
@@ -89,10 +89,31 @@ static void *fit_forest(const PtDataset *train, const PtParams *params, const Pt
                        pt_params_get(params, "row_share"));
 }
 
+/* Damps each step from a node's value to its child's, the more so the fewer rows the node has. No split changes. */
+static void shrink(PtTree *tree, double shrinkage)
+{
+    /* A tiny table must still be able to predict its rarer class. */
+    shrinkage = fmin(shrinkage, tree->nodes[0].weight / 20.0);
+    g_autofree double *shifts = g_new0(double, tree->n_nodes);
+    for (uint32_t i = 0; i < tree->n_nodes; i++) {
+        PtNode *node = &tree->nodes[i];
+        const uint32_t children[] = {node->left, node->right};
+        for (int side = 0; node->left && side < 2; side++) {
+            double step = tree->nodes[children[side]].value - node->value;
+            shifts[children[side]] = shifts[i] - step * shrinkage / (shrinkage + node->weight);
+        }
+        node->value = (float)CLAMP(node->value + shifts[i], 0, 1);
+    }
+}
+
 static void *fit_tree(const PtDataset *train, const PtParams *params, const PtFitOptions *options,
                       G_GNUC_UNUSED GError **error)
 {
-    return grow_forest(train, params, options, 1, 0);
+    PtEnsemble *ensemble = grow_forest(train, params, options, 1, 0);
+    /* Unequal damping could turn a monotone feature around. */
+    if (pt_params_get(params, "shrinkage") > 0 && !options->monotone)
+        shrink(ensemble->trees, pt_params_get(params, "shrinkage"));
+    return ensemble;
 }
 
 static const PtParamSpec forest_params[] = {
@@ -110,6 +131,7 @@ static const PtParamSpec forest_params[] = {
 static const PtParamSpec tree_params[] = {
     {"depth", "most splits on a path; 0 for no limit", 0, 0, 1e6, 2, 16, .integer = true},
     {"min_leaf", "fewest rows in a leaf", 1, 1, 1e9, 1, 200, .integer = true, .logarithmic = true},
+    {"shrinkage", "rows at which a split counts half; 0 to give each leaf its own share", 50, 0, 1e9, .integer = false},
     PT_BINS_PARAM,
     {0},
 };
