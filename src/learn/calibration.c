@@ -4,6 +4,8 @@
 
 #include "learn/linear.h"
 
+#define GENTLEST_SLOPE 0.01F
+
 typedef struct {
     float score, probability;
 } Knot;
@@ -93,6 +95,14 @@ PtCalibration *pt_calibration_fit(PtCalibrationMethod method, PtScored scored)
     else
         fit_sigmoid(calibration, scored);
     return calibration;
+}
+
+void pt_calibration_keep_rising(PtCalibration *calibration, double share)
+{
+    if (calibration->slope > 0)
+        return;
+    calibration->slope = GENTLEST_SLOPE;
+    calibration->offset = (float)log(share / (1 - share));
 }
 
 float pt_calibration_apply(const PtCalibration *calibration, float score)

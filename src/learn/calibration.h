@@ -16,6 +16,9 @@ PtCalibration *pt_calibration_fit(PtCalibrationMethod method, PtScored scored);
 void pt_calibration_free(PtCalibration *calibration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCalibration, pt_calibration_free)
 
+/* A sigmoid that falls would turn the ranking around. This makes such a one barely rise, at the share of label 1. */
+void pt_calibration_keep_rising(PtCalibration *calibration, double share);
+
 float pt_calibration_apply(const PtCalibration *calibration, float score);
 
 void pt_calibration_save(const PtCalibration *calibration, GByteArray *out);

@@ -171,10 +171,64 @@ def test_audit(portent):
     assert "Rank correlation" in page and "<b>DB" not in page
 
 
-def test_no_secret_is_stored(portent):
-    token = "ghp_" + "a1B2" * 9
-    train(portent, *QUICK, rows=[{**row, "team": token if row["team"] == "DB" else row["team"]} for row in fixes()])
-    assert token.encode() not in (portent.folder / "m").read_bytes()
+@pytest.mark.parametrize("column, value", [("team", "DB"), ("bad", 1)])
+def test_no_secret_is_stored(portent, column, value):
+    token = "ghp_" + "a1b2" * 9
+    train(portent, *QUICK, rows=[{**row, column: token if row[column] == value else row[column]} for row in fixes()])
+    assert portent.json("model", "evaluate", "m", "old.csv")["metrics"][0]["model"] > 0.9
+    portent.run("model", "audit", "old.csv", "--html", "page.html")
+    assert all(token[:12].encode() not in (portent.folder / name).read_bytes() for name in ["m", "page.html"])
+
+
+def with_times(rows, spell):
+    for row in rows:
+        moment = datetime.datetime.combine(row["opened"], datetime.time(row["lines"] % 24), datetime.timezone.utc)
+        yield {**row, "opened": spell(moment)}
+
+
+@pytest.mark.parametrize("options", [[], ["--time", "opened", "--where", "opened>=2021-02-01"]])
+@pytest.mark.parametrize("plain, number", [
+    (lambda at: at.isoformat(), lambda at: f"{at.timestamp() / 86400 + 25569:.8f}"),
+    (lambda at: at.isoformat(), lambda at: int(at.timestamp() * 1000)),
+    (lambda at: at.date(), lambda at: int(at.timestamp() // 86400 + 25569)),
+    (lambda at: at.date(), lambda at: at.strftime("%Y%m%d")),
+], ids=["day count with time", "milliseconds", "day count", "digits"])
+def test_dates_saved_as_numbers_are_dates(portent, plain, number, options):
+    results = []
+    for spell in plain, number:
+        train(portent, *QUICK, "--ignore", "note", *options, rows=with_times(fixes(), spell))
+        write(portent, "new.csv", with_times(fixes(50, seed=2), spell))
+        results.append([(portent.folder / "m").read_bytes(), portent.rows("model", "predict", "m", "new.csv")])
+    assert results[0] == results[1]
+
+
+def test_a_name_alone_or_a_range_alone_makes_no_date(portent):
+    (portent.folder / "t.csv").write_text("build_time,days_to_due,Created At\n45001,0.1,45001\n45900,45900,45900\n")
+    assert [row["type"] for row in portent.json("model", "audit", "t.csv")["columns"]] == ["number", "number", "date"]
+    assert portent.json("model", "audit", "t.csv", "--where", "days_to_due=0.1", "--where",
+                        "created_at=45001")["rows"] == 1
+
+
+def test_typography_does_not_change_what_is_learnt(portent):
+    def typeset(row):
+        note = row["note"].replace(" ", "\u00a0", 1).replace("menu", "“menu”").replace("tidy", "\x1b[1mtidy\x1b[0m")
+        return {**row, "note": note.replace("parser", "E\u0301TE\u0301").replace(" race", "—race"),
+                "lines": f"\u00a0{row['lines']}\u00a0", "team": row["team"] + "." * (row["lines"] % 2),
+                "bad": ["fine", ["went\u00a0bad", "Went  bad"][row["lines"] % 2]][row["bad"]]}
+
+    plain = [{**row, "note": row["note"].replace("parser", "été")} for row in fixes()]
+    train(portent, *QUICK, rows=plain)
+    expected = probabilities(portent, "old.csv")
+    train(portent, *QUICK, "--positive", "went bad", rows=map(typeset, fixes()))
+    assert probabilities(portent, "old.csv") == expected
+
+
+def test_a_model_that_learnt_nothing_claims_nothing(portent):
+    for seed in range(4):
+        draw = random.Random(seed)
+        rows = [{"lines": draw.random(), "bad": int(draw.random() < 0.3)} for _ in range(200)]
+        train(portent, "--learner", "forest", "--param", "trees=5", rows=rows)
+        assert all(0.1 < probability < 0.6 for probability in probabilities(portent, "old.csv"))
 
 
 def test_bad_input_gets_a_clear_error(portent):
@@ -187,6 +241,7 @@ def test_bad_input_gets_a_clear_error(portent):
     assert "team" in portent.error("model", "predict", "m", write(portent, "t.csv", [{"lines": 1}]))
     write(portent, "t.csv", [{"lines": 1, "team": "UI"}, {"lines": "tbd", "team": "UI"}])
     assert 't.csv:3: "tbd" in column "lines" is not a number' in portent.error("model", "predict", "m", "t.csv")
+    assert "is a folder" in portent.error("model", "predict", ".", "new.csv")
     model = portent.folder / "m"
     model.write_bytes(model.read_bytes()[:-20])
     assert "damaged" in portent.error("model", "predict", "m", "new.csv")

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* From here on a float cannot tell neighbouring whole numbers apart, as identifiers and times need. */
-#define FLOAT_LIMIT 0x1p24
-
 void pt_column_builder_reserve(PtColumnBuilder *builder, size_t capacity)
 {
     builder->capacity = capacity = MAX(capacity, 1);
@@ -29,13 +26,12 @@ static void widen(PtColumnBuilder *builder)
 
 static inline void add_number(PtColumnBuilder *builder, double value)
 {
-    bool is_large = fabs(value) >= FLOAT_LIMIT;
-    if (G_UNLIKELY(is_large && builder->floats))
+    if (G_UNLIKELY(fabs(value) >= PT_FLOAT_LIMIT && builder->floats))
         widen(builder);
     if (builder->floats)
         builder->floats[builder->count++] = (float)value;
     else
-        builder->doubles[builder->count++] = builder->single_precision && !is_large ? (double)(float)value : value;
+        builder->doubles[builder->count++] = builder->single_precision ? pt_single_precision(value) : value;
 }
 
 static void add_missing_or_give_up(PtColumnBuilder *builder, PtCell cell)

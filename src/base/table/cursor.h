@@ -7,6 +7,8 @@
 /* Bytes after a cursor's data that may be read: line feeds and a last NUL, so a scan needs no check for the end. */
 #define PT_CURSOR_PADDING 32
 
+#include <string.h>
+
 typedef struct {
     char *name; /* safe to print */
     int fd;     /* a regular file, or -1 */
@@ -81,14 +83,20 @@ static inline uint64_t pt_table_cursor_offset(const PtTableCursor *cursor)
     return cursor->buffer_offset + (uint64_t)(cursor->at - cursor->buffer);
 }
 
+#define PT_NO_BREAK_SPACE "\xc2\xa0"
+
 /* Takes off the padding, and puts a NUL after what is left. */
 static inline PtCell pt_cell_trimmed(char *text, size_t length)
 {
-    while (length && (text[length - 1] == ' ' || text[length - 1] == '\t' || text[length - 1] == '\0'))
-        length--;
+    for (size_t pad = 1; length && pad; length -= pad) {
+        char last = text[length - 1];
+        pad = last == ' ' || last == '\t' || last == '\0';
+        if (length >= 2 && memcmp(text + length - 2, PT_NO_BREAK_SPACE, 2) == 0)
+            pad = 2;
+    }
     text[length] = '\0';
-    for (; *text == ' ' || *text == '\t'; length--)
-        text++;
+    for (size_t pad = 1; length && pad; text += pad, length -= pad)
+        pad = memcmp(text, PT_NO_BREAK_SPACE, 2) == 0 ? 2 : *text == ' ' || *text == '\t';
     return (PtCell){text, length};
 }
 

@@ -166,8 +166,8 @@ static inline void end_cells(PtTableCursor *cursor)
     for (PtCell *cell = cursor->cells; cell < last; cell++) {
         char *text = (char *)cell->text;
         size_t length = cell->length;
-        /* Quotes, apostrophes and padding all sort before '('. */
-        if (G_UNLIKELY(length && ((unsigned char)text[0] < '(' || (unsigned char)text[length - 1] <= ' ')))
+        /* Quotes, apostrophes and padding all sort before '(', as does a no-break space in signed bytes. */
+        if (G_UNLIKELY(length && ((signed char)text[0] < '(' || (signed char)text[length - 1] <= ' ')))
             clean_cell(cell);
         else
             text[length] = '\0';

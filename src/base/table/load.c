@@ -28,7 +28,7 @@ typedef struct {
     PtTableReader *reader;
     const PtTableLayout *layout;
     const PtTableLoadOptions *options;
-    GHashTable *only, *text;
+    GHashTable *only, *text, *exact;
     int width;
     PtColumnBuilder *plans;
     double row_bytes;
@@ -38,6 +38,11 @@ typedef struct {
     Part *parts;
     size_t part_count;
 } Load;
+
+static bool is_single_precision(const Load *load, const char *name)
+{
+    return load->options->single_precision && !pt_name_set_contains(load->exact, name);
+}
 
 /* Moves a plan to the next kind of column until `cell` fits it. */
 static void revise_plan(PtColumnBuilder *plan, PtCell cell, bool mark_is_stated)
@@ -70,7 +75,7 @@ static void make_plans(Load *load)
                                                              : PT_BUILD_NUMBERS,
             .mark = stated ? stated : '.',
             .mark_in_doubt = !stated && layout->separator && layout->separator != ',',
-            .single_precision = load->options->single_precision,
+            .single_precision = is_single_precision(load, name),
         };
     }
     g_auto(PtTableCursor) cursor = {0};
@@ -251,8 +256,8 @@ static bool interpret_columns(const Load *load, PtTable *table, GError **error)
         PtColumn *column = &table->columns[i];
         size_t row = 0;
         if (column->type == PT_COLUMN_TEXT && !pt_name_set_contains(load->text, column->name) &&
-            !pt_column_interpret(column, table->row_count, load->reader->spelling, i, load->options->single_precision,
-                                 &row, error)) {
+            !pt_column_interpret(column, table->row_count, load->reader->spelling, i,
+                                 is_single_precision(load, column->name), &row, error)) {
             g_prefix_error(error, "%s:%" G_GINT64_FORMAT ": ", table->name, pt_table_line(table, row));
             return false;
         }
@@ -271,12 +276,14 @@ PtTable *pt_table_load_reader(PtTableReader *reader, const PtTableLoadOptions *o
     options = options ? options : &defaults;
     g_autoptr(GHashTable) only = pt_name_set_new(options->only);
     g_autoptr(GHashTable) text = pt_name_set_new(options->text);
+    g_autoptr(GHashTable) exact = pt_name_set_new(options->exact);
     Load load = {
         .reader = reader,
         .layout = layout,
         .options = options,
         .only = only,
         .text = text,
+        .exact = exact,
         .width = width,
         .plans = plans,
         .max_rows = (size_t)MIN(max_cells / (uint64_t)MAX(width, 1), INT32_MAX),

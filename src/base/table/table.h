@@ -46,11 +46,21 @@ typedef struct {
 
 typedef struct {
     PtTableOptions reading;
-    const char *const *only; /* load just those of these columns that exist; NULL for all */
-    const char *const *text; /* keep these as text, whatever they hold */
-    bool single_precision;   /* round numbers under 2^24 to floats, which halves their memory */
-    int threads;             /* 0 for one per core; the result is the same at any count */
+    const char *const *only;  /* load just those of these columns that exist; NULL for all */
+    const char *const *text;  /* keep these as text, whatever they hold */
+    bool single_precision;    /* round numbers under 2^24 to floats, which halves their memory */
+    const char *const *exact; /* but not those of these columns */
+    int threads;              /* 0 for one per core; the result is the same at any count */
 } PtTableLoadOptions;
+
+/* From here on a float cannot tell neighbouring whole numbers apart, as identifiers and times need. */
+#define PT_FLOAT_LIMIT 0x1p24
+
+/* What `single_precision` makes of a number. */
+static inline double pt_single_precision(double number)
+{
+    return number > -PT_FLOAT_LIMIT && number < PT_FLOAT_LIMIT ? (double)(float)number : number;
+}
 
 /* `options` may be NULL. */
 PtTable *pt_table_load(const char *path, const PtTableLoadOptions *options, GError **error);

@@ -11,12 +11,8 @@ static bool choose_class(const PtCall *call, const PtPipeline *pipeline, uint32_
     *label = pipeline->classes->names->len == 2;
     if (name && *label)
         return pt_fail(error, PT_ERROR_USAGE, "--class needs a model of more than two classes");
-    g_autofree char *key = name ? pt_value_key(name) : NULL;
-    gpointer found = GUINT_TO_POINTER(*label);
-    if (key && !g_hash_table_lookup_extended(pipeline->classes->by_key, key, NULL, &found))
-        return pt_fail(error, PT_ERROR_USAGE, "--class: the model has no class \"%s\"", name);
-    *label = GPOINTER_TO_UINT(found);
-    return true;
+    return !name || pt_classes_lookup(pipeline->classes, name, label) ||
+           pt_fail(error, PT_ERROR_USAGE, "--class: the model has no class \"%s\"", name);
 }
 
 static bool run(PtCall *call, GError **error)

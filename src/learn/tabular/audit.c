@@ -1,6 +1,7 @@
 #include "learn/tabular/audit.h"
 
 #include "base/progress.h"
+#include "base/redact.h"
 #include "base/units.h"
 #include "learn/sort.h"
 
@@ -124,10 +125,13 @@ static void judge_column(PtAudit *audit, PtColumnAudit *about)
                                     pt_share_format(survey.separation).text));
     if (survey.flaw != PT_FLAW_EMPTY && 2 * about->missing > audit->examples->n_rows)
         add_finding(audit, about, "mostly missing", g_strdup_printf("is missing in %zu rows", about->missing));
-    if (column->odd_value && survey.kind < PT_KIND_ORDINAL)
+    if (column->odd_value && survey.kind < PT_KIND_ORDINAL) {
+        g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+        g_autofree char *odd = pt_redact(redactor, column->odd_value, -1);
         add_finding(audit, about, "odd value",
-                    g_strdup_printf("holds %ss, but \"%s\" on line %" G_GINT64_FORMAT, pt_kind_name(survey.kind),
-                                    column->odd_value, pt_table_line(audit->examples->table, column->odd_row)));
+                    g_strdup_printf("holds %ss, but \"%s\" on line %" G_GINT64_FORMAT, pt_kind_name(survey.kind), odd,
+                                    pt_table_line(audit->examples->table, column->odd_row)));
+    }
 }
 
 /* Writes each sampled row's rank, centred and scaled to unit length; a missing value takes the middle. */

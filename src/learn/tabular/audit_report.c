@@ -1,3 +1,4 @@
+#include "base/redact.h"
 #include "base/text.h"
 #include "learn/sort.h"
 #include "learn/tabular/audit.h"
@@ -15,6 +16,13 @@ static PtKeyed common_value(const PtColumnAudit *about, size_t rank)
     return g_array_index(about->commonest, PtKeyed, about->commonest->len - 1 - rank);
 }
 
+/* A page is kept and passed around, and any cell may hold a secret. Owned by the caller. */
+static char *common_text(const PtColumnAudit *about, size_t rank, PtRedactor *redactor)
+{
+    g_autofree char *text = pt_redact(redactor, about->column->values[common_value(about, rank).payload], -1);
+    return pt_text_safe(text, -1, LONGEST_VALUE);
+}
+
 static void write_value(PtOutput *out, const PtColumnAudit *about, double value)
 {
     if (about->column->type == PT_COLUMN_DATE)
@@ -25,6 +33,7 @@ static void write_value(PtOutput *out, const PtColumnAudit *about, double value)
 
 static void write_columns(const PtAudit *audit, PtOutput *out)
 {
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     pt_output_table(out, "columns",
                     PT_NAMES("column", "type", "missing", "distinct", "min", "median", "mean", "max", "outliers",
                              "commonest", "findings"));
@@ -38,10 +47,9 @@ static void write_columns(const PtAudit *audit, PtOutput *out)
         for (size_t v = 0; v < G_N_ELEMENTS(values); v++)
             write_value(out, about, values[v]);
         pt_output_number(out, about->column->codes ? (double)NAN : (double)about->outliers, 0);
-        g_autofree char *commonest =
-            about->commonest->len && common_value(about, 0).key > 1 && !about->survey.flaw
-                ? pt_text_safe(about->column->values[common_value(about, 0).payload], -1, LONGEST_VALUE)
-                : NULL;
+        g_autofree char *commonest = about->commonest->len && common_value(about, 0).key > 1 && !about->survey.flaw
+                                         ? common_text(about, 0, redactor)
+                                         : NULL;
         pt_output_text(out, commonest);
         pt_output_text(out, about->findings->str);
     }
@@ -82,17 +90,18 @@ static void draw_correlations(const PtAudit *audit, PtPage *page)
 
 static void draw_texts(const PtColumnAudit *about, PtPage *page)
 {
-    const char *labels[MOST_BARS];
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    g_auto(GStrv) labels = g_new0(char *, MOST_BARS + 1);
     double counts[MOST_BARS];
     size_t count = MIN(about->commonest->len, MOST_BARS);
     for (size_t rank = 0; rank < count; rank++) {
-        labels[rank] = about->column->values[common_value(about, rank).payload];
+        labels[rank] = common_text(about, rank, redactor);
         counts[rank] = common_value(about, rank).key;
     }
     pt_page_bars(page, &(PtBarChart){.title = about->column->name,
                                      .caption = about->distinct > count ? "Rows with the commonest values" : "Rows",
                                      .count = count,
-                                     .labels = labels,
+                                     .labels = (const char *const *)labels,
                                      .values = counts});
 }
 

@@ -1,6 +1,7 @@
 #include "learn/tabular/classes.h"
 
 #include "base/numbers.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "learn/learner.h"
 
@@ -10,24 +11,6 @@ enum {
     CLASSES_LISTED = 12,
     CLASSES_NEVER_DOUBTED = 20
 };
-
-static bool read_number(const char *text, double *number)
-{
-    size_t length = strlen(text);
-    return pt_number_parse_plain(text, length, '.', number) || pt_number_parse_plain(text, length, ',', number);
-}
-
-char *pt_value_key(const char *text)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    double number;
-    /* Only a whole number, as versions 1.1 and 1.10 differ. */
-    if (read_number(text, &number) && number == floor(number) && fabs(number) < 1e15)
-        return g_strdup(g_ascii_formatd(digits, sizeof digits, "%.0f", number + 0.0));
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
-}
 
 static bool read_truth(const char *text, bool *truth)
 {
@@ -46,6 +29,22 @@ static char *class_key(const PtClasses *classes, const char *text)
 {
     bool truth;
     return classes->boolean && read_truth(text, &truth) ? g_strdup(truth ? "1" : "0") : pt_value_key(text);
+}
+
+/* Keys and names are stored with the model, and a label may hold a secret. */
+static char *digest_of(const char *key)
+{
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+}
+
+static PtClasses *redact_names(PtClasses *classes)
+{
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    for (unsigned i = 0; i < classes->names->len; i++) {
+        g_autofree char *name = classes->names->pdata[i];
+        classes->names->pdata[i] = pt_redact(redactor, name, -1);
+    }
+    return classes;
 }
 
 static PtClasses *classes_new(void)
@@ -91,7 +90,7 @@ static int compare_values(gconstpointer a, gconstpointer b)
 {
     const Value *first = *(Value *const *)a, *second = *(Value *const *)b;
     double x, y;
-    bool first_is_number = read_number(first->key, &x), second_is_number = read_number(second->key, &y);
+    bool first_is_number = pt_value_number(first->key, &x), second_is_number = pt_value_number(second->key, &y);
     if (first_is_number && second_is_number && x != y)
         return x < y ? -1 : 1;
     return first_is_number != second_is_number ? second_is_number - first_is_number : strcmp(first->key, second->key);
@@ -165,7 +164,7 @@ static bool names_trouble(const char *key)
 static Value *likely_positive(Value *first, Value *second)
 {
     double number;
-    if (read_number(second->key, &number))
+    if (pt_value_number(second->key, &number))
         return second;
     if (names_trouble(first->key) != names_trouble(second->key))
         return names_trouble(first->key) ? first : second;
@@ -187,7 +186,7 @@ static bool make_two_classes(PtClasses *classes, const GPtrArray *values, GError
         else
             negative = value->name;
         if (value->positive || !classes->rest_is_class_0)
-            g_hash_table_insert(classes->by_key, g_strdup(value->key), GUINT_TO_POINTER(value->positive));
+            g_hash_table_insert(classes->by_key, digest_of(value->key), GUINT_TO_POINTER(value->positive));
     }
     g_ptr_array_add(classes->names, n_negative == 1 ? g_strdup(negative) : g_strconcat("not ", positive->str, NULL));
     g_ptr_array_add(classes->names, g_string_free(positive, FALSE));
@@ -222,22 +221,30 @@ PtClasses *pt_classes_find(const PtColumn *column, const uint32_t *rows, size_t 
     if (!joined && values->len == 2)
         likely_positive(values->pdata[0], values->pdata[1])->positive = true;
     if (joined || values->len == 2)
-        return make_two_classes(classes, values, error) ? g_steal_pointer(&classes) : NULL;
+        return make_two_classes(classes, values, error) ? redact_names(g_steal_pointer(&classes)) : NULL;
 
     for (unsigned i = 0; i < values->len; i++) {
         const Value *value = values->pdata[i];
         g_ptr_array_add(classes->names, g_strdup(value->name));
-        g_hash_table_insert(classes->by_key, g_strdup(value->key), GUINT_TO_POINTER(i));
+        g_hash_table_insert(classes->by_key, digest_of(value->key), GUINT_TO_POINTER(i));
     }
-    return g_steal_pointer(&classes);
+    return redact_names(g_steal_pointer(&classes));
+}
+
+bool pt_classes_lookup(const PtClasses *classes, const char *text, uint32_t *label)
+{
+    g_autofree char *key = class_key(classes, text);
+    g_autofree char *digest = digest_of(key);
+    gpointer found = NULL;
+    bool known = g_hash_table_lookup_extended(classes->by_key, digest, NULL, &found);
+    *label = GPOINTER_TO_UINT(found);
+    return known;
 }
 
 static bool class_of(const PtClasses *classes, const char *text, uint32_t *label)
 {
-    g_autofree char *key = class_key(classes, text);
-    gpointer found = NULL;
-    bool known = g_hash_table_lookup_extended(classes->by_key, key, NULL, &found);
-    *label = is_missing(classes, text) ? PT_NO_LABEL : GPOINTER_TO_UINT(found);
+    bool known = pt_classes_lookup(classes, text, label);
+    *label = is_missing(classes, text) ? PT_NO_LABEL : *label;
     return known || classes->rest_is_class_0 || *label == PT_NO_LABEL;
 }
 

@@ -3,13 +3,14 @@
 
 #include "base/bytes.h"
 #include "base/table/table.h"
+#include "learn/tabular/plain.h"
 
 #define PT_NO_LABEL UINT32_MAX
 
 /* Of two classes, class 1 is the positive one. */
 typedef struct {
-    GPtrArray *names;     /* per class, as the table spells it */
-    GHashTable *by_key;   /* a spelling's plain form to its class */
+    GPtrArray *names;     /* per class, as the table spells it, but redacted */
+    GHashTable *by_key;   /* the digest of a spelling's plain form to its class */
     bool boolean;         /* every spelling of true is one class, and so is every spelling of false */
     bool rest_is_class_0; /* several classes were joined against the positive ones */
 } PtClasses;
@@ -27,13 +28,13 @@ static inline const char *pt_class_name(const PtClasses *classes, uint32_t label
     return classes->names->pdata[label];
 }
 
+/* Finds the class that `text` spells. */
+bool pt_classes_lookup(const PtClasses *classes, const char *text, uint32_t *label);
+
 /* Returns a class per row of the table, owned by the caller: PT_NO_LABEL where it is missing, and outside `rows`.
  * A value that is no class is an error. */
 uint32_t *pt_classes_read(const PtClasses *classes, const PtTable *table, const PtColumn *column, const uint32_t *rows,
                           size_t n_rows, GError **error);
-
-/* The form in which two spellings of one name or number are equal. Owned by the caller. */
-char *pt_value_key(const char *text);
 
 void pt_classes_save(const PtClasses *classes, GByteArray *out);
 /* Fails the reader for bad input. Release the result either way. */

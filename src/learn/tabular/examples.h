@@ -22,6 +22,7 @@ typedef struct {
     const char *const *keep; /* even if they look like identifiers or copies of the label */
     const char *const *text, *const *categories;
     const char *const *ordinals; /* "COLUMN=low,medium,high" */
+    const char *const *dates;    /* if not NULL, just these of the `features` are dates, even where they hold numbers */
     PtMissing missing;
     PtTableOptions reading;
     unsigned threads;

@@ -95,6 +95,13 @@ static bool read_range(const Search *search, const char *text, bool *dates, doub
         range[1] = strchr(text, ':') ? range[0] : range[0] + SECONDS_PER_DAY - 1e-3;
         return true;
     }
+    double number;
+    if (*dates && pt_value_number(text, &number) && pt_date_from_number(number) >= 1e8) {
+        /* 45322 and 20240131 are days; a time since 1970 is larger. */
+        range[0] = pt_date_from_number(number);
+        range[1] = number < 1e8 && number == floor(number) ? range[0] + SECONDS_PER_DAY - 1e-3 : range[0];
+        return true;
+    }
     if (*dates)
         return pt_fail(error, PT_ERROR_USAGE, "--where: write the date \"%s\" as 2024-01-31", text);
     char mark = 0;
@@ -105,8 +112,8 @@ static bool read_range(const Search *search, const char *text, bool *dates, doub
         return pt_fail(error, PT_ERROR_USAGE, "--where: \"%s\" is not a number such as 1234.5, to compare with \"%s\"",
                        text, search->column->name);
     /* The table holds small numbers in single precision. */
-    if (!search->column->codes && fabs(range[0]) < 0x1p24)
-        range[0] = (float)range[0];
+    if (!search->column->codes)
+        range[0] = pt_single_precision(range[0]);
     range[1] = range[0];
     return true;
 }

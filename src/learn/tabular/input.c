@@ -54,7 +54,7 @@ static double *place_names(const PtInput *input, const PtColumn *column)
     for (uint32_t code = 0; code < column->value_count; code++) {
         uint64_t hash = input->vocabulary ? 0 : pt_category_hash(column->values[code]);
         unsigned found = GPOINTER_TO_UINT(g_hash_table_lookup(places, &hash));
-        by_code[code] = input->vocabulary ? (double)strlen(column->values[code])
+        by_code[code] = input->vocabulary ? (double)g_utf8_strlen(column->values[code], -1)
                         : found           ? found - 1
                                           : input->names->len;
     }

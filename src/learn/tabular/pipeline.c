@@ -30,11 +30,11 @@ void pt_pipeline_free(PtPipeline *pipeline)
     g_free(pipeline);
 }
 
-static GStrv list_inputs(const PtEncoder *encoder, PtColumnKind from)
+static GStrv list_inputs(const PtEncoder *encoder, PtColumnKind from, PtColumnKind to)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (unsigned i = 0; i < encoder->inputs->len; i++)
-        if (pt_encoder_input(encoder, i)->kind >= from)
+        if (pt_encoder_input(encoder, i)->kind >= from && pt_encoder_input(encoder, i)->kind <= to)
             g_strv_builder_add(names, pt_encoder_input(encoder, i)->name);
     return g_strv_builder_end(names);
 }
@@ -42,19 +42,21 @@ static GStrv list_inputs(const PtEncoder *encoder, PtColumnKind from)
 PtExamples *pt_pipeline_read(const PtPipeline *pipeline, PtTableReader *reader, const PtTableRules *rules,
                              bool labelled, GError **error)
 {
-    g_auto(GStrv) features = list_inputs(pipeline->encoder, PT_KIND_NUMBER);
-    g_auto(GStrv) texts = list_inputs(pipeline->encoder, PT_KIND_ORDINAL);
+    g_auto(GStrv) features = list_inputs(pipeline->encoder, PT_KIND_NUMBER, PT_KIND_TEXT);
+    g_auto(GStrv) texts = list_inputs(pipeline->encoder, PT_KIND_ORDINAL, PT_KIND_TEXT);
+    g_auto(GStrv) dates = list_inputs(pipeline->encoder, PT_KIND_DATE, PT_KIND_DATE);
     PtTableRules own = {.label = labelled ? pipeline->label : NULL,
                         .where = rules->where,
                         .derive = (const char *const *)pipeline->derive,
                         .features = (const char *const *)features,
                         .ignore = rules->keep,
                         .categories = (const char *const *)texts,
+                        .dates = (const char *const *)dates,
                         .reading = rules->reading,
                         .threads = rules->threads};
     PtExamples *examples = pt_examples_read(reader, &own, pipeline->classes, error);
     if (examples)
-        examples->rules.features = examples->rules.categories = NULL;
+        examples->rules.features = examples->rules.categories = examples->rules.dates = NULL;
     return examples;
 }
 

@@ -56,7 +56,7 @@ static bool settle_rows(Training *training, const PtEncoder *encoder, const PtEx
            pt_fail(error, PT_ERROR_INPUT, "every row has a missing value; use another --missing than drop");
 }
 
-/* NULL where the rows are too few, or so unlucky that the curve would turn the ranking around. */
+/* NULL where the rows are too few. */
 static PtCalibration *calibrate_class(PtScored scored)
 {
     size_t members = 0;
@@ -64,9 +64,9 @@ static PtCalibration *calibrate_class(PtScored scored)
         members += scored.labels[row];
     if (MIN(members, scored.count - members) < FEWEST_TO_CALIBRATE)
         return NULL;
-    g_autoptr(PtCalibration) calibration = pt_calibration_fit(PT_CALIBRATION_PLATT_LOGIT, scored);
-    bool rises = pt_calibration_apply(calibration, 0.999F) > pt_calibration_apply(calibration, 0.001F);
-    return rises ? g_steal_pointer(&calibration) : NULL;
+    PtCalibration *calibration = pt_calibration_fit(PT_CALIBRATION_PLATT_LOGIT, scored);
+    pt_calibration_keep_rising(calibration, (double)members / (double)scored.count);
+    return calibration;
 }
 
 static bool use_trial(PtPipeline *pipeline, const PtTrial *trial, const PtRecipe *recipe, GError **error)
@@ -115,7 +115,7 @@ static PtClassifier *fit_outline(const PtEncoder *encoder, const PtDataset *data
         pt_dataset_add(sample, (PtRow){values, row.columns, row.count}, data->labels[rows[r]], 1);
     }
     sample->n_classes = data->n_classes;
-    g_autofree char *params = g_strdup_printf("depth=3 min_leaf=%zu", count / 100 + 2);
+    g_autofree char *params = g_strdup_printf("shrinkage=0 depth=3 min_leaf=%zu", count / 100 + 2);
     return pt_classifier_fit(&pt_learner_tree, sample, &(PtFitOptions){.params = params, .threads = threads}, NULL);
 }
 

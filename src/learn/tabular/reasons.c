@@ -45,6 +45,8 @@ static void push_by_replacing(const Search *search, unsigned threads)
 
 static bool append_best_word(GString *out, const PtInput *input, const char *text, const float *parts)
 {
+    g_autofree char *copy = NULL;
+    text = pt_plain_prose(text, &copy);
     const char *best = NULL;
     size_t length, best_length = 0;
     float strongest = 0;

@@ -1,6 +1,7 @@
 #include "learn/tabular/roles.h"
 
 #include "base/table/names.h"
+#include "learn/tabular/dated.h"
 #include "learn/tabular/derive.h"
 #include "learn/tabular/filter.h"
 
@@ -15,6 +16,8 @@ enum {
     VERBATIM = 1 << 5, /* loaded as text */
     COMPARED = 1 << 6, /* needed with its own type */
     SOURCE = 1 << 7,
+    DATE = 1 << 8,
+    MAYBE_DATE = 1 << 9,
 };
 
 /* The file's columns, then the derived ones. */
@@ -22,7 +25,7 @@ typedef struct {
     PtTableReader *reader;
     GPtrArray *names;
     unsigned n_stored;
-    uint8_t *marks;
+    uint16_t *marks;
     const char **orders;
 } Plan;
 
@@ -83,17 +86,17 @@ static bool mark_all(Plan *plan, const PtTableRules *rules, bool label_optional,
     }
     if (rules->label && mark(plan, rules->label, VERBATIM, label_optional ? NULL : error) < 0 && !label_optional)
         return false;
-    return (!rules->time || mark(plan, rules->time, COMPARED, error) >= 0) &&
+    return (!rules->time || mark(plan, rules->time, COMPARED | MAYBE_DATE, error) >= 0) &&
            mark_list(plan, rules->features, FEATURE | KEPT, error) && mark_list(plan, rules->ignore, IGNORED, error) &&
            mark_list(plan, rules->keep, KEPT, error) && mark_list(plan, rules->text, TEXT | VERBATIM, error) &&
            mark_list(plan, rules->categories, CATEGORY | VERBATIM, error) &&
-           mark_ordinals(plan, rules->ordinals, error);
+           mark_list(plan, rules->dates, DATE, error) && mark_ordinals(plan, rules->ordinals, error);
 }
 
 static bool plan_columns(Plan *plan, const PtTableRules *rules, bool label_optional, GError **error)
 {
     size_t room = plan->n_stored + (rules->derive ? g_strv_length((char **)rules->derive) : 0) + 1;
-    plan->marks = g_new0(uint8_t, room);
+    plan->marks = g_new0(uint16_t, room);
     plan->orders = g_new0(const char *, room);
     for (int i = 0; i < (int)plan->n_stored; i++)
         g_ptr_array_add(plan->names, g_strdup(pt_table_reader_column_name(plan->reader, i)));
@@ -103,7 +106,16 @@ static bool plan_columns(Plan *plan, const PtTableRules *rules, bool label_optio
             return false;
         g_ptr_array_add(plan->names, g_steal_pointer(&derivation.name));
     }
-    return mark_all(plan, rules, label_optional, error);
+    if (!mark_all(plan, rules, label_optional, error))
+        return false;
+    for (unsigned i = 0; i < plan->n_stored; i++) {
+        if (rules->dates && plan->marks[i] & FEATURE)
+            plan->marks[i] &= ~MAYBE_DATE;
+        else if ((plan->marks[i] || !rules->features || !*rules->features) &&
+                 pt_name_suggests_date(plan->names->pdata[i]))
+            plan->marks[i] |= MAYBE_DATE;
+    }
+    return true;
 }
 
 /* An ignored column is loaded as text, so that nothing in it can be an error. */
@@ -116,7 +128,10 @@ static PtTable *load_planned(const Plan *plan, const PtTableRules *rules, GError
 {
     g_autoptr(GPtrArray) only = g_ptr_array_new();
     g_autoptr(GPtrArray) text = g_ptr_array_new();
+    g_autoptr(GPtrArray) exact = g_ptr_array_new();
     for (unsigned i = 0; i < plan->n_stored; i++) {
+        if (plan->marks[i] & (DATE | MAYBE_DATE))
+            g_ptr_array_add(exact, plan->names->pdata[i]);
         if (plan->marks[i])
             g_ptr_array_add(only, plan->names->pdata[i]);
         if (is_verbatim(plan->marks[i]))
@@ -124,13 +139,19 @@ static PtTable *load_planned(const Plan *plan, const PtTableRules *rules, GError
     }
     g_ptr_array_add(only, NULL);
     g_ptr_array_add(text, NULL);
+    g_ptr_array_add(exact, NULL);
     PtTableLoadOptions options = {
         .only = rules->features && *rules->features ? (const char *const *)only->pdata : NULL,
         .text = (const char *const *)text->pdata,
         .single_precision = true,
+        .exact = (const char *const *)exact->pdata,
         .threads = (int)rules->threads,
     };
     g_autoptr(PtTable) table = pt_table_load_reader(plan->reader, &options, error);
+    for (unsigned i = 0; table && i < plan->n_stored; i++)
+        if (plan->marks[i] & (DATE | MAYBE_DATE))
+            pt_column_settle_dates((PtColumn *)pt_table_find(table, plan->names->pdata[i]), table->row_count,
+                                   plan->marks[i] & DATE);
     for (unsigned i = plan->n_stored; table && i < plan->names->len; i++) {
         g_auto(PtDerivation) derivation = {0};
         if (!pt_derivation_parse(&derivation, rules->derive[i - plan->n_stored], error) ||

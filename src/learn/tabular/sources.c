@@ -11,6 +11,7 @@ static PtExamples *read_source(PtTableReader *reader, const PtExamples *target, 
     int n_stored = table->column_count - (target->rules.derive ? (int)g_strv_length((char **)target->rules.derive) : 0);
     g_autoptr(GPtrArray) features = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autoptr(GPtrArray) dates = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (int i = 0; i < table->column_count; i++) {
         const PtColumn *column = &table->columns[i];
         if (target->roles[i].ignored || (i < n_stored && pt_table_reader_find(reader, column->name) < 0))
@@ -18,6 +19,8 @@ static PtExamples *read_source(PtTableReader *reader, const PtExamples *target, 
         g_ptr_array_add(features, column->name);
         if (column->type == PT_COLUMN_TEXT)
             g_ptr_array_add(texts, column->name);
+        if (column->type == PT_COLUMN_DATE)
+            g_ptr_array_add(dates, column->name);
     }
     PtTableRules rules = {.label = target->rules.label,
                           .time = target->rules.time,
@@ -25,11 +28,12 @@ static PtExamples *read_source(PtTableReader *reader, const PtExamples *target, 
                           .derive = target->rules.derive,
                           .features = (const char *const *)features->pdata,
                           .categories = (const char *const *)texts->pdata,
+                          .dates = (const char *const *)dates->pdata,
                           .reading = target->rules.reading,
                           .threads = target->rules.threads};
     PtExamples *source = pt_examples_read(reader, &rules, target->classes, error);
     if (source)
-        source->rules.features = source->rules.categories = NULL;
+        source->rules.features = source->rules.categories = source->rules.dates = NULL;
     return source;
 }
 

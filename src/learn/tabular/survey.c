@@ -86,7 +86,8 @@ static bool is_prose(const Sample *sample)
 {
     double words = 0;
     for (size_t i = 0; i < sample->rows.count; i++) {
-        const char *text = pt_column_text(sample->column, sample->rows.rows[i]);
+        g_autofree char *copy = NULL;
+        const char *text = pt_plain_prose(pt_column_text(sample->column, sample->rows.rows[i]), &copy);
         words += text != NULL;
         for (size_t at = 0; text && text[at] && at < 200; at++)
             words += g_ascii_isspace(text[at]) + ((unsigned char)text[at] >= 0xe3) / 3.0;

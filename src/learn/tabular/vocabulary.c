@@ -38,7 +38,8 @@ static PtTextFeatures choose_spec(const PtColumn *column, PtRowList rows)
 {
     size_t bytes = 0, texts = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        const char *text = pt_column_text(column, rows.rows[i]);
+        g_autofree char *copy = NULL;
+        const char *text = pt_plain_prose(pt_column_text(column, rows.rows[i]), &copy);
         bytes += text ? strlen(text) : 0;
         texts += text != NULL;
     }
@@ -56,7 +57,8 @@ static uint32_t *count_rows(const PtTextFeatures *spec, const PtColumn *column, 
     uint32_t *counts = g_new0(uint32_t, 1U << spec->bits), hashes[PT_MAX_TEXT_TERMS];
     g_autofree uint32_t *last_seen = g_new0(uint32_t, 1U << spec->bits);
     for (uint32_t i = 0; i < rows.count; i++) {
-        const char *text = pt_column_text(column, rows.rows[i]);
+        g_autofree char *copy = NULL;
+        const char *text = pt_plain_prose(pt_column_text(column, rows.rows[i]), &copy);
         size_t n_hashes = text ? pt_text_features(spec, text, strlen(text), hashes, PT_MAX_TEXT_TERMS) : 0;
         for (size_t h = 0; h < n_hashes; h++) {
             counts[hashes[h]] += last_seen[hashes[h]] != i + 1;
@@ -92,8 +94,10 @@ static void name_terms(PtVocabulary *vocabulary, const PtColumn *column, PtRowLi
     for (size_t i = 0; i < count; i++) {
         const char *raw = pt_column_text(column, sample[i]);
         g_autofree char *text = pt_redact(redactor, raw ? raw : "", -1);
+        g_autofree char *copy = NULL;
         uint32_t term;
-        for (const char *at = text; pt_vocabulary_next_word(vocabulary, &at, &length, &term); at += length)
+        for (const char *at = pt_plain_prose(text, &copy); pt_vocabulary_next_word(vocabulary, &at, &length, &term);
+             at += length)
             if (term != PT_NO_TERM && !vocabulary->words->pdata[term] && length <= LONGEST_NAME &&
                 vocabulary->rarities[term] <= rarest)
                 vocabulary->words->pdata[term] = g_ascii_strdown(at, (gssize)length);
@@ -126,6 +130,8 @@ PtVocabulary *pt_vocabulary_fit(const PtColumn *column, PtRowList rows)
 uint32_t pt_vocabulary_encode(const PtVocabulary *vocabulary, const char *text, uint32_t first, uint32_t *columns,
                               float *values)
 {
+    g_autofree char *copy = NULL;
+    text = pt_plain_prose(text, &copy);
     size_t n_hashes = pt_text_features(&vocabulary->spec, text, strlen(text), columns, PT_MAX_TEXT_TERMS), n_known = 0;
     PtKeyed terms[PT_MAX_TEXT_TERMS];
     for (size_t h = 0; h < n_hashes; h++) {

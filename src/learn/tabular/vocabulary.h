@@ -23,7 +23,8 @@ void pt_vocabulary_free(PtVocabulary *vocabulary);
 uint32_t pt_vocabulary_encode(const PtVocabulary *vocabulary, const char *text, uint32_t first, uint32_t *columns,
                               float *values);
 
-/* Moves `*text` to the start of its next word and sets its length and its term, or PT_NO_TERM. False at the end. */
+/* Moves `*text`, which is from pt_plain_prose, to the start of its next word and sets its length and its term, or
+ * PT_NO_TERM. False at the end. */
 bool pt_vocabulary_next_word(const PtVocabulary *vocabulary, const char **text, size_t *length, uint32_t *term);
 
 void pt_vocabulary_save(const PtVocabulary *vocabulary, GByteArray *out);
