@@ -143,8 +143,8 @@ PtModelFile *pt_model_file_decode(GBytes *bytes, const char *origin, GError **er
 
 PtModelFile *pt_model_file_load(const char *path, GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        pt_error_set(error, PT_ERROR_INPUT, "%s is a folder, not a model file", path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        pt_error_set(error, PT_ERROR_INPUT, "%s is a folder or a pipe, not a model file", path);
         return NULL;
     }
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, error);

@@ -50,6 +50,12 @@ def test_a_group_is_not_a_feature(portent):
     assert portent.json(*COMPARE, *options, "--group", "team")["leaderboard"][0]["auc"] < 0.62
 
 
+def test_few_groups_get_a_fold_each(portent):
+    write_rows(portent, lambda day, team, size: size > 0)
+    options = (*COMPARE, "--learner", "logistic", "--resample", "none", "--trials", 1, "--where", "team<3")
+    assert portent.json(*options, "--group", "team")["folds"] == 3
+
+
 def test_time_order_shows_a_rule_that_has_turned(portent):
     write_rows(portent, lambda day, team, size: (size > 0) == (day < 150))
     result = portent.json(*COMPARE, "--learner", "logistic", "--resample", "none", "--trials", 1, "--time", "day")

@@ -54,9 +54,9 @@ static void warn_of_late_sources(const PtComparison *comparison, const PtFolds *
 
 static bool compare(PtCall *call, PtComparison *comparison, GError **error)
 {
-    unsigned wanted = count_option(call, "folds");
+    unsigned wanted = pt_call_given(call, "folds") ? MAX(count_option(call, "folds"), 1) : 0;
     g_autoptr(PtFolds) folds =
-        pt_table_folds(comparison->examples, pt_call_text(call, "group"), wanted, comparison->seed, error);
+        pt_table_folds(comparison->examples, pt_call_text(call, "group"), &wanted, comparison->seed, error);
     const char *path = pt_call_text(call, "output");
     if (!folds || (!path && !warn_of_unused_columns(comparison->examples, error)))
         return false;
@@ -112,7 +112,8 @@ static const PtOption options[] = {
     {"search", PT_OPTION_TEXT, "WAY", "How to pick settings", "frugal", .choices = "grid|random|frugal"},
     PT_TABULAR_OPTION("trials", PT_OPTION_INTEGER, "N", "The most trials; else four per learner and resampler"),
     {"metric", PT_OPTION_TEXT, "NAME", "What to rank by", "auc", .choices = "auc|pr_auc|mcc|f1|gmean|accuracy"},
-    {"folds", PT_OPTION_INTEGER, "N", "The number of folds", .fallback = "5"},
+    {"folds", PT_OPTION_INTEGER, "N", "The number of folds (default: 5, or one for each of fewer groups)",
+     .fallback = NULL},
     PT_TABULAR_OPTION("group", PT_OPTION_TEXT, "COLUMN", "Test rows that share this value together"),
     PT_TABULAR_OPTION("all", PT_OPTION_FLAG, NULL, "List every trial, as CSV and JSON do"),
     {"output", PT_OPTION_FILE, "MODEL", "Train the winner on all rows and save it", .letter = 'o'},

@@ -12,7 +12,7 @@ static char *group_key(const PtColumn *column, size_t row)
 }
 
 /* Rows without a value may belong together, so they form one group. */
-static uint32_t *read_groups(const PtExamples *examples, const PtColumn *column)
+static uint32_t *read_groups(const PtExamples *examples, const PtColumn *column, unsigned *n_groups)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     uint32_t *groups = g_new(uint32_t, examples->n_rows + 1);
@@ -22,25 +22,30 @@ static uint32_t *read_groups(const PtExamples *examples, const PtColumn *column)
         groups[i] = earlier ? *earlier : g_hash_table_size(known);
         g_hash_table_insert(known, key, &groups[i]);
     }
+    *n_groups = g_hash_table_size(known);
     return groups;
 }
 
-static PtFolds *cut(const PtExamples *examples, const char *group, unsigned count, uint64_t seed, GError **error)
+static PtFolds *cut(const PtExamples *examples, const char *group, unsigned *count, uint64_t seed, GError **error)
 {
+    bool chosen = *count > 0;
+    *count = chosen ? *count : PT_DEFAULT_FOLDS;
     if (examples->times) {
         g_autofree double *times = g_new(double, examples->n_rows + 1);
         for (size_t i = 0; i < examples->n_rows; i++)
             times[i] = examples->times[examples->rows[i]];
-        return pt_folds_in_time(times, examples->n_rows, count, error);
+        return pt_folds_in_time(times, examples->n_rows, *count, error);
     }
     g_autofree uint32_t *labels = pt_examples_labels(examples, pt_examples_rows(examples));
     if (!group)
-        return pt_folds_stratified(labels, examples->n_rows, examples->classes->names->len, count, seed, error);
+        return pt_folds_stratified(labels, examples->n_rows, examples->classes->names->len, *count, seed, error);
     const PtColumn *column = pt_table_require(examples->table, group, error);
-    g_autofree uint32_t *groups = column ? read_groups(examples, column) : NULL;
-    return groups
-               ? pt_folds_by_group(labels, groups, examples->n_rows, examples->classes->names->len, count, seed, error)
-               : NULL;
+    if (!column)
+        return NULL;
+    unsigned n_groups;
+    g_autofree uint32_t *groups = read_groups(examples, column, &n_groups);
+    *count = chosen ? *count : CLAMP(n_groups, 2, *count);
+    return pt_folds_by_group(labels, groups, examples->n_rows, examples->classes->names->len, *count, seed, error);
 }
 
 /* Returns whether they hold more than one class. */
@@ -54,7 +59,7 @@ static bool to_table_rows(const PtExamples *examples, uint32_t *rows, size_t cou
     return mixed;
 }
 
-PtFolds *pt_table_folds(const PtExamples *examples, const char *group, unsigned count, uint64_t seed, GError **error)
+PtFolds *pt_table_folds(const PtExamples *examples, const char *group, unsigned *count, uint64_t seed, GError **error)
 {
     g_autoptr(PtFolds) folds = cut(examples, group, count, seed, error);
     if (!folds) {
