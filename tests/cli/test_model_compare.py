@@ -52,7 +52,7 @@ def test_a_group_is_not_a_feature(portent):
 
 def test_few_groups_get_a_fold_each(portent):
     write_rows(portent, lambda day, team, size: size > 0)
-    options = (*COMPARE, "--learner", "logistic", "--resample", "none", "--trials", 1, "--where", "team<3")
+    options = (*COMPARE, "--learner", "logistic", "--resample", "none", "--trials", 1, "--where", "team=t0|t1|t2")
     assert portent.json(*options, "--group", "team")["folds"] == 3
 
 
