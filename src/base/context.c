@@ -10,7 +10,7 @@ typedef struct {
     const char *name, *marker;
     const char *workflow, *job, *leg;
     const char *branch, *default_branch, *commit, *pull_request;
-    const char *run, *attempt, *step, *url;
+    const char *run, *pipeline, *attempt, *step, *url;
     int first_attempt;                                         /* what `attempt` holds on the first try */
     void (*finish)(PtRunContext *context, char **environment); /* facts that take more than a variable */
 } CiSystem;
@@ -97,6 +97,7 @@ static const CiSystem systems[] = {
      .commit = "CI_COMMIT_SHA",
      .pull_request = "CI_MERGE_REQUEST_IID CI_EXTERNAL_PULL_REQUEST_IID",
      .run = "CI_JOB_ID",
+     .pipeline = "CI_PIPELINE_ID",
      .url = "CI_JOB_URL"},
     {.name = "buildkite",
      .marker = "BUILDKITE",
@@ -108,6 +109,7 @@ static const CiSystem systems[] = {
      .commit = "BUILDKITE_COMMIT",
      .pull_request = "BUILDKITE_PULL_REQUEST",
      .run = "BUILDKITE_JOB_ID",
+     .pipeline = "BUILDKITE_BUILD_ID",
      .attempt = "BUILDKITE_RETRY_COUNT",
      .url = "BUILDKITE_BUILD_URL"},
     {.name = "travis",
@@ -117,6 +119,7 @@ static const CiSystem systems[] = {
      .commit = "TRAVIS_COMMIT",
      .pull_request = "TRAVIS_PULL_REQUEST",
      .run = "TRAVIS_JOB_ID",
+     .pipeline = "TRAVIS_BUILD_ID",
      .url = "TRAVIS_JOB_WEB_URL",
      .finish = finish_travis},
     {.name = "circleci",
@@ -127,6 +130,7 @@ static const CiSystem systems[] = {
      .commit = "CIRCLE_SHA1",
      .pull_request = "CIRCLE_PR_NUMBER",
      .run = "CIRCLE_BUILD_NUM",
+     .pipeline = "CIRCLE_WORKFLOW_ID",
      .url = "CIRCLE_BUILD_URL"},
     {.name = "gocd",
      .marker = "GO_PIPELINE_NAME",
@@ -142,7 +146,8 @@ static const CiSystem systems[] = {
      .job = "ZUUL_JOB",
      .branch = "ZUUL_BRANCH",
      .pull_request = "ZUUL_CHANGE",
-     .run = "ZUUL_UUID"},
+     .run = "ZUUL_UUID",
+     .pipeline = "ZUUL_BUILDSET"},
     {.name = "jenkins",
      .marker = "JENKINS_URL",
      .job = "JOB_NAME",
@@ -165,6 +170,7 @@ static void read_system(PtRunContext *context, const CiSystem *system, char **en
     context->default_branch = g_strdup(lookup(environment, system->default_branch));
     context->commit = g_strdup(lookup(environment, system->commit));
     context->run = g_strdup(lookup(environment, system->run));
+    context->pipeline = g_strdup(lookup(environment, system->pipeline));
     context->step = g_strdup(lookup(environment, system->step));
     context->url = g_strdup(lookup(environment, system->url));
 
@@ -215,6 +221,7 @@ void pt_context_free(PtRunContext *context)
     g_free(context->default_branch);
     g_free(context->commit);
     g_free(context->run);
+    g_free(context->pipeline);
     g_free(context->step);
     g_free(context->pull_request);
     g_free(context->url);
@@ -258,4 +265,11 @@ char *pt_job_name(const char *workflow, const char *job, const char *leg)
     if (leg)
         g_string_append_printf(name, " (%s)", leg);
     return g_string_free(name, FALSE);
+}
+
+const char *pt_context_lineage(const PtRunContext *context)
+{
+    if (context->pull_request && pt_context_on_default_branch(context))
+        return "pull/"; /* a fork's branch may have any name */
+    return pt_context_on_default_branch(context) ? "" : context->branch;
 }

@@ -15,6 +15,7 @@ typedef struct {
     char *default_branch; /* NULL if unknown: ask pt_context_on_default_branch() */
     char *commit;
     char *run;          /* the CI system's id, shared by the job's steps and unique within the job; NULL outside CI */
+    char *pipeline;     /* the id that a build's jobs share, where each has a `run` of its own */
     int attempt;        /* from 1 */
     char *step;         /* the CI system's name for this step */
     char *pull_request; /* its number */
@@ -32,6 +33,9 @@ void pt_context_redact(PtRunContext *context, PtRedactor *redactor);
 /* True with no branch at all. With no `default_branch`, main, master and trunk count as it. */
 bool pt_branch_is_default(const char *branch, const char *default_branch);
 bool pt_context_on_default_branch(const PtRunContext *context);
+
+/* Lends the name of the memory that a run teaches: "" on the default branch, else its branch. */
+const char *pt_context_lineage(const PtRunContext *context);
 
 /* The branch under which a pull request's runs are kept. */
 char *pt_pull_request_branch(const char *number);

@@ -326,6 +326,8 @@ const PtRunContext *pt_call_context(PtCall *call)
     override(call, "default-branch", &context->default_branch);
     override(call, "commit", &context->commit);
     override(call, "run", &context->run);
+    if (text_if_declared(call, "run"))
+        g_clear_pointer(&context->pipeline, g_free);
     override(call, "step", &context->step);
     if (text_if_declared(call, "attempt"))
         context->attempt = (int)MAX(1, pt_call_integer(call, "attempt"));

@@ -74,7 +74,7 @@ static void add_task(Import *import, const Group *group, guint index, int64_t *p
         .branch = entry->pull_request ? pt_pull_request_branch(entry->pull_request) : g_strdup(entry->branch),
     };
     PtRunContext context = {.branch = task.branch, .default_branch = (char *)import->importer.options->default_branch};
-    task.lineage = g_strdup(pt_history_lineage(&context));
+    task.lineage = g_strdup(pt_context_lineage(&context));
     task.turn = pt_import_job_expect(group->job, task.lineage);
     *previous_start = task.started_at;
     g_array_append_val(import->tasks, task);

@@ -17,13 +17,6 @@ typedef struct {
 #define IN_SCOPE "WHERE project = ?1 AND job = ?2 AND lineage = ?3 AND id <> ?4 AND started_at < ?5 "
 #define LATEST "ORDER BY started_at DESC, id DESC LIMIT ?6"
 
-const char *pt_history_lineage(const PtRunContext *context)
-{
-    if (context->pull_request && pt_context_on_default_branch(context))
-        return "pull/"; /* a fork's branch may have any name */
-    return pt_context_on_default_branch(context) ? "" : context->branch;
-}
-
 /* Sets `memory` to NULL if there is none, or it is of another version or holds runs past the scope. */
 static bool read_cache(PtStore *store, const Scope *scope, PtMemory **memory, int64_t *through, GError **error)
 {
@@ -131,7 +124,7 @@ static PtMemory *load_combined(PtStore *store, const Scope *scope, GError **erro
 
 PtMemory *pt_history_load(PtStore *store, const PtRunContext *context, const char *except_id, GError **error)
 {
-    Scope scope = {context->project, context->job, pt_history_lineage(context), except_id ? except_id : "", G_MAXINT64};
+    Scope scope = {context->project, context->job, pt_context_lineage(context), except_id ? except_id : "", G_MAXINT64};
     return load_combined(store, &scope, error);
 }
 

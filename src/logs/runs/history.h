@@ -6,9 +6,6 @@
 #include "logs/memory/memory.h"
 #include "logs/runs/run.h"
 
-/* Lends the lineage that a run in `context` teaches. */
-const char *pt_history_lineage(const PtRunContext *context);
-
 /* The memory that a run in `context` is judged by: the default branch's, with its own branch's runs as the latest.
  * It leaves out the run `except_id` (may be NULL), the one being recorded. A new job's is empty. */
 PtMemory *pt_history_load(PtStore *store, const PtRunContext *context, const char *except_id, GError **error);

@@ -97,7 +97,7 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
     int64_t started_at = options->started_at ? options->started_at : now;
     const PtSqlValue *values =
         PT_VALUES(PT_TEXT(context->project), PT_TEXT(id), PT_TEXT(context->job), PT_TEXT(context->run),
-                  PT_INT(MAX(context->attempt, 1)), PT_TEXT(context->branch), PT_TEXT(pt_history_lineage(context)),
+                  PT_INT(MAX(context->attempt, 1)), PT_TEXT(context->branch), PT_TEXT(pt_context_lineage(context)),
                   PT_TEXT(context->commit), PT_TEXT(context->pull_request), PT_TEXT(context->url), PT_INT(started_at),
                   PT_INT(now));
 

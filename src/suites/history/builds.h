@@ -16,3 +16,10 @@ PtBuild *pt_build_new_in_context(const PtRunContext *context);
  * and call pt_suite_history_learn after the last. */
 bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, const char *digest, bool *added,
                    GError **error);
+
+/* A stored build's tests and changed files, with its parts combined. A test that failed and then passed when its job
+ * was tried again is flaky; across jobs the worse outcome stands. `job` (may be NULL) leaves out the others' parts. */
+PtBuild *pt_builds_load(PtStore *store, const char *project, const char *id, const char *job, GError **error);
+
+/* Sets the error for a part that cannot be decoded, and returns false. */
+bool pt_builds_damaged(PtStore *store, const char *id, GError **error);

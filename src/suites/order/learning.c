@@ -46,9 +46,9 @@ static PtBuildSample *take_sample(const Lesson *lesson)
         double cost = (double)pt_test_cost(pt_build_test(lesson->build, i)) / lesson->seconds;
         uint32_t row = sample->count;
         sample->time[row] = whole ? (float)cost : marks_passed(&time, cost, PT_SAMPLE_MOMENTS);
-        sample->failure[row] = has_failed(lesson, i)
-                                   ? marks_passed(&failures, 1.0 / lesson->failed, MIN(lesson->failed, PT_SAMPLE_FAILURES))
-                                   : 0;
+        sample->failure[row] = has_failed(lesson, i) ? marks_passed(&failures, 1.0 / lesson->failed,
+                                                                    MIN(lesson->failed, PT_SAMPLE_FAILURES))
+                                                     : 0;
         if (sample->time[row] > 0 || sample->failure[row] > 0)
             memcpy(sample->features[sample->count++], lesson->slate->features[i], sizeof *sample->features);
     }
@@ -67,7 +67,8 @@ static void learn_order(const Lesson *lesson)
         past->checkpoints[1] = past->order;
     PtBuildSample *sample = take_sample(lesson);
     g_ptr_array_add(samples, sample);
-    PtWeights weights = pt_lessons_solve(&past->order, PT_TEST_FEATURE_COUNT, &pt_test_start_weights, PT_ORDER_STIFFNESS);
+    PtWeights weights =
+        pt_lessons_solve(&past->order, PT_TEST_FEATURE_COUNT, &pt_test_start_weights, PT_ORDER_STIFFNESS);
     pt_lessons_add_order(&past->order, sample, &weights);
 }
 

@@ -1,9 +1,9 @@
 /* Online Newton steps (Hazan, Agarwal and Kale, 2007) on a pairwise logistic loss.
  *
  * APFDc is the chance that a random failure comes before a random moment of the build's time, so each pair of a failing
- * test and any other weighs the first's share of the failures times the second's share of the time. The best score under
- * that loss is the logarithm of failures per second, which is the best order by Smith's rule. Each build's loss is
- * replaced by its quadratic form near the weights of the day; a sum of those is solved exactly. */
+ * test and any other weighs the first's share of the failures times the second's share of the time. The best score
+ * under that loss is the logarithm of failures per second, which is the best order by Smith's rule. Each build's loss
+ * is replaced by its quadratic form near the weights of the day; a sum of those is solved exactly. */
 #include "suites/order/lessons.h"
 
 #include "learn/learner.h"
@@ -117,6 +117,7 @@ PtWeights pt_lessons_solve(const PtLessons *lessons, unsigned count, const PtWei
     }
     PtWeights weights = {0};
     for (unsigned a = count; a-- > 0;)
-        weights.of[a] = (system.pull[a] - pt_weights_score(&weights, system.curvature[a], count)) / system.curvature[a][a];
+        weights.of[a] =
+            (system.pull[a] - pt_weights_score(&weights, system.curvature[a], count)) / system.curvature[a][a];
     return weights;
 }

@@ -38,13 +38,13 @@ typedef struct {
 /* What a new test can inherit. */
 typedef struct {
     uint32_t runs, failures;
-    uint32_t episodes;      /* runs of failures in a row */
-    uint32_t lone_failures; /* with a pass on either side */
-    uint32_t since_failure; /* passes since, if there are failures */
-    uint32_t streak;        /* the length of the latest episode */
-    uint32_t outcomes;      /* bit 0 is set if the latest run failed, and so on */
-    uint32_t failed_build, crowd; /* the latest build in which it failed, and how many tests did */
-    uint32_t failed_in, failed_in_as_of; /* bit 0 is the failing build `failed_in_as_of` */
+    uint32_t episodes;                          /* runs of failures in a row */
+    uint32_t lone_failures;                     /* with a pass on either side */
+    uint32_t since_failure;                     /* passes since, if there are failures */
+    uint32_t streak;                            /* the length of the latest episode */
+    uint32_t outcomes;                          /* bit 0 is set if the latest run failed, and so on */
+    uint32_t failed_build, crowd;               /* the latest build in which it failed, and how many tests did */
+    uint32_t failed_in, failed_in_as_of;        /* bit 0 is the failing build `failed_in_as_of` */
     float latest_rate, recent_rate, retry_rate; /* moving means */
     float share, share_builds;                  /* of the failures of the failing builds that it ran in */
     float seconds, last_seconds, pass_seconds, fail_seconds; /* 0 if unknown */
@@ -97,7 +97,7 @@ typedef enum {
 
 typedef struct {
     uint32_t builds, failing_builds, last_failing_build;
-    uint32_t crowds[PT_RECENT_FAILURES]; /* failures per failing build, the latest first */
+    uint32_t crowds[PT_RECENT_FAILURES];           /* failures per failing build, the latest first */
     PtTally odds[PT_ODDS_TABLES][PT_ODDS_BUCKETS]; /* how this project departs from the heuristic */
     PtTally rate, recent_rate;                     /* failing builds among builds */
     PtTally density;                               /* in a failing build, further failures among further tests */
@@ -108,10 +108,10 @@ typedef struct {
 
 typedef struct {
     PtSuitePast past;
-    GArray *tests;      /* of PtKnownTest */
-    GArray *families;   /* of PtFamily; the first stands for none */
-    GHashTable *links;  /* PtFileLinks by the hash of a path */
-    GPtrArray *samples; /* PtBuildSample of the latest failing builds, oldest first */
+    GArray *tests;                         /* of PtKnownTest */
+    GArray *families;                      /* of PtFamily; the first stands for none */
+    GHashTable *links;                     /* PtFileLinks by the hash of a path */
+    GPtrArray *samples;                    /* PtBuildSample of the latest failing builds, oldest first */
     GHashTable *test_index, *family_index; /* a test's key to 1 + its index; a family's to its index */
     GStringChunk *strings;
     uint32_t slates;

@@ -1,4 +1,5 @@
-/* The memory as bytes: one compressed frame that starts with a version. It is only a cache, so no old version is read. */
+/* The memory as bytes: one compressed frame that starts with a version. It is only a cache, so no old version is read.
+ */
 #include "base/bytes.h"
 #include "suites/history/packing.h"
 #include "suites/order/memory.h"

@@ -52,7 +52,8 @@ void pt_ranker_add_source(PtRanker *ranker, const char *name, const PtSuiteMemor
     added->name = g_strdup(name);
     added->gain = NAN;
     added->kept = source->past.order.builds > 0;
-    pt_lessons_merge(&added->lessons, &source->past.order, SOURCE_BUILDS / MAX(source->past.order.builds, SOURCE_BUILDS));
+    pt_lessons_merge(&added->lessons, &source->past.order,
+                     SOURCE_BUILDS / MAX(source->past.order.builds, SOURCE_BUILDS));
     g_ptr_array_add(ranker->sources, added);
 }
 
@@ -169,8 +170,8 @@ void pt_ranker_shares(PtRanker *ranker, const PtSuiteMemory *memory, const PtSla
 
 float pt_ranker_forecast(const PtRanker *ranker, const PtSuiteMemory *memory, const PtSlate *slate)
 {
-    PtWeights weights =
-        pt_lessons_solve(&memory->past.forecast, PT_BUILD_FEATURE_COUNT, &ranker->model.forecast, PT_FORECAST_STIFFNESS);
+    PtWeights weights = pt_lessons_solve(&memory->past.forecast, PT_BUILD_FEATURE_COUNT, &ranker->model.forecast,
+                                         PT_FORECAST_STIFFNESS);
     return pt_sigmoid(pt_weights_score(&weights, slate->build_features, PT_BUILD_FEATURE_COUNT));
 }
 

@@ -213,7 +213,8 @@ static void describe_tallies(const PtSuiteMemory *memory, PtKnownTest *test, flo
     pt_tallies_fade(&test->past.tallies, memory->past.failing_builds);
     const PtTally *own = test->past.tallies.of;
     for (unsigned kind = 0; kind < PT_TALLY_KINDS; kind++)
-        factors[PT_TEST_SURPRISE + kind] = (own[kind].observed + smoothing[kind]) / (own[kind].expected + smoothing[kind]);
+        factors[PT_TEST_SURPRISE + kind] =
+            (own[kind].observed + smoothing[kind]) / (own[kind].expected + smoothing[kind]);
     for (unsigned level = 0; level < PT_FAMILY_LEVELS; level++) {
         PtTallies *family = &pt_family(memory, test->families[level])->past.tallies;
         if (family->as_of != memory->past.failing_builds)

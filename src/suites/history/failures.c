@@ -1,0 +1,87 @@
+#include "suites/history/failures.h"
+
+#include "suites/history/builds.h"
+#include "suites/history/flaky.h"
+
+enum {
+    DEFAULT_BRANCH_BUILDS = 5 /* the latest may have run only some tests */
+};
+
+static void free_failure(gpointer data)
+{
+    PtTestFailure *failure = data;
+    g_free(failure->name);
+    g_free(failure->message);
+    g_free(failure);
+}
+
+/* `open` holds the failures by name, and loses those that an earlier build ran. */
+static bool mark_inherited(PtStore *store, const char *project, const char *id, GHashTable *open, GError **error)
+{
+    g_autoptr(PtQuery) earlier =
+        pt_store_query(store,
+                       "SELECT id FROM test_builds WHERE project = ?1 AND lineage = '' AND (started_at, stored_at) < "
+                       "(SELECT started_at, stored_at FROM test_builds WHERE project = ?1 AND id = ?2) "
+                       "ORDER BY started_at DESC, stored_at DESC LIMIT ?3",
+                       PT_VALUES(PT_TEXT(project), PT_TEXT(id), PT_INT(DEFAULT_BRANCH_BUILDS)));
+    while (g_hash_table_size(open) && pt_query_next(earlier)) {
+        g_autoptr(PtBuild) build = pt_builds_load(store, project, pt_query_text(earlier, 0), NULL, error);
+        if (!build)
+            return false;
+        for (guint i = 0; i < build->tests->len; i++) {
+            const PtBuildTest *result = pt_build_test(build, i);
+            gpointer failure = NULL;
+            if (result->outcome != PT_RAN_SKIPPED && g_hash_table_steal_extended(open, result->name, NULL, &failure))
+                ((PtTestFailure *)failure)->fails_on_default_branch = result->outcome == PT_RAN_FAILED;
+        }
+    }
+    return pt_query_check(earlier, error);
+}
+
+static bool mark_flaky(PtStore *store, const char *project, const char *id, GHashTable *failures, GError **error)
+{
+    g_autoptr(GPtrArray) flaky = pt_flaky_tests_find(store, project, id, error);
+    for (guint i = 0; flaky && i < flaky->len; i++) {
+        PtTestFailure *failure = g_hash_table_lookup(failures, ((const PtFlakyTest *)flaky->pdata[i])->name);
+        if (failure)
+            failure->known_flaky = true;
+    }
+    return flaky != NULL;
+}
+
+static bool list_failures(PtStore *store, const PtTestRunFilter *filter, const char *id, const char *job,
+                          GPtrArray *failures, GError **error)
+{
+    g_autoptr(PtBuild) build = pt_builds_load(store, filter->project, id, job, error);
+    if (!build)
+        return false;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < build->tests->len; i++) {
+        const PtBuildTest *result = pt_build_test(build, i);
+        if (result->outcome != PT_RAN_FAILED)
+            continue;
+        PtTestFailure failure = {.name = g_strdup(result->name), .message = g_strdup(result->message)};
+        g_ptr_array_add(failures, g_memdup2(&failure, sizeof failure));
+        g_hash_table_insert(by_name, failure.name, failures->pdata[failures->len - 1]);
+    }
+    return failures->len == 0 || (mark_flaky(store, filter->project, id, by_name, error) &&
+                                  mark_inherited(store, filter->project, id, by_name, error));
+}
+
+GPtrArray *pt_test_failures_find(PtStore *store, const PtTestRunFilter *filter, GError **error)
+{
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(free_failure);
+    const char *commit = filter->commit && !filter->run ? filter->commit : "";
+    g_autoptr(PtQuery) latest = pt_store_query(
+        store,
+        "SELECT b.id, p.job FROM test_builds b JOIN test_parts p ON p.project = b.project AND p.build_id = b.id "
+        "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')') AND (?3 = '' OR p.run = "
+        "?3) AND (?4 = '' OR b.commit_sha = ?4) "
+        "ORDER BY b.stored_at DESC LIMIT 1",
+        PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
+                  PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(commit)));
+    if (pt_query_next(latest) && !list_failures(store, filter, pt_query_text(latest, 0),
+                                                filter->job ? pt_query_text(latest, 1) : NULL, failures, error))
+        return NULL;
+    return pt_query_check(latest, error) ? g_steal_pointer(&failures) : NULL;
+}
