@@ -1,7 +1,5 @@
 #include "suites/names.h"
 
-#include "base/slice.h"
-
 static const char *find_separator(const char *at, const char *end)
 {
     for (; (at = memchr(at, ':', (size_t)(end - at))) && at + 1 < end; at++)
@@ -29,14 +27,21 @@ size_t pt_test_function_length(const char *name, size_t length)
     return length;
 }
 
+PtSlice pt_test_extension(const char *name, size_t length)
+{
+    static const char *const extensions[] = {"py",  "js",   "ts",     "jsx",   "tsx",   "mjs",  "cjs", "mts", "rb",
+                                             "kt",  "java", "groovy", "scala", "class", "go",   "rs",  "cs",  "c",
+                                             "cpp", "cc",   "php",    "sh",    "dart",  "bats", "t",   NULL};
+    const char *separator = find_separator(name, name + length), *end = separator ? separator : name + length;
+    const char *dot = memrchr(name, '.', (size_t)(end - name));
+    bool is_known = dot && end - dot <= 7 && g_ascii_islower(pt_slice_peek((PtSlice){dot, end}, 1)) &&
+                    pt_slice_is_any((PtSlice){dot + 1, end}, extensions);
+    return is_known ? (PtSlice){dot, end} : (PtSlice){0};
+}
+
 static bool is_path(PtSlice text)
 {
-    static const char *const extensions[] = {"py", "js", "jsx", "mjs", "cjs", "ts",  "tsx", "rb",   "java", "kt", "go",
-                                             "rs", "cs", "c",   "cc",  "cpp", "php", "sh",  "dart", "bats", "t",  NULL};
-    const char *dot = memrchr(text.at, '.', pt_slice_length(text));
-    return memchr(text.at, '/', pt_slice_length(text)) ||
-           (dot && text.end - dot <= 5 && g_ascii_islower(text.end[-1]) &&
-            pt_slice_is_any((PtSlice){dot + 1, text.end}, extensions));
+    return memchr(text.at, '/', pt_slice_length(text)) || pt_test_extension(text.at, pt_slice_length(text)).at;
 }
 
 /* Without a separator, "a.B.test" and "a.B" both give "a.B": a class starts with a capital, and a method rarely. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     size_t slot_count;
 } PtInterner;
 
-/* `text` has a NUL after it and none inside. */
+/* `text` has no NUL inside. */
 uint32_t pt_interner_add(PtInterner *interner, const char *text, size_t length);
+bool pt_interner_find(const PtInterner *interner, const char *text, size_t length, uint32_t *code);
 void pt_interner_clear(PtInterner *interner);

@@ -12,9 +12,9 @@ typedef struct PtListing PtListing;
 
 /* The smallest thing that a runner can be asked for: a test, a function with all its cases, a class or a file. */
 typedef struct {
-    const char *id;       /* as the runner knows it; unique, on one line, and all that a saved plan need keep */
-    const char *name;     /* as a report would name it, "CLASS::NAME" */
-    const char *file;     /* its source file, or its class or package as a path; NULL if unknown */
+    const char *id;   /* as the runner knows it; unique, on one line, and all that a saved plan need keep */
+    const char *name; /* as a report would name it, "CLASS::NAME" */
+    const char *file; /* its source file, or its class or package as a path; NULL if unknown */
 } PtListedTest;
 
 /* One of PT_RUNNER_NAMES, or NULL. Everywhere below, the runner NULL is a plain list of names, one to a line. */
@@ -22,6 +22,9 @@ const PtRunner *pt_runner_find(const char *name);
 const char *pt_runner_name(const PtRunner *runner);
 /* The command whose output pt_listing_load reads, for messages. */
 const char *pt_runner_list_command(const PtRunner *runner);
+
+/* Lends the source of the runner's adapter; NULL if it needs none. */
+const char *pt_runner_adapter(const PtRunner *runner);
 
 /* Reads the runner's own listing; "-" is standard input. One that holds no test, or shows that listing failed, is an
  * error that names the right command. */

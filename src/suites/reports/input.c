@@ -1,0 +1,92 @@
+#include "suites/reports/input.h"
+
+#include "base/error.h"
+
+#include <xxhash.h>
+
+PtInput pt_input(PtSource *source, const char *name)
+{
+    PtInput input = {.name = name, .source = source, .buffer = g_malloc(1), .hash = XXH3_createState()};
+    input.unread = (PtSlice){input.buffer, input.buffer};
+    XXH3_128bits_reset(input.hash);
+    return input;
+}
+
+void pt_input_clear(PtInput *input)
+{
+    g_free(input->buffer);
+    g_clear_error(&input->error);
+    XXH3_freeState(input->hash);
+}
+
+static int64_t count_lines(const char *at, const char *end)
+{
+    int64_t count = 0;
+    while (at < end) { /* a narrow counter lets the compiler use all of a vector's lanes */
+        size_t size = MIN((size_t)(end - at), 240);
+        uint8_t some = 0;
+        for (size_t i = 0; i < size; i++)
+            some += at[i] == '\n';
+        count += some;
+        at += size;
+    }
+    return count;
+}
+
+int64_t pt_input_line_number(const PtInput *input)
+{
+    return 1 + input->lines_dropped + count_lines(input->buffer, input->unread.at);
+}
+
+bool pt_input_more(PtInput *input)
+{
+    if (!input->source)
+        return false;
+    size_t kept = pt_slice_length(input->unread), filled = kept;
+    if (kept >= PT_REPORT_MAX_TOKEN_BYTES) {
+        input->source = NULL;
+        return pt_fail(&input->error, PT_ERROR_LIMIT, "%s:%" G_GINT64_FORMAT ": one tag or line is longer than 64 MB",
+                       input->name, pt_input_line_number(input));
+    }
+    input->lines_dropped += count_lines(input->buffer, input->unread.at);
+    memmove(input->buffer, input->unread.at, kept);
+    while (filled <= 2 * kept && filled < PT_REPORT_MAX_TOKEN_BYTES) {
+        const char *bytes;
+        size_t size;
+        if (!pt_source_read(input->source, &bytes, &size, &input->error) || !size) {
+            input->source = NULL;
+            break;
+        }
+        if (filled + size > input->capacity) {
+            input->capacity = 2 * (filled + size);
+            input->buffer = g_realloc(input->buffer, input->capacity);
+        }
+        memcpy(input->buffer + filled, bytes, size);
+        XXH3_128bits_update(input->hash, bytes, size);
+        filled += size;
+    }
+    input->unread = (PtSlice){input->buffer, input->buffer + filled};
+    return filled > kept;
+}
+
+bool pt_input_line(PtInput *input, PtSlice *line)
+{
+    const char *end;
+    while (!(end = memchr(input->unread.at, '\n', pt_slice_length(input->unread))) && pt_input_more(input))
+        continue;
+    if (!end && (input->error || !pt_slice_length(input->unread)))
+        return false;
+    *line = (PtSlice){input->unread.at, end ? end : input->unread.end};
+    input->unread.at = end ? end + 1 : input->unread.end;
+    pt_slice_trim(line, "\r");
+    return true;
+}
+
+char *pt_input_digest(PtInput *input)
+{
+    do
+        input->unread.at = input->unread.end;
+    while (pt_input_more(input));
+    XXH128_hash_t hash = XXH3_128bits_digest(input->hash);
+    return g_strdup_printf("%016llx%016llx", (unsigned long long)hash.high64, (unsigned long long)hash.low64);
+}

@@ -1,0 +1,75 @@
+/* Maven and Gradle cannot list tests, so their listing is the test classes or their files. An id is the path of a
+ * source file, or a class's full name. */
+#include "suites/names.h"
+#include "suites/runners/runner.h"
+
+/* "app/src/test/java/a/B.java", "target/test-classes/a/B.class" and "a.B" all give "a.B". */
+static void append_class(GString *out, const char *id)
+{
+    static const char *const roots[] = {"/java/", "/kotlin/", "/groovy/", "/scala/", "/test-classes/", "/test/"};
+    PtSlice path = {id, id + strlen(id)}, extension = pt_test_extension(id, strlen(id));
+    path.end = extension.at ? extension.at : path.end;
+    const char *start = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(roots) && !start; i++)
+        if ((start = pt_slice_find(path, roots[i])))
+            path.at = start + strlen(roots[i]);
+    if (pt_slice_ends(extension, "class") && strstr(id, "/classes/")) /* Gradle's are in classes/java/test */
+        pt_slice_take(&path, "test/");
+    pt_slice_take(&path, "./");
+    for (const char *at = path.at; at < path.end; at++)
+        g_string_append_c(out, *at == '/' ? '.' : *at);
+}
+
+/* A name with a character that either tool reads as a pattern is no class, such as package-info.java. */
+static void read_line(PtListingReader *reader, PtSlice line)
+{
+    pt_slice_skip(&line, " \t");
+    pt_slice_trim(&line, " \t");
+    g_autofree char *id = g_strndup(line.at, pt_slice_length(line));
+    GString *name = g_string_truncate(reader->heading, 0);
+    append_class(name, id);
+    for (size_t i = 0; i < name->len; i++)
+        if (!g_ascii_isalnum(name->str[i]) && !pt_is_one_of(name->str[i], "._") && (guchar)name->str[i] < 0x80)
+            return;
+    pt_listing_add(reader, line);
+}
+
+static void append_file(GString *out, const char *id)
+{
+    if (strchr(id, '/'))
+        g_string_append(out, id + (g_str_has_prefix(id, "./") ? 2 : 0));
+    else
+        pt_test_append_file(out, id, strlen(id));
+}
+
+static void write_includes(const PtListing *listing, const uint32_t *chosen, size_t count, GString *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *path = g_strdelimit(g_strdup(pt_listing_test(listing, chosen[i])->name), ".", '/');
+        g_string_append_printf(out, "%s.java\n", path);
+    }
+}
+
+static void write_options(const PtListing *listing, const uint32_t *chosen, size_t count, GString *out)
+{
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(out, "--tests %s\n", pt_listing_test(listing, chosen[i])->name);
+}
+
+const PtRunner pt_runner_maven = {
+    .name = "maven",
+    .list_command = "git ls-files '*Test.java'",
+    .read_line = read_line,
+    .append_name = append_class,
+    .append_file = append_file,
+    .write = write_includes,
+};
+
+const PtRunner pt_runner_gradle = {
+    .name = "gradle",
+    .list_command = "git ls-files '*Test.java' '*Test.kt'",
+    .read_line = read_line,
+    .append_name = append_class,
+    .append_file = append_file,
+    .write = write_options,
+};
