@@ -129,6 +129,27 @@ GBytes *pt_query_copy_bytes(PtQuery *query, int column)
     return g_bytes_new(data, size);
 }
 
+PtSqlValue pt_query_value(PtQuery *query, int column)
+{
+    switch (sqlite3_column_type(query->statement, column)) {
+    case SQLITE_INTEGER:
+        return PT_INT(pt_query_int(query, column));
+    case SQLITE_FLOAT:
+        return PT_REAL(pt_query_real(query, column));
+    case SQLITE_TEXT:
+        return PT_TEXT(pt_query_text(query, column));
+    case SQLITE_BLOB:
+        return PT_BYTES(pt_query_copy_bytes(query, column));
+    default:
+        return PT_NULL;
+    }
+}
+
+const char *pt_query_column_name(PtQuery *query, int column)
+{
+    return column < sqlite3_column_count(query->statement) ? sqlite3_column_name(query->statement, column) : NULL;
+}
+
 bool pt_store_execute(PtStore *store, const char *sql, const PtSqlValue *values, GError **error)
 {
     g_autoptr(PtQuery) query = pt_store_query(store, sql, values);

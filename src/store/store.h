@@ -88,6 +88,8 @@ const char *pt_query_text(PtQuery *query, int column);
 char *pt_query_copy_text(PtQuery *query, int column); /* owned, and NULL for NULL */
 const void *pt_query_blob(PtQuery *query, int column, size_t *size);
 GBytes *pt_query_copy_bytes(PtQuery *query, int column);
+PtSqlValue pt_query_value(PtQuery *query, int column);        /* of any type; the caller owns its `bytes` */
+const char *pt_query_column_name(PtQuery *query, int column); /* NULL past the last; needs no row */
 
 /* Takes the write lock, or fails with PT_ERROR_BUSY after a bounded wait. Transactions nest.
  * Freeing one that was not committed rolls it back. */

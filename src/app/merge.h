@@ -1,0 +1,21 @@
+/* Joins stores. What holds truth is copied, once; caches are rebuilt. */
+#pragma once
+
+#include "logs/runs/retention.h"
+#include "store/copy.h"
+
+typedef struct {
+    const char *project, *job; /* NULL for all */
+    const char *pull_request;  /* whose job wrote the store: only its own records are taken. May be NULL. */
+    PtRetention retention;
+} PtMergeOptions;
+
+typedef struct {
+    PtMergeCounts runs, builds;
+} PtMergeResult;
+
+/* Adds to `result`. Each record moves whole or not at all, so a merge that failed can be repeated. */
+bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error);
+
+/* Whether a merge copies this table's rows or knows it for a cache. A test asks that of every table. */
+bool pt_merge_knows_table(const char *table);
