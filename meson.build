@@ -27,10 +27,10 @@ add_project_arguments(
   language: 'c')
 add_project_link_arguments('-Wl,--gc-sections', language: 'c')
 
-static = get_option('self_contained')
+core_names = ['glib-2.0', 'sqlite3', 'jansson', 'expat', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
 libraries = [dependency('threads'), cc.find_library('m')]
-foreach name : ['glib-2.0', 'sqlite3', 'jansson', 'expat', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
-  libraries += dependency(name, static: static, include_type: 'system')
+foreach name : core_names
+  libraries += dependency(name, include_type: 'system')
 endforeach
 # These are opened on first use, so only their headers are needed.
 foreach name : ['libcurl', 'libmicrohttpd', 'libpq', 'openblas', 'lapacke']
@@ -59,11 +59,24 @@ configure_file(output: 'embedded_list.h', configuration: {'PT_EMBEDDED_FILES(X)'
 configure_file(output: 'command_list.h', configuration: {'PT_COMMANDS(X)': ' '.join(command_entries)})
 
 headers = include_directories('src', '.')
-core = declare_dependency(
-  link_with: static_library('portent', sources['library'], embedded, include_directories: headers, dependencies: libraries),
-  include_directories: headers,
-  dependencies: libraries)
+library = static_library('portent', sources['library'], embedded, include_directories: headers, dependencies: libraries)
+core = declare_dependency(link_with: library, include_directories: headers, dependencies: libraries)
 
-executable('portent', sources['cli'], sources['commands'], dependencies: core, install: true)
+program = executable('portent', sources['cli'], sources['commands'], dependencies: core, install: true)
 executable('unit-tests', sources['unit'], dependencies: core, build_by_default: false)
+
+# The same objects, linked with the core libraries' archives and against an old glibc.
+sysroot = get_option('self_contained')
+if sysroot != ''
+  archives = []
+  foreach name : core_names
+    archives += dependency(name, static: true, include_type: 'system')
+  endforeach
+  executable('portent-self-contained', 'packaging/glibc_compat.c',
+    objects: [program.extract_all_objects(recursive: false), library.extract_all_objects(recursive: false)],
+    dependencies: archives,
+    link_args: ['--sysroot=' + sysroot, '-B' + sysroot / 'usr/lib64', '-L' + sysroot / 'usr/lib64', '-s', '-pthread', '-ldl', '-lrt', '-lutil'],
+    build_by_default: false)
+endif
+
 subdir('bench')

@@ -1,0 +1,48 @@
+name: Set up Portent
+description: Installs portent and portent-shell, and restores the store. It never fails the job.
+inputs:
+  binary:
+    description: The program's path or download address. Without it, the portent on the PATH.
+    default: ''
+  sha256:
+    description: The program's checksum. A download needs it.
+    default: ''
+  notify:
+    description: Channels that get a warning while the job runs.
+    default: annotations
+  matrix:
+    description: Names the leg, unless PORTENT_LEG is set. Leave it as it is.
+    default: ${{ toJSON(matrix) }}
+  legs:
+    description: How many legs share the budget of false alarms, unless PORTENT_LEGS is set.
+    default: ${{ strategy.job-total }}
+runs:
+  using: composite
+  steps:
+    - run: bash "$GITHUB_ACTION_PATH/../steps" install
+      shell: bash
+      continue-on-error: true
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
+        INPUT_NOTIFY: ${{ inputs.notify }}
+        INPUT_MATRIX: ${{ inputs.matrix }}
+        INPUT_LEGS: ${{ inputs.legs }}
+    - if: env.PORTENT_CACHE_KEY
+      uses: actions/cache/restore@v4
+      continue-on-error: true
+      with:
+        path: .portent-cache/history.db
+        key: portent-history-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: portent-history-
+    - if: env.PORTENT_CACHE_KEY
+      uses: actions/cache/restore@v4
+      continue-on-error: true
+      with:
+        path: .portent-cache/job.db
+        key: ${{ env.PORTENT_CACHE_KEY }}${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ env.PORTENT_CACHE_KEY }}
+    - if: env.PORTENT_CACHE_KEY
+      run: bash "$GITHUB_ACTION_PATH/../steps" unpack
+      shell: bash
+      continue-on-error: true
