@@ -4,17 +4,22 @@
 #include "base/output.h"
 #include "logs/memory/memory.h"
 #include "logs/runs/merge.h"
+#include "suites/history/merge.h"
+#include "suites/history/retention.h"
+
+#include <string.h>
 
 /* Every table of the store is in one of these lists. */
 
 /* Merged by their subject's own code. */
-static const char *const records[] = {"runs", NULL};
+static const char *const records[] = {"runs", "test_builds", "test_parts", NULL};
 /* Keyed by (project, run_id), and moved with their run. Parents come first. */
 static const char *const run_parts[] = {"run_steps", "log_chunks", "run_summaries", "run_causes", "deliveries", NULL};
 /* Joined as sets, project by project. They act on every branch, so a pull request's are not taken. */
 static const char *const shared_sets[] = {"mutes", NULL};
 /* Never copied: they are derived again. */
-static const char *const caches[] = {"job_memories", "change_segments", "change_caches", NULL};
+static const char *const caches[] = {"job_memories",  "change_segments", "change_caches",
+                                     "test_memories", "settled_imports", NULL};
 
 bool pt_merge_knows_table(const char *table)
 {
@@ -35,16 +40,42 @@ static bool join_sets(PtStore *to, PtStore *from, const char *project, GError **
     return pt_transaction_commit(transaction, error);
 }
 
-static bool prune(PtStore *to, PtStore *from, const PtMergeOptions *options, GError **error)
+static bool settle_project(PtStore *store, const char *project, const PtRetention *retention, GError **error)
+{
+    PtBuildRetention builds = {retention->runs_per_job, retention->days, retention->bytes};
+    int64_t removed = 0;
+    return pt_runs_prune(store, project, retention, false, &removed, error) &&
+           pt_builds_prune(store, project, &builds, false, &removed, error);
+}
+
+static bool settle(PtStore *to, PtStore *from, const PtMergeOptions *options, GError **error)
 {
     g_autoptr(PtQuery) projects =
-        pt_store_query(from, "SELECT DISTINCT project FROM runs WHERE project = coalesce(?1, project)",
-                       PT_VALUES(PT_TEXT(options->project)));
-    int64_t removed = 0;
-    while (pt_query_next(projects))
-        if (!pt_runs_prune(to, pt_query_text(projects, 0), &options->retention, false, &removed, error))
+        pt_store_query(from, "SELECT project FROM runs UNION SELECT project FROM test_builds", NULL);
+    while (pt_query_next(projects)) {
+        const char *project = pt_query_text(projects, 0);
+        if ((!options->project || g_str_equal(project, options->project)) &&
+            !settle_project(to, project, &options->retention, error))
             return false;
+    }
     return pt_query_check(projects, error);
+}
+
+bool pt_merge_find_writer(PtStore *store, char **number, GError **error)
+{
+    /* An import holds other jobs' runs and their reports, so it says nothing of who wrote it. */
+    g_autoptr(PtQuery) query = pt_store_query(store,
+                                              "SELECT lineage, stored_at FROM runs WHERE outcome_source <> 1 UNION ALL "
+                                              "SELECT b.lineage, p.stored_at FROM test_parts p JOIN test_builds b ON "
+                                              "b.project = p.project AND b.id = p.build_id "
+                                              "WHERE (p.project, p.job, p.run) NOT IN (SELECT project, job, "
+                                              "coalesce(name, '') FROM runs WHERE outcome_source = 1) "
+                                              "ORDER BY 2 DESC, 1 DESC LIMIT 1",
+                                              NULL);
+    g_autofree char *prefix = pt_pull_request_branch("");
+    const char *lineage = pt_query_next(query) ? pt_query_text(query, 0) : "";
+    *number = g_str_has_prefix(lineage, prefix) ? g_strdup(lineage + strlen(prefix)) : NULL;
+    return pt_query_check(query, error);
 }
 
 bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
@@ -55,7 +86,8 @@ bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMerge
         scope.latest_per_job = PT_MEMORY_RUNS;
 
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(from, error);
-    if (!snapshot || !pt_runs_merge(to, from, run_parts, &scope, &result->runs, error))
+    if (!snapshot || !pt_runs_merge(to, from, run_parts, &scope, &result->runs, error) ||
+        !pt_builds_merge(to, from, &scope, &result->builds, error))
         return false;
-    return lineage || (join_sets(to, from, options->project, error) && prune(to, from, options, error));
+    return lineage || (join_sets(to, from, options->project, error) && settle(to, from, options, error));
 }

@@ -17,5 +17,8 @@ typedef struct {
 /* Adds to `result`. Each record moves whole or not at all, so a merge that failed can be repeated. */
 bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error);
 
+/* Sets `number` to that of the pull request whose job was the last to record in the store, or to NULL. */
+bool pt_merge_find_writer(PtStore *store, char **number, GError **error);
+
 /* Whether a merge copies this table's rows or knows it for a cache. A test asks that of every table. */
 bool pt_merge_knows_table(const char *table);

@@ -1,5 +1,12 @@
 #include "store/copy.h"
 
+bool pt_merge_scope_admits(const PtMergeScope *scope, const char *lineage, int64_t started_at)
+{
+    /* A record dated ahead would outlast those of the default branch when old ones are pruned. */
+    return !scope->lineage ||
+           (g_str_equal(lineage, scope->lineage) && started_at < g_get_real_time() + G_TIME_SPAN_DAY);
+}
+
 struct PtCopier {
     PtStore *to, *from;
     GString *select, *insert; /* both name the keys first */

@@ -10,6 +10,13 @@ typedef struct {
     int64_t latest_per_job; /* older records would be pruned at once */
 } PtMergeScope;
 
+/* The project, the job and the number of latest records, as the parameters ?1 to ?3. */
+#define PT_MERGE_SCOPE_VALUES(scope)                                                                                   \
+    PT_VALUES(PT_TEXT((scope)->project), PT_TEXT((scope)->job),                                                        \
+              PT_INT((scope)->latest_per_job ? (scope)->latest_per_job : G_MAXINT64))
+
+bool pt_merge_scope_admits(const PtMergeScope *scope, const char *lineage, int64_t started_at);
+
 typedef struct {
     int64_t added, updated, already_stored;
     int64_t left_out; /* of another branch than the scope's, or at odds with the stored record's */

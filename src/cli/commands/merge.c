@@ -1,7 +1,6 @@
 #include "app/merge.h"
 
 #include "cli/storage.h"
-#include "logs/runs/merge.h"
 
 #include <inttypes.h>
 
@@ -25,7 +24,7 @@ static bool merge_file(PtCall *call, PtStore *store, const char *path, PtMergeOp
     g_autofree char *writer = NULL;
     /* Within a pull request's job, the receiving store is that request's too. */
     bool guarded = !how.pull_request && !pt_call_flag(call, "trust") && !pt_call_context(call)->pull_request;
-    if (!source || (guarded && !pt_runs_last_pull_request(source, &writer, error)))
+    if (!source || (guarded && !pt_merge_find_writer(source, &writer, error)))
         return false;
     if (writer)
         how.pull_request = writer;

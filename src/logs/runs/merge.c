@@ -93,11 +93,8 @@ static bool update_run(const Merger *merger, const PtRun *run, const Record *the
 
 static bool may_take(const Merger *merger, PtQuery *row, const PtRun *run)
 {
-    if (!merger->scope->lineage)
-        return *run->lineage || !*pt_query_text(row, PULL_REQUEST);
-    /* A run dated ahead would outlast those of the default branch when old ones are pruned. */
-    return g_str_equal(run->lineage, merger->scope->lineage) &&
-           pt_query_int(row, STARTED_AT) < g_get_real_time() + G_TIME_SPAN_DAY;
+    return (*run->lineage || !*pt_query_text(row, PULL_REQUEST)) &&
+           pt_merge_scope_admits(merger->scope, run->lineage, pt_query_int(row, STARTED_AT));
 }
 
 static bool merge_run(const Merger *merger, PtQuery *row, const PtRun *run, GError **error)
@@ -191,19 +188,10 @@ bool pt_runs_merge(PtStore *to, PtStore *from, const char *const *parts, const P
         "SELECT " RECORD " FROM (SELECT *, row_number() OVER (PARTITION BY project, job, lineage "
         "ORDER BY started_at DESC, id DESC) AS age FROM runs WHERE project = coalesce(?1, project) "
         "AND job = coalesce(?2, job)) AS aged WHERE age <= ?3 ORDER BY project, job, lineage, started_at",
-        PT_VALUES(PT_TEXT(scope->project), PT_TEXT(scope->job),
-                  PT_INT(scope->latest_per_job ? scope->latest_per_job : G_MAXINT64)));
+        PT_MERGE_SCOPE_VALUES(scope));
     Merger merger = {to, scope, counts, runs, copiers};
     for (bool more = pt_query_next(rows); more;)
         if (!merge_memory(&merger, rows, &more, error))
             return false;
     return pt_query_check(rows, error);
-}
-
-bool pt_runs_last_pull_request(PtStore *store, char **number, GError **error)
-{
-    g_autoptr(PtQuery) query = pt_store_query(
-        store, "SELECT pull_request FROM runs WHERE outcome_source <> 1 ORDER BY stored_at DESC, id LIMIT 1", NULL);
-    *number = pt_query_next(query) ? pt_query_copy_text(query, 0) : NULL;
-    return pt_query_check(query, error);
 }

@@ -6,6 +6,3 @@
 /* `parts` names the tables whose rows belong to a run by (project, run_id), parents first, and ends with NULL. */
 bool pt_runs_merge(PtStore *to, PtStore *from, const char *const *parts, const PtMergeScope *scope,
                    PtMergeCounts *counts, GError **error);
-
-/* Sets `number` to that of the pull request whose job last recorded a run in the store, or to NULL. */
-bool pt_runs_last_pull_request(PtStore *store, char **number, GError **error);

@@ -35,6 +35,15 @@ static char *digest_of(GBytes *bytes)
     return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", hash.high64, hash.low64);
 }
 
+bool pt_builds_reopen(PtStore *store, const char *project, const char *id, GError **error)
+{
+    return pt_store_execute(store,
+                            "DELETE FROM test_memories WHERE project = ?1 AND EXISTS (SELECT 1 FROM test_builds b "
+                            "WHERE b.project = ?1 AND b.id = ?2 AND b.lineage = '' AND (b.started_at, b.stored_at) <= "
+                            "(test_memories.started_at, test_memories.stored_at))",
+                            PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error);
+}
+
 /* `*now` is later than any build stored before, so that builds without dates keep the order they came in. */
 static bool add_build(PtStore *store, const char *project, const char *id, const PtBuild *build, int64_t *now,
                       GError **error)
@@ -50,11 +59,7 @@ static bool add_build(PtStore *store, const char *project, const char *id, const
                                       PT_TEXT(build->commit), PT_INT(build->started_at ? build->started_at : *now),
                                       PT_INT(*now)),
                             error) &&
-           pt_store_execute(store,
-                            "DELETE FROM test_memories WHERE project = ?1 AND EXISTS (SELECT 1 FROM test_builds b "
-                            "WHERE b.project = ?1 AND b.id = ?2 AND b.lineage = '' AND (b.started_at, b.stored_at) <= "
-                            "(test_memories.started_at, test_memories.stored_at))",
-                            PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error);
+           pt_builds_reopen(store, project, id, error);
 }
 
 bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, const char *digest, bool *added,

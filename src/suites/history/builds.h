@@ -10,6 +10,9 @@
  * Outside CI, and without --run, its id stays NULL. */
 PtBuild *pt_build_new_in_context(const PtRunContext *context);
 
+/* Call in the transaction that adds to a build: it drops a stored memory that has gone past it. */
+bool pt_builds_reopen(PtStore *store, const char *project, const char *id, GError **error);
+
 /* Stores the tests and changed files of `build` as one part of the stored build of its id; with a NULL id, the digest
  * serves as one. `digest` names the part, such as a hash of a report's bytes; NULL hashes the results. `*added` (may be
  * NULL) is false if that part was there already. Names must be redacted before. Wrap many calls in one transaction,
