@@ -92,6 +92,15 @@ bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, co
            pt_transaction_commit(transaction, error);
 }
 
+bool pt_builds_has_part(PtStore *store, const char *project, const char *digest, bool *found, GError **error)
+{
+    int64_t any = 0;
+    bool read = pt_store_select_int(store, "SELECT 1 FROM test_parts WHERE project = ?1 AND digest = ?2 LIMIT 1",
+                                    PT_VALUES(PT_TEXT(project), PT_TEXT(digest)), &any, error);
+    *found = any;
+    return read;
+}
+
 bool pt_builds_damaged(PtStore *store, const char *id, GError **error)
 {
     return pt_fail(error, PT_ERROR_CORRUPT, "%s: the test results of build %s are damaged", pt_store_path(store), id);

@@ -20,6 +20,9 @@ bool pt_builds_reopen(PtStore *store, const char *project, const char *id, GErro
 bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, const char *digest, bool *added,
                    GError **error);
 
+/* Whether any build has a part of that name. */
+bool pt_builds_has_part(PtStore *store, const char *project, const char *digest, bool *found, GError **error);
+
 /* A stored build's tests and changed files, with its parts combined. A test that failed and then passed when its job
  * was tried again is flaky; across jobs the worse outcome stands. `job` (may be NULL) leaves out the others' parts. */
 PtBuild *pt_builds_load(PtStore *store, const char *project, const char *id, const char *job, GError **error);
