@@ -198,3 +198,15 @@ PtUnitText pt_count_format(int64_t count)
     }
     return result;
 }
+
+bool pt_part_parse(const char *text, unsigned limit, unsigned *part, unsigned *parts)
+{
+    g_auto(GStrv) sides = g_strsplit(text, "/", 2);
+    guint64 chosen = 0, count = 0;
+    if (g_strv_length(sides) != 2 || !g_ascii_string_to_unsigned(sides[1], 10, 1, limit, &count, NULL) ||
+        !g_ascii_string_to_unsigned(sides[0], 10, 1, count, &chosen, NULL))
+        return false;
+    *part = (unsigned)chosen;
+    *parts = (unsigned)count;
+    return true;
+}

@@ -11,6 +11,8 @@ bool pt_duration_parse(const char *text, double *seconds, GError **error);
 bool pt_size_parse(const char *text, uint64_t *bytes, GError **error);
 /* "1%" or "0.01", from 0 to 1. */
 bool pt_share_parse(const char *text, double *share, GError **error);
+/* "2/5": one of at most `limit` parts, counted from 1. */
+bool pt_part_parse(const char *text, unsigned limit, unsigned *part, unsigned *parts);
 
 /* Returned by value, so that `pt_duration_format(seconds).text` can be an argument of printf. */
 typedef struct {

@@ -1,16 +1,11 @@
+#include "base/units.h"
 #include "cli/command.h"
 #include "logs/cause/training.h"
 
 static bool parse_fold(const char *text, unsigned *fold, unsigned *folds, GError **error)
 {
-    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
-    guint64 chosen = 0;
-    guint64 count = 0;
-    if (g_strv_length(parts) != 2 || !g_ascii_string_to_unsigned(parts[1], 10, 2, G_MAXUINT, &count, NULL) ||
-        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &chosen, NULL))
+    if (!pt_part_parse(text, G_MAXUINT, fold, folds) || *folds < 2)
         return pt_fail(error, PT_ERROR_USAGE, "--fold takes K/N, with N at least 2 and K from 1 to N, such as 2/5");
-    *fold = (unsigned)chosen;
-    *folds = (unsigned)count;
     return true;
 }
 

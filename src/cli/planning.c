@@ -1,0 +1,69 @@
+#include "cli/planning.h"
+
+#include "base/checkout.h"
+#include "git/change.h"
+#include "suites/history/history.h"
+
+GPtrArray *pt_call_changed_files(PtCall *call, GError **error)
+{
+    const char *const *named = pt_call_list(call, "changed");
+    PtChangeRequest request = {.base = pt_call_text(call, "base")};
+    g_autofree char *folder = g_get_current_dir();
+    g_autoptr(PtCheckout) checkout = pt_checkout_new(folder);
+    if (*named || (!request.base && !checkout->commit)) {
+        GPtrArray *paths = g_ptr_array_new();
+        while (*named)
+            g_ptr_array_add(paths, (void *)*named++);
+        return paths;
+    }
+    if (!request.base && pt_call_given(call, "commit"))
+        request.revision = pt_call_text(call, "commit");
+    return pt_changed_paths(NULL, &request, error);
+}
+
+static PtSuiteMemory *load_memory(PtCall *call, GError **error)
+{
+    const PtRunContext *context = pt_call_context(call);
+    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    return store ? pt_suite_history_load(store, context->project, pt_context_lineage(context), error) : NULL;
+}
+
+PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
+{
+    const char *tests = pt_call_text(call, "tests"), *runner = pt_call_text(call, "runner");
+    if (runner && !tests) {
+        pt_error_set(error, PT_ERROR_USAGE, "--runner needs the tests that exist now: pipe `%s` into --tests -",
+                     pt_runner_list_command(pt_runner_find(runner)));
+        return NULL;
+    }
+    g_autoptr(PtListing) listing = tests ? pt_listing_load(runner ? pt_runner_find(runner) : NULL, tests, error) : NULL;
+    if (tests && !listing)
+        return NULL;
+    g_autoptr(GError) store_error = NULL;
+    g_autoptr(PtSuiteMemory) memory = load_memory(call, listing ? &store_error : error);
+    if (!memory && !listing)
+        return NULL;
+    if (!memory) {
+        pt_cli_warn("%s", store_error->message);
+        memory = pt_suite_memory_new();
+    }
+    if (!listing && memory->past.builds == 0) {
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s holds no test results; import some, or list the tests with --tests",
+                     pt_call_store_path(call));
+        return NULL;
+    }
+    g_autoptr(GError) git_error = NULL;
+    g_autoptr(GPtrArray) changes = pt_call_changed_files(call, &git_error);
+    PtPlan *plan = pt_plan_make(memory, ranker, listing, changes);
+    plan->runner = pt_plan_keep(plan, runner);
+    plan->commit = pt_plan_keep(plan, pt_call_context(call)->commit);
+    if (!changes) {
+        pt_cli_warn("%s", git_error->message);
+        plan->whole = "the changed files are unknown";
+    }
+    if (store_error)
+        plan->whole = "the store cannot be read";
+    if (plan->random)
+        pt_cli_warn("%u test names seem to hold random values; each is judged by its function or file", plan->random);
+    return plan;
+}
