@@ -2,15 +2,28 @@
 
 #include <zstd.h>
 
+static void free_packer(void *context)
+{
+    ZSTD_freeCCtx(context);
+}
+
+/* Kept per thread: making one asks the processor for its features, which costs more than packing a small report. */
+static ZSTD_CCtx *packer(void)
+{
+    static GPrivate kept = G_PRIVATE_INIT(free_packer);
+    if (!g_private_get(&kept))
+        g_private_set(&kept, ZSTD_createCCtx());
+    return g_private_get(&kept);
+}
+
 GBytes *pt_pack(const GByteArray *bytes)
 {
     size_t room = ZSTD_compressBound(bytes->len);
     void *frame = g_malloc(room);
-    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx *context = packer();
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     size_t size = ZSTD_compress2(context, frame, room, bytes->data, bytes->len);
-    ZSTD_freeCCtx(context);
     g_assert(!ZSTD_isError(size));
     return g_bytes_new_take(g_realloc(frame, size), size);
 }

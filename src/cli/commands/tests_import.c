@@ -1,0 +1,108 @@
+#include "base/checkout.h"
+#include "cli/storage.h"
+#include "git/change.h"
+#include "suites/reports/import.h"
+
+static const PtOption options[] = {
+    {.name = "base", .kind = PT_OPTION_TEXT, .value_name = "BRANCH", .help = "Count changed files from this branch"},
+    {.name = "changed",
+     .kind = PT_OPTION_LIST,
+     .value_name = "PATH",
+     .help = "A changed file, in place of those that git names"},
+    {.name = "changes", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "A history's table of build and file"},
+    {.name = "separate", .kind = PT_OPTION_FLAG, .help = "Each file or folder is an earlier build of its own"},
+    PT_RETENTION_OPTIONS,
+    {0},
+};
+
+static void warn(const char *message, G_GNUC_UNUSED void *data)
+{
+    pt_cli_warn("%s", message);
+}
+
+static GPtrArray *find_changes(void *data)
+{
+    PtCall *call = data;
+    const char *const *named = pt_call_list(call, "changed");
+    if (*named) {
+        GPtrArray *paths = g_ptr_array_new();
+        while (*named)
+            g_ptr_array_add(paths, (void *)*named++);
+        return paths;
+    }
+    PtChangeRequest request = {.base = pt_call_text(call, "base")};
+    if (!request.base && pt_call_given(call, "commit"))
+        request.revision = pt_call_text(call, "commit");
+    if (!request.base && !pt_call_context(call)->commit)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    GPtrArray *paths = pt_changed_paths(NULL, &request, &error);
+    if (!paths)
+        pt_cli_warn("no changed files are recorded: %s", error->message);
+    return paths;
+}
+
+static bool report(PtCall *call, const PtTestImportCounts *counts, GError **error)
+{
+    if (!counts->files)
+        return pt_fail(error, PT_ERROR_INPUT, "found no test report to import");
+    if (!counts->results.tests)
+        pt_cli_warn("the reports hold no tests; did any run?");
+    pt_call_set_status(call, counts->unreadable > 0);
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    pt_output_int(pt_output_field(out, "tests"), counts->results.tests);
+    pt_output_int(pt_output_field(out, "failed"), counts->results.failed);
+    pt_output_int(pt_output_field(out, "flaky"), counts->results.flaky);
+    pt_output_int(pt_output_field(out, "skipped"), counts->results.skipped);
+    pt_output_int(pt_output_field(out, "files"), counts->files);
+    pt_output_int(pt_output_field(out, "already_stored"), counts->already_stored);
+    pt_output_int(pt_output_field(out, "unreadable"), counts->unreadable);
+    pt_output_int(pt_output_field(out, "builds"), counts->builds);
+    pt_output_int(pt_output_field(out, "changed_files"), counts->changed_files);
+    return pt_output_finish(out, error);
+}
+
+static bool run(PtCall *call, GError **error)
+{
+    PtTableOptions table;
+    PtRetention kept;
+    if (!pt_call_table_options(call, &table, error) || !pt_call_retention(call, &kept, error))
+        return false;
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *top = pt_checkout_find_top(folder);
+    PtTestImportOptions import = {
+        .context = pt_call_context(call),
+        .top = top,
+        .separate = pt_call_flag(call, "separate"),
+        .find_changes = find_changes,
+        .changes_table = pt_call_text(call, "changes"),
+        .table = &table,
+        .retention = {kept.runs_per_job, kept.days, kept.bytes},
+        .threads = (unsigned)pt_call_threads(call),
+        .warn = warn,
+        .data = call,
+    };
+    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error);
+    PtTestImportCounts counts;
+    return store && pt_import_tests(store, pt_call_arguments(call), &import, &counts, error) &&
+           report(call, &counts, error);
+}
+
+const PtCommand pt_command_tests_import = {
+    .name = "tests import",
+    .arguments = "REPORT...",
+    .summary = "Store test reports, with the commit and its changed files",
+    .description = "Reads JUnit XML, TRX, NUnit, xUnit, TAP, go test -json, CTRF, the JSON of Jest, Mocha, RSpec and\n"
+                   "Dart, and history tables. A REPORT is a file, a folder or - for standard input.\n"
+                   "The reports of one command, and of one CI run, are one build. A file counts once.\n"
+                   "\n"
+                   "  portent tests import target/surefire-reports\n"
+                   "  portent tests import --separate archive/build-*\n"
+                   "  portent tests import history.csv --changes changes.csv",
+    .topic = PT_TOPIC_TESTS,
+    .takes = PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_RUN | PT_TAKES_TABLE | PT_TAKES_THREADS | PT_TAKES_FORMAT,
+    .options = options,
+    .min_arguments = 1,
+    .max_arguments = PT_ANY_COUNT,
+    .run = run,
+};

@@ -1,0 +1,285 @@
+/* Reports are parsed in parallel, a batch at a time, and each is stored as one part of its build. */
+#include "suites/reports/import.h"
+
+#include "base/parallel.h"
+#include "base/source.h"
+#include "suites/history/builds.h"
+#include "suites/history/history.h"
+#include "suites/reports/history_table.h"
+
+#include <glib/gstdio.h>
+
+#define BATCH_FILES 512
+#define BATCH_BYTES ((int64_t)128 << 20)
+#define MAX_PIPED_BYTES ((guint)1 << 30)
+
+typedef struct {
+    char *path;
+    int64_t size;
+    size_t argument;
+    bool is_named; /* by the user; other files in a folder need not be reports */
+    bool is_piped;
+    GBytes *bytes; /* of a pipe, which cannot be read again should it turn out to be a table */
+    PtReport *report;
+    GError *error;
+} File;
+
+typedef struct {
+    PtStore *store;
+    const PtTestImportOptions *options;
+    PtTestImportCounts *counts;
+    GArray *files;
+    size_t batch_start;
+    GPtrArray *redactors; /* one per worker */
+    PtBuild *build;       /* describes the build that reports are added to */
+    size_t build_argument;
+    bool is_named_build, has_parts;
+    GHashTable *lineages; /* that gained results */
+    bool table_added;
+    GError *store_error;
+} Import;
+
+static void clear_file(void *data)
+{
+    File *file = data;
+    g_clear_pointer(&file->path, g_free);
+    g_clear_pointer(&file->bytes, g_bytes_unref);
+    g_clear_pointer(&file->report, pt_report_free);
+    g_clear_error(&file->error);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Hidden entries and links to folders are left out. */
+static void list_files(GArray *files, const char *path, size_t argument, bool is_named)
+{
+    GStatBuf status = {0};
+    bool exists = !g_str_equal(path, "-") && g_stat(path, &status) == 0;
+    File file = {.size = status.st_size, .argument = argument, .is_named = is_named};
+    file.is_piped = !S_ISREG(status.st_mode);
+    bool is_folder = exists && S_ISDIR(status.st_mode);
+    if (is_folder ? !is_named && g_file_test(path, G_FILE_TEST_IS_SYMLINK) : file.is_piped && !is_named)
+        return;
+    g_autoptr(GDir) folder = is_folder ? g_dir_open(path, 0, &file.error) : NULL;
+    if (!folder) {
+        file.path = g_strdup(path);
+        g_array_append_val(files, file);
+        return;
+    }
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(folder));)
+        if (name[0] != '.')
+            g_ptr_array_add(entries, g_build_filename(path, name, NULL));
+    g_ptr_array_sort(entries, compare_paths);
+    for (guint i = 0; i < entries->len; i++)
+        list_files(files, entries->pdata[i], argument, false);
+}
+
+static GBytes *read_pipe(const char *path, GError **error)
+{
+    g_autoptr(PtSource) source = pt_source_open(path, "report", error);
+    g_autoptr(GByteArray) all = g_byte_array_new();
+    const char *bytes;
+    for (size_t size; source && pt_source_read(source, &bytes, &size, error);) {
+        if (!size)
+            return g_byte_array_free_to_bytes(g_steal_pointer(&all));
+        if (all->len + size > MAX_PIPED_BYTES) {
+            pt_error_set(error, PT_ERROR_LIMIT, "%s: a pipe may carry at most 1 GB; save it to a file", path);
+            break;
+        }
+        g_byte_array_append(all, (const guint8 *)bytes, (guint)size);
+    }
+    return NULL;
+}
+
+static PtRedactor *redactor_of(Import *import, unsigned worker)
+{
+    if (!import->redactors->pdata[worker])
+        import->redactors->pdata[worker] = pt_redactor_new_from_environment();
+    return import->redactors->pdata[worker];
+}
+
+static void parse_file(size_t index, unsigned worker, void *data)
+{
+    Import *import = data;
+    File *file = &g_array_index(import->files, File, import->batch_start + index);
+    PtReportOptions options = {redactor_of(import, worker), import->options->top};
+    if (file->error)
+        return;
+    if (!file->is_piped)
+        file->report = pt_report_load(file->path, &options, &file->error);
+    else if ((file->bytes = read_pipe(file->path, &file->error)))
+        file->report = pt_report_load_bytes(file->path, file->bytes, &options, &file->error);
+}
+
+static void note_added(Import *import, const PtBuild *build)
+{
+    g_hash_table_add(import->lineages, g_strdup(build->lineage));
+}
+
+static bool store_table_build(PtBuild *owned, void *data, GError **error)
+{
+    g_autoptr(PtBuild) build = owned;
+    Import *import = data;
+    const PtRunContext *context = import->options->context;
+    if (!pt_branch_is_default(build->branch, context->default_branch))
+        build->lineage = build->branch;
+    for (guint i = 0; i < build->tests->len; i++)
+        pt_test_counts_add(&import->counts->results, pt_build_test(build, i)->outcome, 1);
+    bool added;
+    if (!pt_builds_add(import->store, context->project, build, NULL, &added, &import->store_error))
+        return pt_fail(error, PT_ERROR_SYSTEM, "the store failed");
+    if (added)
+        note_added(import, build);
+    import->table_added |= added;
+    import->counts->builds += added;
+    return true;
+}
+
+/* Leaves `file->error` set if it is no history table, or a bad one. */
+static void store_table(Import *import, File *file)
+{
+    const PtTestImportOptions *options = import->options;
+    PtHistoryTableOptions table = {options->changes_table, options->table, redactor_of(import, 0), file->bytes};
+    g_autoptr(GError) failure = NULL;
+    import->table_added = false;
+    if (pt_history_table_read(file->path, &table, store_table_build, import, &failure)) {
+        g_clear_error(&file->error);
+        import->counts->files++;
+        import->counts->already_stored += !import->table_added;
+    } else if (!g_str_has_suffix(file->path, ".xml") && !g_str_has_suffix(file->path, ".json") &&
+               (file->size || file->is_piped)) {
+        g_clear_error(&file->error);
+        pt_error_set(&file->error, PT_ERROR_INPUT, "%s (read as a history table, since it is no test report)",
+                     failure->message);
+    }
+}
+
+static void begin_build(Import *import, const File *file)
+{
+    const PtTestImportOptions *options = import->options;
+    if (import->build && (!options->separate || import->build_argument == file->argument))
+        return;
+    pt_build_free(import->build);
+    PtBuild *build = import->build = options->separate ? pt_build_new() : pt_build_new_in_context(options->context);
+    if (options->separate)
+        build->started_at = file->report->build->started_at ? file->report->build->started_at : g_get_real_time();
+    import->build_argument = file->argument;
+    import->is_named_build = build->id != NULL;
+    import->has_parts = false;
+    g_autoptr(GPtrArray) changes = options->separate ? NULL : options->find_changes(options->data);
+    for (guint i = 0; changes && i < changes->len; i++) {
+        g_autofree char *path = pt_redact(redactor_of(import, 0), changes->pdata[i], -1);
+        pt_build_add_change(build, path);
+    }
+    import->counts->changed_files = build->changes->len;
+}
+
+/* A build without a name takes that of its first new report, and any stored copy of a report counts as the same. */
+static bool add_part(Import *import, const PtReport *report, bool *added, GError **error)
+{
+    const char *project = import->options->context->project;
+    PtBuild *build = import->build;
+    bool is_stored = false;
+    *added = false;
+    if (!import->is_named_build && !pt_builds_has_part(import->store, project, report->digest, &is_stored, error))
+        return false;
+    if (is_stored)
+        return true;
+    if (!build->id)
+        build->id = pt_build_keep(build, report->digest);
+    PtBuild part = *build;
+    part.tests = report->build->tests;
+    if (!pt_builds_add(import->store, project, &part, report->digest, added, error))
+        return false;
+    if (*added) {
+        note_added(import, build);
+        g_ptr_array_set_size(build->changes, 0); /* one part carries them */
+        import->counts->builds += !import->has_parts;
+        import->has_parts = true;
+    }
+    return true;
+}
+
+static bool store_report(Import *import, const File *file, GError **error)
+{
+    const PtReport *report = file->report;
+    for (guint i = 0; i < report->warnings->len; i++)
+        import->options->warn(report->warnings->pdata[i], import->options->data);
+    PtTestCounts *sum = &import->counts->results;
+    *sum = (PtTestCounts){sum->tests + report->counts.tests, sum->failed + report->counts.failed,
+                          sum->flaky + report->counts.flaky, sum->skipped + report->counts.skipped};
+    import->counts->files++;
+    if (!report->build->tests->len)
+        return true;
+    begin_build(import, file);
+    bool added;
+    if (!add_part(import, report, &added, error))
+        return false;
+    import->counts->already_stored += !added;
+    return true;
+}
+
+static bool store_file(Import *import, File *file, GError **error)
+{
+    if (file->report)
+        return store_report(import, file, error);
+    if (g_error_matches(file->error, PT_ERROR, PT_ERROR_NOT_FOUND)) {
+        if (!file->is_named)
+            return true;
+        store_table(import, file);
+    }
+    if (import->store_error) {
+        g_propagate_error(error, g_steal_pointer(&import->store_error));
+        return false;
+    }
+    if (file->error) {
+        import->counts->unreadable++;
+        import->options->warn(file->error->message, import->options->data);
+    }
+    return true;
+}
+
+static bool import_batch(Import *import, GError **error)
+{
+    File *files = &g_array_index(import->files, File, import->batch_start);
+    size_t count = 0, most = MIN(import->files->len - import->batch_start, BATCH_FILES);
+    for (int64_t bytes = 0; count < most && bytes < BATCH_BYTES; count++)
+        bytes += files[count].size;
+    pt_parallel_for(import->redactors->len, count, parse_file, import);
+    import->batch_start += count;
+    g_autoptr(PtTransaction) transaction = pt_store_begin(import->store, error);
+    for (size_t i = 0; transaction && i < count; i++) {
+        if (!store_file(import, &files[i], error))
+            return false;
+        clear_file(&files[i]);
+    }
+    return transaction && pt_transaction_commit(transaction, error);
+}
+
+bool pt_import_tests(PtStore *store, const char *const *paths, const PtTestImportOptions *options,
+                     PtTestImportCounts *counts, GError **error)
+{
+    *counts = (PtTestImportCounts){0};
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(File));
+    g_array_set_clear_func(files, clear_file);
+    for (size_t i = 0; paths[i]; i++)
+        list_files(files, paths[i], i, true);
+    g_autoptr(GPtrArray) redactors = g_ptr_array_new_with_free_func((GDestroyNotify)pt_redactor_free);
+    g_ptr_array_set_size(redactors, (int)pt_thread_count(options->threads));
+    g_autoptr(GHashTable) lineages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Import import = {store, options, counts, files, .redactors = redactors, .lineages = lineages};
+    bool stored = true;
+    while (stored && import.batch_start < files->len)
+        stored = import_batch(&import, error);
+    pt_build_free(import.build);
+
+    g_autoptr(GList) taught = g_list_sort(g_hash_table_get_keys(lineages), (GCompareFunc)g_strcmp0);
+    for (GList *lineage = taught; stored && lineage; lineage = lineage->next)
+        stored = pt_suite_history_learn(store, options->context->project, lineage->data, error);
+    int64_t removed;
+    return stored && pt_builds_prune(store, options->context->project, &options->retention, false, &removed, error);
+}
