@@ -6,10 +6,10 @@
 #include "learn/learner.h"
 #include "learn/metrics.h"
 #include "learn/resample.h"
+#include "stopwatch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     SINGLE_ROWS = 2000
@@ -36,28 +36,6 @@ static PtDataset *read_rows(const char *path, GError **error)
         pt_dataset_add(data, row, label, 1);
     }
     return data;
-}
-
-typedef struct {
-    clockid_t clock;
-    double started;
-} Stopwatch;
-
-/* Returns the seconds since the last call. */
-static double lap(Stopwatch *watch)
-{
-    struct timespec now;
-    clock_gettime(watch->clock, &now);
-    double before = watch->started;
-    watch->started = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-    return watch->started - before;
-}
-
-static Stopwatch stopwatch_start(unsigned threads)
-{
-    Stopwatch watch = {threads == 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, 0};
-    lap(&watch);
-    return watch;
 }
 
 static bool resample(const PtResampler *resampler, char **arguments, GError **error)

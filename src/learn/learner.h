@@ -80,7 +80,7 @@ extern const PtLearner pt_learner_tree, pt_learner_forest, pt_learner_boosting;
 /* The state of these three is a PtLinear (learn/linear.h). */
 extern const PtLearner pt_learner_logistic, pt_learner_linear_svm, pt_learner_perceptron;
 extern const PtLearner pt_learner_rbf_svm, pt_learner_poly_svm, pt_learner_gaussian_nb, pt_learner_multinomial_nb,
-    pt_learner_knn, pt_learner_vote;
+    pt_learner_knn, pt_learner_mlp, pt_learner_vote;
 /* The default for users' tables; its state is a PtBlend (learn/blend/blend.h). */
 extern const PtLearner pt_learner_blend;
 

@@ -1,13 +1,11 @@
 #include "learn/learner.h"
 
 static const PtLearner *const learners[] = {
-    &pt_learner_blend,          &pt_learner_boosting,
-    &pt_learner_forest,         &pt_learner_tree,
-    &pt_learner_logistic,       &pt_learner_linear_svm,
-    &pt_learner_perceptron,     &pt_learner_rbf_svm,
-    &pt_learner_poly_svm,       &pt_learner_gaussian_nb,
-    &pt_learner_multinomial_nb, &pt_learner_knn,
-    &pt_learner_vote,           NULL,
+    &pt_learner_blend,       &pt_learner_boosting,       &pt_learner_forest,
+    &pt_learner_tree,        &pt_learner_logistic,       &pt_learner_linear_svm,
+    &pt_learner_perceptron,  &pt_learner_rbf_svm,        &pt_learner_poly_svm,
+    &pt_learner_gaussian_nb, &pt_learner_multinomial_nb, &pt_learner_knn,
+    &pt_learner_mlp,         &pt_learner_vote,           NULL,
 };
 
 const PtLearner *const *pt_learners(void)

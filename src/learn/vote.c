@@ -164,6 +164,7 @@ static const PtParamSpec vote_params[] = {
     {MEMBER("gaussian_nb")},
     {MEMBER("multinomial_nb")},
     {MEMBER("knn")},
+    {MEMBER("mlp")},
     {0},
 };
 

@@ -6,6 +6,8 @@ static const char *quick(const PtLearner *learner)
 {
     if (learner == &pt_learner_tree)
         return "min_leaf=20";
+    if (learner == &pt_learner_mlp)
+        return "units=8 epochs=8 learning_rate=0.02";
     return learner == &pt_learner_forest || learner == &pt_learner_boosting ? "trees=20" : NULL;
 }
 

@@ -1,15 +1,19 @@
 /* The convolutional encoder of Kim, "Convolutional Neural Networks for Sentence Classification" (2014): filters of
- * several widths, ReLU, and the maximum over time. Zeros pad the start alone, so a prefix needs nothing of what follows.
+ * several widths, ReLU, and the maximum over time. Zeros pad only the start, so a prefix needs nothing that follows.
  *
  * A filter is a sum over its taps, and a tap's term depends on one token. So each distinct token is multiplied by all
  * taps once, and moving along a sequence only adds. Only the position of each maximum has a gradient.
  *
  * Weights: per width, per tap from the oldest token, per filter, a row as wide as the embedding; then per width, per
- * filter, a bias. State: the maxima; then per tap and filter, the sum up to that tap, which the next token carries on. */
+ * filter, a bias. State: the maxima; then per tap and filter, the sum up to that tap, for the next token to go on. */
 #include "learn/networks/kernels.h"
 #include "learn/networks/pass.h"
 
 #define NO_PEAK UINT32_MAX
+
+enum {
+    LANES = 32
+};
 
 static size_t count_features(const PtShape *shape)
 {
@@ -47,40 +51,52 @@ static void reset(const PtNetwork *network, float *state)
     }
 }
 
-PT_INLINE void add(float *restrict sums, const float *restrict earlier, const float *restrict terms, size_t count)
+/* Moves `lanes` filters of one width a token on. A filter's taps lie `stride` apart. */
+PT_INLINE void slide(float *restrict sums, const float *restrict terms, const float *restrict biases,
+                     float *restrict maxima, size_t taps, size_t stride, size_t lanes)
 {
-    for (size_t i = 0; i < count; i++)
-        sums[i] = earlier[i] + terms[i];
+    float *sum = sums + (taps - 1) * stride;
+    const float *term = terms + (taps - 1) * stride, *earlier = taps > 1 ? sum - stride : biases;
+#pragma GCC ivdep
+    for (size_t i = 0; i < lanes; i++) {
+        sum[i] = earlier[i] + term[i];
+        maxima[i] = sum[i] > maxima[i] ? sum[i] : maxima[i];
+    }
+    while (sum != sums) {
+        sum -= stride;
+        term -= stride;
+        earlier = sum != sums ? sum - stride : biases;
+#pragma GCC ivdep
+        for (size_t i = 0; i < lanes; i++)
+            sum[i] = earlier[i] + term[i];
+    }
 }
 
-PT_INLINE void pool(float *restrict maxima, const float *restrict sums, size_t count, uint32_t *restrict peaks,
-                    uint32_t position)
+PT_VECTORIZED static void step(const PtNetwork *network, float *state, const float *projected,
+                               G_GNUC_UNUSED size_t position)
 {
-    for (size_t i = 0; peaks && i < count; i++)
-        peaks[i] = sums[i] > maxima[i] ? position : peaks[i];
-    for (size_t i = 0; i < count; i++)
-        maxima[i] = sums[i] > maxima[i] ? sums[i] : maxima[i];
-}
-
-/* `peaks`, if given, holds the position of each maximum. */
-PT_VECTORIZED static void advance(const PtNetwork *network, float *state, const float *projected, uint32_t *peaks,
-                                  uint32_t position)
-{
-    size_t filters = network->shape.units, taps = network->shape.narrowest;
+    size_t filters = network->shape.units, taps = network->shape.narrowest, whole = filters - filters % LANES;
+    const float *biases = biases_of(network);
     float *sums = state + network->n_features;
     for (size_t first = 0; first < network->n_features; first += filters, taps++) {
-        for (size_t tap = taps - 1; tap > 0; tap--)
-            add(sums + tap * filters, sums + (tap - 1) * filters, projected + tap * filters, filters);
-        add(sums, biases_of(network) + first, projected, filters);
-        pool(state + first, sums + (taps - 1) * filters, filters, peaks ? peaks + first : NULL, position);
+        for (size_t i = 0; i < whole; i += LANES)
+            slide(sums + i, projected + i, biases + first + i, state + first + i, taps, filters, LANES);
+        if (whole < filters)
+            slide(sums + whole, projected + whole, biases + first + whole, state + first + whole, taps, filters,
+                  filters - whole);
         sums += taps * filters;
         projected += taps * filters;
     }
 }
 
-static void step(const PtNetwork *network, float *state, const float *projected)
+/* Brings `known` up to `maxima`, and notes the position for each that rose. */
+PT_VECTORIZED static void note_peaks(uint32_t *restrict peaks, float *restrict known, const float *maxima, size_t count,
+                                     uint32_t position)
 {
-    advance(network, state, projected, NULL, 0);
+    for (size_t i = 0; i < count; i++) {
+        peaks[i] = maxima[i] > known[i] ? position : peaks[i];
+        known[i] = maxima[i];
+    }
 }
 
 static void *forward(PtPass *pass)
@@ -95,10 +111,10 @@ static void *forward(PtPass *pass)
     for (size_t e = 0; e < pass->count; e++) {
         const PtExample *example = &pass->examples[e];
         reset(network, state);
-        for (size_t at = 0; at < example->length; at++)
-            advance(network, state, projected + pt_pass_slot(pass, example->ids[at]) * n_projected,
-                    peaks + e * n_features, (uint32_t)at);
-        memcpy(pass->features + e * n_features, state, n_features * sizeof *state);
+        for (uint32_t at = 0; at < example->length; at++) {
+            step(network, state, projected + pt_pass_slot(pass, example->ids[at]) * n_projected, at);
+            note_peaks(peaks + e * n_features, pass->features + e * n_features, state, n_features, at);
+        }
     }
     return peaks;
 }

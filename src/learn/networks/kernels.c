@@ -1,8 +1,12 @@
 #include "learn/networks/kernels.h"
 
+#include "base/parallel.h"
+
+/* A tile is four strips, either below or beside each other. That fills eight of the widest registers, which hides the
+ * latency of a multiply-add. */
 enum {
-    TILE_ROWS = 4,
-    TILE_FLOATS = 128, /* eight of the widest registers, which hide the latency of a multiply-add */
+    STRIPS = 4,
+    LANES = PT_PANEL / STRIPS,
 };
 
 typedef struct {
@@ -12,26 +16,28 @@ typedef struct {
 } Product;
 
 /* Covers columns from `column` on with tiles of constant size, and returns the first that is left. */
-PT_INLINE size_t add_tiles(Product product, size_t column, size_t rows, size_t lanes)
+PT_INLINE size_t add_tiles(Product product, size_t column, size_t strips, bool beside, size_t lanes)
 {
-    for (; column + lanes <= product.n_out; column += lanes) {
-        float sums[TILE_FLOATS];
+    size_t width = beside ? strips * lanes : lanes, out_step = beside ? lanes : product.n_out;
+    size_t in_step = beside ? 0 : product.n_in, weight_step = beside ? lanes : 0;
+    for (; column + width <= product.n_out; column += width) {
+        float sums[STRIPS][LANES];
         const float *weights = product.weights + column;
 #pragma GCC unroll 4
-        for (size_t row = 0; row < rows; row++)
+        for (size_t strip = 0; strip < strips; strip++)
             for (size_t lane = 0; lane < lanes; lane++)
-                sums[row * lanes + lane] = product.out[row * product.n_out + column + lane];
+                sums[strip][lane] = product.out[strip * out_step + column + lane];
         for (size_t i = 0; i < product.n_in; i++, weights += product.n_out) {
 #pragma GCC unroll 4
-            for (size_t row = 0; row < rows; row++)
+            for (size_t strip = 0; strip < strips; strip++)
                 for (size_t lane = 0; lane < lanes; lane++)
-                    sums[row * lanes + lane] =
-                        fmaf(product.in[row * product.n_in + i], weights[lane], sums[row * lanes + lane]);
+                    sums[strip][lane] =
+                        fmaf(product.in[strip * in_step + i], weights[strip * weight_step + lane], sums[strip][lane]);
         }
 #pragma GCC unroll 4
-        for (size_t row = 0; row < rows; row++)
+        for (size_t strip = 0; strip < strips; strip++)
             for (size_t lane = 0; lane < lanes; lane++)
-                product.out[row * product.n_out + column + lane] = sums[row * lanes + lane];
+                product.out[strip * out_step + column + lane] = sums[strip][lane];
     }
     return column;
 }
@@ -40,14 +46,29 @@ PT_VECTORIZED void pt_floats_add_product(float *out, const float *in, size_t n_r
                                          size_t n_out)
 {
     size_t row = 0;
-    for (; row + TILE_ROWS <= n_rows; row += TILE_ROWS) {
+    for (; row + STRIPS <= n_rows; row += STRIPS) {
         Product product = {out + row * n_out, in + row * n_in, weights, n_in, n_out};
-        add_tiles(product, add_tiles(product, 0, TILE_ROWS, TILE_FLOATS / TILE_ROWS), TILE_ROWS, 1);
+        add_tiles(product, add_tiles(product, 0, STRIPS, false, LANES), STRIPS, false, 1);
     }
     for (; row < n_rows; row++) {
         Product product = {out + row * n_out, in + row * n_in, weights, n_in, n_out};
-        size_t column = add_tiles(product, 0, 1, TILE_FLOATS);
-        add_tiles(product, add_tiles(product, column, 1, TILE_FLOATS / TILE_ROWS), 1, 1);
+        size_t column = add_tiles(product, 0, STRIPS, true, LANES);
+        add_tiles(product, add_tiles(product, column, 1, true, LANES), 1, true, 1);
+    }
+}
+
+void pt_panels_pack(float *panels, const float *weights, size_t n_in, size_t n_out)
+{
+    for (size_t first = 0; first < n_out; first += PT_PANEL)
+        pt_floats_transpose(panels + first * n_in, weights + first * n_in, MIN(PT_PANEL, n_out - first), n_in);
+}
+
+void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out, bool reversed)
+{
+    size_t count = pt_block_count(n_out, PT_PANEL);
+    for (size_t i = 0; i < count; i++) {
+        size_t first = (reversed ? count - 1 - i : i) * PT_PANEL;
+        pt_floats_add_product(out + first, in, 1, n_in, panels + first * n_in, MIN(PT_PANEL, n_out - first));
     }
 }
 

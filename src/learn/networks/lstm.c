@@ -229,13 +229,14 @@ static void backward(PtPass *pass, void *kept, float *gradients)
             gates = sum_by_token(pass, packed, gates);
         pt_floats_add_rows(own + layer.biases, gates.values, gates.n_rows, gates.n_columns);
         pt_matrix_multiply(pt_transposed(gates), inputs_of(pass, packed, index), 1, own + layer.input);
-        gradients = index ? pt_pass_take(pass, gates.n_rows * layer.n_in, sizeof(float)) : pt_pass_row_gradients(pass, 0);
+        gradients =
+            index ? pt_pass_take(pass, gates.n_rows * layer.n_in, sizeof(float)) : pt_pass_row_gradients(pass, 0);
         pt_matrix_multiply(gates, pt_matrix(weights + layer.input, gates.n_columns, layer.n_in), 0, gradients);
     }
 }
 
 /* A stream's state: each layer's outputs and cells, from the top down; room for two sets of gates; then the weights,
- * with each matrix transposed. */
+ * with each matrix in panels. */
 static size_t count_memory(const PtShape *shape)
 {
     return (size_t)2 * shape->depth * shape->units;
@@ -258,8 +259,8 @@ static void open_stream(const PtNetwork *network, float *state)
     float *copy = state + count_changing(shape);
     for (size_t index = 0; index < shape->depth; index++) {
         Layer layer = layer_of(shape, index);
-        pt_floats_transpose(copy + layer.input, weights + layer.input, count_gates(shape), layer.n_in);
-        pt_floats_transpose(copy + layer.recurrent, weights + layer.recurrent, count_gates(shape), shape->units);
+        pt_panels_pack(copy + layer.input, weights + layer.input, layer.n_in, count_gates(shape));
+        pt_panels_pack(copy + layer.recurrent, weights + layer.recurrent, shape->units, count_gates(shape));
         pt_floats_repeat(copy + layer.biases, weights + layer.biases, 1, count_gates(shape));
     }
 }
@@ -269,7 +270,7 @@ static void reset(const PtNetwork *network, float *state)
     memset(state, 0, count_memory(&network->shape) * sizeof *state);
 }
 
-static void step(const PtNetwork *network, float *state, const float *projected)
+static void step(const PtNetwork *network, float *state, const float *projected, size_t position)
 {
     const PtShape *shape = &network->shape;
     size_t units = shape->units, n_gates = count_gates(shape);
@@ -280,10 +281,10 @@ static void step(const PtNetwork *network, float *state, const float *projected)
         float *outputs = state + (shape->depth - 1 - index) * 2 * units;
         if (index > 0) {
             projected = memset(from_below, 0, n_gates * sizeof *from_below);
-            pt_floats_add_product(from_below, outputs + 2 * units, 1, units, weights + layer.input, n_gates);
+            pt_panels_add_product(from_below, outputs + 2 * units, units, weights + layer.input, n_gates, false);
         }
         pt_floats_repeat(gates, weights + layer.biases, 1, n_gates);
-        pt_floats_add_product(gates, outputs, 1, units, weights + layer.recurrent, n_gates);
+        pt_panels_add_product(gates, outputs, units, weights + layer.recurrent, n_gates, position % 2);
         cell_forward(gates, projected, outputs + units, outputs, units);
     }
 }

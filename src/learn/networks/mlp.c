@@ -188,7 +188,11 @@ static void *load(PtReader *in, uint32_t n_features, uint32_t n_classes)
 static const PtParamSpec mlp_params[] = {
     {"layers", "hidden layers", 2, 1, PT_MAX_LAYERS, 1, 3, .integer = true, .costly = true},
     {"units", "units per hidden layer", 64, 1, PT_MAX_UNITS, 16, 128, true, true, .costly = true},
-    PT_TRAINING_PARAMS(100, 10, 64, 0.002, 0.1),
+    {PT_EPOCHS(100)},
+    {PT_PATIENCE(10)},
+    {PT_BATCH(64)},
+    {PT_LEARNING_RATE(0.002)},
+    {PT_DROPOUT(0.1)},
     {"holdout", "share of the rows set aside to stop by", 0.1, 0, 0.5, .integer = false},
     {"max_features", "how many of the commonest sparse features to use", 30000, 1, PT_MAX_FEATURES, .integer = true},
     {0},

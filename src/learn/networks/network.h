@@ -41,7 +41,7 @@ typedef struct PtEncoder {
     size_t (*count_state)(const PtShape *shape);
     void (*open)(const PtNetwork *network, float *state); /* optional: fills what outlasts a reset */
     void (*reset)(const PtNetwork *network, float *state);
-    void (*step)(const PtNetwork *network, float *state, const float *projected);
+    void (*step)(const PtNetwork *network, float *state, const float *projected, size_t position);
 } PtEncoder;
 
 extern const PtEncoder pt_encoder_cnn, pt_encoder_lstm, pt_encoder_rows;

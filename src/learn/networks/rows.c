@@ -48,7 +48,8 @@ static void backward(PtPass *pass, void *dense, float *gradients)
     const PtNetwork *network = pass->network;
     size_t units = network->n_features;
     pt_floats_rectify_backward(gradients, pass->features, pass->count * units);
-    pt_floats_add_rows(pt_pass_gradients(pass, network->weights + network->encoder_start), gradients, pass->count, units);
+    pt_floats_add_rows(pt_pass_gradients(pass, network->weights + network->encoder_start), gradients, pass->count,
+                       units);
     if (dense) {
         pt_matrix_multiply(pt_transposed(pt_matrix(dense, pass->count, network->shape.n_inputs)),
                            pt_matrix(gradients, pass->count, units), 1, pt_pass_row_gradients(pass, 0));
@@ -57,8 +58,8 @@ static void backward(PtPass *pass, void *dense, float *gradients)
     for (size_t e = 0; e < pass->count; e++) {
         const PtExample *example = &pass->examples[e];
         for (size_t i = 0; i < example->length; i++)
-            pt_floats_add_scaled(pt_pass_row_gradients(pass, pt_pass_slot(pass, example->ids[i])), gradients + e * units,
-                                 example->values[i], units);
+            pt_floats_add_scaled(pt_pass_row_gradients(pass, pt_pass_slot(pass, example->ids[i])),
+                                 gradients + e * units, example->values[i], units);
     }
 }
 

@@ -103,9 +103,11 @@ PtSequenceModel *pt_sequence_model_load(PtReader *in, GError **error)
     return NULL;
 }
 
-#define SIZE(name, help, fallback) name, help, fallback, 1, 512, (fallback) / 2.0, 2 * (fallback), true, true, .costly = true
+#define SIZE(name, help, fallback)                                                                                     \
+    name, help, fallback, 1, 512, (fallback) / 2.0, 2 * (fallback), true, true, .costly = true
 #define EMBEDDING SIZE("embedding", "numbers per token", 32)
-#define WINDOW(fallback, largest) "window", "training reads this many of a sequence's last tokens", fallback, 1, largest, .integer = true
+#define WINDOW(fallback, largest)                                                                                      \
+    "window", "training reads this many of a sequence's last tokens", fallback, 1, largest, .integer = true
 
 static const PtParamSpec cnn_params[] = {
     {EMBEDDING},
@@ -114,7 +116,11 @@ static const PtParamSpec cnn_params[] = {
     {"widths", "filter widths, each one token more than the last", 3, 1, PT_MAX_LAYERS, .integer = true},
     {"layers", "dense layers after pooling, the output included", 1, 1, PT_MAX_LAYERS, 1, 2, .integer = true},
     {WINDOW(16384, 1e8)},
-    PT_TRAINING_PARAMS(20, 4, 32, 0.004, 0.5),
+    {PT_EPOCHS(20)},
+    {PT_PATIENCE(4)},
+    {PT_BATCH(32)},
+    {PT_LEARNING_RATE(0.004)},
+    {PT_DROPOUT(0.5)},
     {0},
 };
 
@@ -123,7 +129,11 @@ static const PtParamSpec lstm_params[] = {
     {SIZE("units", "cells per layer", 64)},
     {"layers", "stacked LSTM layers", 1, 1, 4, 1, 2, .integer = true, .costly = true},
     {WINDOW(512, 4096)},
-    PT_TRAINING_PARAMS(20, 4, 32, 0.008, 0.2),
+    {PT_EPOCHS(20)},
+    {PT_PATIENCE(4)},
+    {PT_BATCH(32)},
+    {PT_LEARNING_RATE(0.008)},
+    {PT_DROPOUT(0.2)},
     {0},
 };
 

@@ -11,8 +11,9 @@ enum {
 struct PtSequenceStream {
     const PtNetwork *network;
     float *state;
+    size_t position;
     size_t n_projected;
-    float *projector; /* embedding x n_projected */
+    float *projector; /* in panels */
     uint32_t slot_mask;
     uint32_t *holders; /* per slot: 1 + its token, or 0 */
     float *cache;
@@ -26,7 +27,7 @@ PtSequenceStream *pt_sequence_stream_new(const PtSequenceModel *model)
     stream->state = pt_floats_new(model->encoder->count_state(shape));
     stream->n_projected = model->encoder->count_projected(shape);
     stream->projector = pt_floats_new(shape->width * stream->n_projected);
-    pt_floats_transpose(stream->projector, model->weights + model->encoder_start, stream->n_projected, shape->width);
+    pt_panels_pack(stream->projector, model->weights + model->encoder_start, shape->width, stream->n_projected);
     size_t n_slots = 1;
     while (n_slots < shape->n_inputs && 2 * n_slots * stream->n_projected <= CACHED_FLOATS)
         n_slots *= 2;
@@ -52,6 +53,7 @@ void pt_sequence_stream_free(PtSequenceStream *stream)
 
 void pt_sequence_stream_reset(PtSequenceStream *stream)
 {
+    stream->position = 0;
     stream->network->encoder->reset(stream->network, stream->state);
 }
 
@@ -62,8 +64,8 @@ static const float *project(PtSequenceStream *stream, uint32_t token)
     if (stream->holders[slot] != input + 1) {
         stream->holders[slot] = input + 1;
         memset(projected, 0, stream->n_projected * sizeof *projected);
-        pt_floats_add_product(projected, pt_network_row(stream->network, input), 1, stream->network->shape.width,
-                              stream->projector, stream->n_projected);
+        pt_panels_add_product(projected, pt_network_row(stream->network, input), stream->network->shape.width,
+                              stream->projector, stream->n_projected, false);
     }
     return projected;
 }
@@ -71,7 +73,7 @@ static const float *project(PtSequenceStream *stream, uint32_t token)
 void pt_sequence_stream_add(PtSequenceStream *stream, const uint32_t *tokens, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        stream->network->encoder->step(stream->network, stream->state, project(stream, tokens[i]));
+        stream->network->encoder->step(stream->network, stream->state, project(stream, tokens[i]), stream->position++);
 }
 
 float pt_sequence_stream_probability(const PtSequenceStream *stream)

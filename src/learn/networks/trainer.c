@@ -17,8 +17,8 @@ typedef struct {
     float learning_rate, dropout;
     PtRandom random;
     PtPool *pool;
-    GPtrArray *passes;   /* per worker */
-    GArray *gradients;   /* PtGradient per shard */
+    GPtrArray *passes;      /* per worker */
+    GArray *gradients;      /* PtGradient per shard */
     float *means, *squares; /* Adam's moments, per weight */
     double mean_bias, square_bias;
     float *row_sums; /* the batch's gradient of the table; zeros between steps */
@@ -156,8 +156,8 @@ static void take_step(Trainer *trainer, size_t n_shards)
         for (size_t slot = 0; slot < shard->inputs->len; slot++) {
             uint32_t input = g_array_index(shard->inputs, uint32_t, slot);
             trainer->used[input] = true;
-            pt_floats_add_rows(trainer->row_sums + input * width, &g_array_index(shard->of_rows, float, slot * width),
-                               1, width);
+            pt_floats_add_rows(trainer->row_sums + input * width, &g_array_index(shard->of_rows, float, slot *width), 1,
+                               width);
         }
     }
     move(trainer, network->encoder_start, shards->of_others, n_others, rate);
