@@ -20,9 +20,9 @@ static void scan_redacted(const char *bytes, size_t size, void *scanner)
     pt_scanner_feed(scanner, bytes, size);
 }
 
-static bool read_redacted(const char *path, PtLineSink sink, void *context, GError **error)
+static bool read_redacted(const char *path, GBytes *log, PtLineSink sink, void *context, GError **error)
 {
-    g_autoptr(PtSource) source = pt_log_open(path, error);
+    g_autoptr(PtSource) source = log ? pt_source_open_bytes(path, log, "log") : pt_log_open(path, error);
     if (!source)
         return false;
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
@@ -50,7 +50,7 @@ static PtMemory *recall(PtStore *store, const PtExplainRequest *request, const P
     g_autoptr(PtMemory) memory = pt_memory_new();
     for (const char *const *path = request->against; path && *path; path++) {
         g_autoptr(PtSummary) summary = pt_summary_new();
-        if (!read_redacted(*path, pt_passing_summarise, summary, error))
+        if (!read_redacted(*path, NULL, pt_passing_summarise, summary, error))
             return NULL;
         pt_memory_learn(memory, summary, PT_LESSON_PASSED);
     }
@@ -72,7 +72,7 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
                               .failed = request->failed || (run && run->outcome == PT_OUTCOME_FAIL)};
     g_autoptr(PtCauseFinder) finder = memory ? pt_cause_finder_new(&options, error) : NULL;
     if (!finder || !(run ? pt_run_scan_log(store, run, pt_cause_finder_feed, finder, &explanation->abridged, error)
-                         : read_redacted(request->path, pt_cause_finder_feed, finder, error)))
+                         : read_redacted(request->path, request->log, pt_cause_finder_feed, finder, error)))
         return NULL;
     bool passed = run && run->outcome == PT_OUTCOME_PASS && !request->failed;
     return pt_cause_finder_finish(finder, passed ? 0 : request->limit);

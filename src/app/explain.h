@@ -9,6 +9,7 @@ typedef struct {
     const PtCauseModel *model;
     const PtRunContext *context; /* its project; for a file, also the job and branch whose memory and mutes apply */
     const char *path;            /* a log file; NULL for a stored run */
+    GBytes *log;                 /* the text that `path` stands for, or NULL to read the file */
     PtRunFilter stored;          /* with no `run` in it, the latest that failed */
     const char *const *against;  /* NULL-terminated paths of passing logs; may be NULL */
     bool failed;                 /* the user knows that the job failed */

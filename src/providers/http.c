@@ -19,7 +19,7 @@ struct PtHttp {
     PtHttpOptions options; /* owns its strings */
     PtHttpPool *pool;
     GMutex lock;
-    int64_t paused_until;
+    int64_t paused_until, next_turn;
 };
 
 static GUri *parse_address(const char *url)
@@ -36,6 +36,13 @@ static bool same_origin(GUri *first, GUri *second)
     return g_str_equal(g_uri_get_scheme(first), g_uri_get_scheme(second)) &&
            g_ascii_strcasecmp(g_uri_get_host(first), g_uri_get_host(second)) == 0 &&
            g_uri_get_port(first) == g_uri_get_port(second);
+}
+
+bool pt_http_same_origin(const char *first, const char *second)
+{
+    g_autoptr(GUri) one = first ? parse_address(first) : NULL;
+    g_autoptr(GUri) other = second ? parse_address(second) : NULL;
+    return one && other && same_origin(one, other);
 }
 
 PtHttp *pt_http_new(const PtHttpOptions *options, GError **error)
@@ -112,6 +119,15 @@ static int64_t pause_all(PtHttp *http, double seconds)
     return http->paused_until - now;
 }
 
+static void keep_pace(PtHttp *http)
+{
+    g_mutex_lock(&http->lock);
+    int64_t now = g_get_monotonic_time(), turn = MAX(now, http->next_turn);
+    http->next_turn = turn + (int64_t)(G_USEC_PER_SEC / http->options.per_second);
+    g_mutex_unlock(&http->lock);
+    g_usleep((gulong)(turn - now));
+}
+
 /* Waits and returns true if another try may help. */
 static bool back_off(PtHttp *http, const PtHttpExchange *exchange, const PtHttpReply *reply, int tries)
 {
@@ -139,6 +155,8 @@ static PtHttpReply *send_with_retries(PtHttp *http, PtHttpExchange *exchange, GE
     for (int tries = 1;; tries++) {
         for (int64_t wait; (wait = pause_all(http, 0)) > 0;)
             g_usleep((gulong)wait);
+        if (http->options.per_second > 0 && pt_http_same_origin(exchange->url, http->options.home))
+            keep_pace(http);
         g_autoptr(GError) failure = NULL;
         g_autoptr(PtHttpReply) reply = pt_http_exchange(http->pool, exchange, &failure);
         if (!back_off(http, exchange, reply, tries)) {

@@ -10,6 +10,7 @@ typedef struct {
     bool path_is_secret;    /* as in a chat webhook: messages name only the host */
     double patience;        /* the longest wait before another try, in seconds; 0 is a minute */
     double timeout;         /* for one whole try, in seconds; 0 only gives up on a silent connection */
+    double per_second;      /* the most requests to `home`; 0 for any number */
     int tries;              /* 0 is five */
 } PtHttpOptions;
 
@@ -20,7 +21,7 @@ typedef struct {
     const json_t *json;         /* the body, or NULL */
     /* For a request that must not act twice: it is tried again only after a rate limit or a failure to connect. */
     bool at_most_once;
-    /* Takes a successful reply's body in place of `body`, so that size does not matter. Before a new try,
+    /* Takes a successful reply's body in place of `body`, up to 4 GB of it. Before a new try,
      * `restart` must forget what it was given. */
     PtByteSink sink;
     void (*restart)(void *data);
@@ -40,6 +41,9 @@ typedef struct PtHttp PtHttp;
 PtHttp *pt_http_new(const PtHttpOptions *options, GError **error);
 void pt_http_free(PtHttp *http);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtHttp, pt_http_free)
+
+/* Whether both are web addresses with one scheme, host and port. Either may be NULL. */
+bool pt_http_same_origin(const char *first, const char *second);
 
 /* Returns the last reply, whatever its status, or NULL if none came. Only a GET follows a redirect to another host. */
 PtHttpReply *pt_http_send(PtHttp *http, const PtHttpRequest *request, GError **error);

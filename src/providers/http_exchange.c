@@ -11,6 +11,8 @@ enum {
     SILENT_SECONDS = 60,
 };
 
+#define MAX_SINK_BYTES ((uint64_t)4 << 30)
+
 #define CURL_CALLS(X)                                                                                                  \
     X(curl_easy_init)                                                                                                  \
     X(curl_easy_cleanup)                                                                                               \
@@ -34,6 +36,7 @@ typedef struct {
     CURL *handle;
     const PtHttpRequest *request;
     PtHttpReply *reply;
+    uint64_t size;
 } Transfer;
 
 PtHttpPool *pt_http_pool_new(GError **error)
@@ -77,6 +80,8 @@ static size_t take_header(const char *line, G_GNUC_UNUSED size_t one, size_t len
 static size_t take_body(const char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *data)
 {
     Transfer *transfer = data;
+    if ((transfer->size += size) > MAX_SINK_BYTES)
+        return 0;
     if (transfer->request->sink && transfer->reply->status / 100 == 2)
         transfer->request->sink(bytes, size, transfer->request->data);
     else if (transfer->reply->body->len + size <= MAX_BODY_BYTES)
@@ -127,7 +132,7 @@ PtHttpReply *pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError
     reply->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reply->body = g_string_new(NULL);
     reply->request = g_strdup(exchange->description);
-    Transfer transfer = {pool->curl, g_async_queue_try_pop(pool->idle), exchange->request, reply};
+    Transfer transfer = {pool->curl, g_async_queue_try_pop(pool->idle), exchange->request, reply, 0};
     if (!transfer.handle)
         transfer.handle = pool->curl->curl_easy_init();
 
@@ -143,7 +148,8 @@ PtHttpReply *pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError
     exchange->may_pass =
         code != CURLE_WRITE_ERROR && code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_URL_MALFORMAT;
     if (code == CURLE_WRITE_ERROR)
-        pt_error_set(error, PT_ERROR_LIMIT, "%s: the reply is over 64 MB", exchange->description);
+        pt_error_set(error, PT_ERROR_LIMIT, "%s: the reply is over %s", exchange->description,
+                     transfer.size > MAX_SINK_BYTES ? "4 GB" : "64 MB");
     else
         pt_error_set(error, PT_ERROR_UNAVAILABLE, "%s: %s", exchange->description,
                      pool->curl->curl_easy_strerror(code));

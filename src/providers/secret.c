@@ -35,3 +35,13 @@ char *pt_secret_basic_header(const char *user, const char *password)
     g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
     return g_strconcat("Authorization: Basic ", encoded, NULL);
 }
+
+const char *pt_service_setting(const char *const *variables)
+{
+    for (; *variables; variables++) {
+        const char *value = g_getenv(*variables);
+        if (value && *value)
+            return value;
+    }
+    return NULL;
+}

@@ -12,3 +12,6 @@ char *pt_secret_require(const char *const *variables, GError **error);
 
 /* The header line for HTTP Basic authentication. */
 char *pt_secret_basic_header(const char *user, const char *password);
+
+/* The value of the first of the NULL-terminated `variables` that is set, or NULL. */
+const char *pt_service_setting(const char *const *variables);

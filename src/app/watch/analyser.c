@@ -7,6 +7,7 @@
 #include "app/watch/notifier.h"
 #include "app/watch/report.h"
 #include "base/text.h"
+#include "logs/runs/aliases.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -224,7 +225,8 @@ void pt_analyser_main(int frames, int replies, void *data)
     /* Only this redactor knows what earlier steps masked. */
     g_autofree char *job = pt_redact(redactor, context.job ? context.job : default_job, -1);
     g_autofree char *step = context.step ? pt_redact(redactor, context.step, -1) : NULL;
-    context.job = job;
+    g_autofree char *aliased = store ? pt_alias_resolve(store, context.project, job, NULL) : NULL;
+    context.job = aliased ? aliased : job;
     context.step = step;
     PtWatcherOptions watching = {
         .store = store,

@@ -22,6 +22,8 @@ static bool was_ended_from_outside(int status)
 
 PtOutcome pt_job_end_outcome(const PtJobEnd *end, bool has_command, PtOutcome stated)
 {
+    if (end->reported != PT_OUTCOME_UNKNOWN)
+        return end->reported;
     if (end->cancelled)
         return PT_OUTCOME_CANCELLED;
     if (end->interruption || was_ended_from_outside(end->status))

@@ -4,6 +4,8 @@
  * for standard error, in which a NUL byte asks the relay to cancel the job. */
 #pragma once
 
+#include "logs/runs/outcome.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -26,9 +28,10 @@ typedef struct {
 } PtFrame;
 
 typedef struct {
-    int status;       /* as from waitpid() */
-    int interruption; /* the signal that asked `watch` to end, or 0 */
-    bool timed_out;   /* that signal came from timeout(1) */
-    bool cancelled;   /* the analyser asked for the end */
-    bool cut_short;   /* the output's reader left, or the input failed */
+    int status;         /* as from waitpid() */
+    int interruption;   /* the signal that asked `watch` to end, or 0 */
+    bool timed_out;     /* that signal came from timeout(1) */
+    bool cancelled;     /* the analyser asked for the end */
+    bool cut_short;     /* the output's reader left, or the input failed */
+    PtOutcome reported; /* by the CI service of a job that is watched from outside */
 } PtJobEnd;

@@ -1,6 +1,6 @@
 #include "app/explain.h"
 #include "app/causes_json.h"
-#include "cli/command.h"
+#include "cli/remote.h"
 
 static json_t *context_to_json(const PtCause *cause)
 {
@@ -54,6 +54,22 @@ static bool write_text(const PtExplanation *explanation, bool whole, GError **er
     return (fputs(text->str, stdout) >= 0 && fflush(stdout) == 0) || pt_fail_errno(error, "cannot write the result");
 }
 
+/* A run that is stored needs no download, and must not be compared with itself. */
+static PtRemoteRun *fetch(PtCall *call, PtStore *store, PtExplainRequest *request, GError **error)
+{
+    PtCiNaming naming = pt_call_ci_naming(call, false);
+    g_autoptr(PtRemoteRun) remote = pt_remote_run_open(request->path, false, &naming, store, error);
+    if (!remote || (!remote->stored && !(request->log = pt_ci_log(remote->ci, remote->run, error))))
+        return NULL;
+    if (!remote->run->result)
+        pt_cli_warn("this run has not ended, so its log is not whole");
+    request->context = remote->run->context;
+    request->failed |= pt_remote_run_outcome(remote->run) == PT_OUTCOME_FAIL;
+    request->path = remote->stored ? NULL : request->context->job;
+    request->stored = (PtRunFilter){.run = remote->stored ? remote->stored->id : NULL};
+    return g_steal_pointer(&remote);
+}
+
 static bool run(PtCall *call, GError **error)
 {
     PtExplainRequest request = {.context = pt_call_context(call),
@@ -79,6 +95,10 @@ static bool run(PtCall *call, GError **error)
         pt_cli_warn("explaining without history: %s", unreadable->message);
     else if (!store)
         return false;
+    g_autoptr(PtRemoteRun) remote = NULL;
+    if (pt_ci_is_address(request.path) && !(remote = fetch(call, store, &request, error)))
+        return false;
+    G_GNUC_UNUSED g_autoptr(GBytes) log = request.log;
     g_autoptr(PtExplanation) explanation = pt_explain(store, &request, error);
     if (!explanation)
         return false;
@@ -99,11 +119,13 @@ static const PtOption OPTIONS[] = {
 
 const PtCommand pt_command_explain = {
     .name = "explain",
-    .arguments = "[LOG]",
+    .arguments = "[LOG | URL]",
     .summary = "Show why a job failed",
-    .description = "Reads LOG (plain, .gz or .zst; - for standard input), or else the stored run that --run names, or "
+    .description = "Reads LOG (plain, .gz or .zst; - for standard input) or the log of the CI job at URL, or else the "
+                   "stored run that --run names, or "
                    "the latest stored run that failed. Lines that the job's passing runs also print are discounted.\n\n"
                    "  portent explain build.log --against last-green.log\n"
+                   "  portent explain https://github.com/OWNER/REPO/actions/runs/42\n"
                    "  portent explain --job unit-tests",
     .topic = PT_TOPIC_LOGS,
     .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL,

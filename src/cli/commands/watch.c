@@ -1,9 +1,10 @@
-#include "app/watch/analyser.h"
+#include "app/ci/outside.h"
 #include "app/watch/relay.h"
 #include "app/watch/signals.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/notify.h"
+#include "cli/remote.h"
 #include "cli/storage.h"
 
 #include <sys/wait.h>
@@ -24,6 +25,11 @@ static const PtOption options[] = {
      .kind = PT_OPTION_TEXT,
      .value_name = "TIME",
      .help = "Stop following after this long without new text"},
+    {.name = "poll",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "TIME",
+     .help = "How often to ask for the log at a URL",
+     .fallback = "3s"},
     {.name = "outcome",
      .kind = PT_OPTION_TEXT,
      .value_name = "RESULT",
@@ -102,6 +108,31 @@ static void read_settings(PtCall *call, PtAnalyserOptions *analyser, PtRetention
         pt_cli_warn("--cancel needs a command to stop (ignored)");
 }
 
+static void print_lines(const char *lines, G_GNUC_UNUSED void *data)
+{
+    fputs(lines, stderr);
+}
+
+static bool watch_address(PtCall *call, const PtAnalyserOptions *analyser, GError **error)
+{
+    PtOutsideOptions outside = {.address = *analyser->command,
+                                .naming = pt_call_ci_naming(call, true),
+                                .analyser = *analyser,
+                                .say = print_lines,
+                                .warn = pt_cli_warn_of};
+    if (analyser->command[1])
+        return pt_fail(error, PT_ERROR_USAGE, "give the options before the address");
+    if (analyser->cancel)
+        pt_cli_warn("--cancel needs a command to stop (ignored)");
+    outside.analyser.cancel = false;
+    PtOutcome outcome = PT_OUTCOME_UNKNOWN;
+    if (!pt_duration_parse(pt_call_text(call, "poll"), &outside.poll_seconds, error) ||
+        !pt_watch_from_outside(&outside, &outcome, error))
+        return false;
+    pt_call_set_status(call, outcome != PT_OUTCOME_PASS);
+    return true;
+}
+
 static bool run(PtCall *call, GError **error)
 {
     PtRelayOptions relay = {.analyse = pt_analyser_main};
@@ -122,6 +153,8 @@ static bool run(PtCall *call, GError **error)
     };
     read_settings(call, &analyser, &retention);
     G_GNUC_UNUSED g_autoptr(GPtrArray) channels = analyser.delivery.channels;
+    if (pt_ci_is_address(*relay.command))
+        return watch_address(call, &analyser, error);
     relay.analyse_data = &analyser;
     relay.may_cancel = analyser.cancel;
 
@@ -134,10 +167,11 @@ static bool run(PtCall *call, GError **error)
 
 const PtCommand pt_command_watch = {
     .name = "watch",
-    .arguments = "[-- COMMAND...]",
+    .arguments = "[URL | -- COMMAND...]",
     .summary = "Warn early that a running job will fail, and show the cause",
     .description = "Runs the command, or reads a pipe or a growing file. Output, exit status and signals pass\n"
                    "through unchanged. Each run teaches the job's memory, so the next is judged better.\n"
+                   "With a URL it follows a GitLab or Jenkins job from outside, and exits with 0 if that passes.\n"
                    "\n"
                    "  portent watch -- make test\n"
                    "  make test 2>&1 | portent watch --job test\n"

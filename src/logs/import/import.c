@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "logs/import/one_run.h"
+#include "logs/runs/aliases.h"
 #include "logs/runs/history.h"
 
 #include <stdatomic.h>
@@ -41,6 +42,19 @@ static void clear_task(void *data)
     PtImportTask *task = data;
     g_free(task->branch);
     g_free(task->lineage);
+}
+
+static bool follow_aliases(PtStore *store, const char *project, const GPtrArray *entries, GError **error)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        PtManifestEntry *entry = entries->pdata[i];
+        char *job = pt_alias_resolve(store, project, entry->job, error);
+        if (!job)
+            return false;
+        g_free(entry->job);
+        entry->job = job;
+    }
+    return true;
 }
 
 static bool group_by_job(Import *import, const GPtrArray *entries, GError **error)
@@ -156,7 +170,8 @@ bool pt_import_runs(PtStore *store, const GPtrArray *entries, const PtImportOpti
     g_array_set_clear_func(tasks, clear_task);
     Import import = {
         .importer = {store, options, live_model, cause_model}, .groups = groups, .tasks = tasks, .counts = counts};
-    if (!cause_model || !group_by_job(&import, entries, error))
+    if (!cause_model || (!options->open_log && !follow_aliases(store, options->project, entries, error)) ||
+        !group_by_job(&import, entries, error))
         return false;
     counts->jobs = groups->len;
     plan_tasks(&import);

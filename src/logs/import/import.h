@@ -1,6 +1,7 @@
 /* Stores finished runs from their log files, as if `watch` had seen them in order. */
 #pragma once
 
+#include "base/source.h"
 #include "logs/runs/manifest.h"
 #include "logs/runs/recorder.h"
 
@@ -12,6 +13,8 @@ typedef struct {
     unsigned threads;            /* 0 for one a core; the result is the same at any count */
     /* Told of each log that cannot be read, one at a time. The import goes on without it. */
     void (*on_unreadable)(const char *message, void *data);
+    /* Stands in for the entries' paths, and is called by several threads at once. NULL passes over that run. */
+    PtSource *(*open_log)(const PtManifestEntry *entry, void *data);
     void *data;
 } PtImportOptions;
 
@@ -22,6 +25,7 @@ typedef struct {
     int64_t bytes; /* of the imported logs' text */
 } PtImportCounts;
 
-/* `entries` holds PtManifestEntry pointers, oldest first. Runs stored before a failure stay. */
+/* `entries` holds PtManifestEntry pointers, oldest first. Those with a path take the name that their job is an alias
+ * of. Runs stored before a failure stay. */
 bool pt_import_runs(PtStore *store, const GPtrArray *entries, const PtImportOptions *options, PtImportCounts *counts,
                     GError **error);

@@ -138,9 +138,12 @@ static PtImportResult record(Reading *reading, GError **error)
         return adopt_outcome(store, stored, entry->outcome, &reading->failure) ? PT_IMPORT_ALREADY_STORED
                                                                                : PT_IMPORT_FAILED;
 
-    g_autoptr(PtSource) source = pt_log_open(entry->path, error);
+    g_autoptr(PtSource) source =
+        options->open_log ? options->open_log(entry, options->data) : pt_log_open(entry->path, error);
+    if (!source && stored && !adopt_outcome(store, stored, entry->outcome, &reading->failure))
+        return PT_IMPORT_FAILED;
     if (!source)
-        return PT_IMPORT_UNREADABLE;
+        return options->open_log ? PT_IMPORT_PASSED_OVER : PT_IMPORT_UNREADABLE;
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     PtRunContext context = {.project = (char *)options->project,
                             .job = entry->job,

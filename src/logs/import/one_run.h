@@ -23,6 +23,7 @@ typedef struct {
 typedef enum {
     PT_IMPORT_STORED,
     PT_IMPORT_ALREADY_STORED,
+    PT_IMPORT_PASSED_OVER,
     PT_IMPORT_UNREADABLE, /* this and the next set `error` */
     PT_IMPORT_FAILED,
 } PtImportResult;

@@ -3,6 +3,7 @@
 #include "logs/runs/history.h"
 
 #include "logs/memory/branch_runs.h"
+#include "logs/runs/aliases.h"
 #include "logs/runs/run_rows.h"
 
 typedef struct {
@@ -124,8 +125,9 @@ static PtMemory *load_combined(PtStore *store, const Scope *scope, GError **erro
 
 PtMemory *pt_history_load(PtStore *store, const PtRunContext *context, const char *except_id, GError **error)
 {
-    Scope scope = {context->project, context->job, pt_context_lineage(context), except_id ? except_id : "", G_MAXINT64};
-    return load_combined(store, &scope, error);
+    g_autofree char *job = pt_alias_resolve(store, context->project, context->job, error);
+    Scope scope = {context->project, job, pt_context_lineage(context), except_id ? except_id : "", G_MAXINT64};
+    return job ? load_combined(store, &scope, error) : NULL;
 }
 
 PtMemory *pt_history_before(PtStore *store, const PtRun *run, GError **error)

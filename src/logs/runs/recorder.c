@@ -10,7 +10,7 @@ struct PtRecorder {
     PtStore *store;
     PtRun *run;
     int step;
-    bool imported;
+    bool imported, provisional;
     PtRetention retention;
     PtSummary *earlier_summary;
     PtLogWriter *log;
@@ -83,8 +83,12 @@ static bool reopen_run(PtStore *store, const PtSqlValue *key, bool imported, GEr
         return pt_store_execute(store, "UPDATE runs SET outcome_source = 0 WHERE project = ?1 AND id = ?2", key, error);
     return pt_store_execute(store, "DELETE FROM run_steps WHERE project = ?1 AND run_id = ?2", key, error) &&
            pt_store_execute(store, "DELETE FROM run_summaries WHERE project = ?1 AND run_id = ?2", key, error) &&
-           pt_store_execute(store, "UPDATE runs SET steps = 0, lines = 0, bytes = 0 WHERE project = ?1 AND id = ?2",
-                            key, error);
+           pt_store_execute(
+               store,
+               "UPDATE runs SET steps = 0, lines = 0, bytes = 0, stored_bytes = 0, branch = coalesce(?6, branch), "
+               "lineage = CASE WHEN ?6 IS NULL THEN lineage ELSE ?7 END, commit_sha = coalesce(?8, commit_sha), "
+               "pull_request = coalesce(?9, pull_request) WHERE project = ?1 AND id = ?2",
+               key, error);
 }
 
 static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const PtRecorderOptions *options,
@@ -102,7 +106,7 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
                   PT_INT(now));
 
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
-    if (!transaction || !reopen_run(store, values, options->imported, error) ||
+    if (!transaction || !reopen_run(store, values, options->imported || options->provisional, error) ||
         !pt_store_execute(store,
                           "INSERT INTO runs (project, id, job, name, attempt, branch, lineage, commit_sha, "
                           "pull_request, url, started_at, stored_at) "
@@ -129,6 +133,7 @@ PtRecorder *pt_recorder_new(PtStore *store, const PtRunContext *context, const P
     g_autoptr(PtRecorder) recorder = g_new0(PtRecorder, 1);
     recorder->store = store;
     recorder->imported = options->imported;
+    recorder->provisional = options->provisional;
     recorder->retention = options->retention ? *options->retention : PT_RETENTION_DEFAULT;
     if (!begin_step(recorder, context, options, error))
         return NULL;
@@ -182,15 +187,15 @@ static bool end_step(const PtRecorder *recorder, const PtStepResult *result, GEr
     g_autoptr(GBytes) clock =
         result->clock ? g_bytes_new_static(result->clock->data, result->clock->len * sizeof(PtClockMark)) : NULL;
     int64_t ended_at = result->ended_at || recorder->imported ? result->ended_at : g_get_real_time();
-    return pt_store_execute(recorder->store,
-                            "UPDATE run_steps SET outcome = ?4, stopped = ?5, complete = ?6, ended_at = ?7, "
-                            "alert_line = ?8, alert_at = ?9, curve = ?10, clock = ?11 "
-                            "WHERE project = ?1 AND run_id = ?2 AND step = ?3",
-                            PT_VALUES(PT_RUN_KEY(recorder->run), PT_INT(recorder->step),
-                                      PT_TEXT(pt_outcome_name(result->outcome)), PT_INT(result->stopped),
-                                      PT_INT(result->summary != NULL), PT_INT(ended_at), PT_INT(result->alert_line),
-                                      PT_INT(result->alert_at), PT_BYTES(curve), PT_BYTES(clock)),
-                            error);
+    return pt_store_execute(
+        recorder->store,
+        "UPDATE run_steps SET outcome = ?4, stopped = ?5, complete = ?6, ended_at = ?7, "
+        "alert_line = ?8, alert_at = ?9, curve = ?10, clock = ?11 "
+        "WHERE project = ?1 AND run_id = ?2 AND step = ?3",
+        PT_VALUES(PT_RUN_KEY(recorder->run), PT_INT(recorder->step), PT_TEXT(pt_outcome_name(result->outcome)),
+                  PT_INT(result->stopped), PT_INT(result->summary && !recorder->provisional), PT_INT(ended_at),
+                  PT_INT(result->alert_line), PT_INT(result->alert_at), PT_BYTES(curve), PT_BYTES(clock)),
+        error);
 }
 
 static bool store_causes(const PtRecorder *recorder, const PtStepResult *result, const Totals *totals, GError **error)

@@ -19,6 +19,7 @@ typedef struct {
     const char *command;          /* redacted; may be NULL */
     const PtRetention *retention; /* NULL is the default */
     bool imported;                /* the step is the whole run, and the caller learns and prunes after the last one */
+    bool provisional; /* the step is the whole run, but may have holes: it teaches nothing, and an import replaces it */
 } PtRecorderOptions;
 
 typedef struct {

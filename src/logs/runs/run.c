@@ -1,3 +1,4 @@
+#include "logs/runs/aliases.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>
@@ -82,19 +83,25 @@ bool pt_run_look_up(PtStore *store, const char *project, const char *job, const 
                     GError **error)
 {
     char id[PT_RUN_ID_LENGTH + 1];
-    pt_run_make_id(project, job, name, attempt, id);
+    g_autofree char *resolved = pt_alias_resolve(store, project, job, error);
+    if (!resolved)
+        return false;
+    pt_run_make_id(project, resolved, name, attempt, id);
     return pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), run,
                               error);
 }
 
 GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error)
 {
+    g_autofree char *job = NULL;
+    if (filter->project && filter->job && !(job = pt_alias_resolve(store, filter->project, filter->job, error)))
+        return NULL;
     /* Each condition names its parameter "?"; only those in use are numbered, so that indexes apply. */
     const struct {
         const char *value, *condition;
     } conditions[] = {
         {filter->project, "project = ?"},
-        {filter->job, "job = ?"},
+        {job ? job : filter->job, "job = ?"},
         {filter->branch, "branch = ?"},
         {filter->outcome, "outcome = ?"},
         {filter->commit, "substr(commit_sha, 1, length(?)) = ?"},

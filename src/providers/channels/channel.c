@@ -46,16 +46,6 @@ bool pt_channel_post_to_hook(const char *variable, json_t *message, GError **err
     return http && pt_http_call(http, &(PtHttpRequest){.method = "POST", .url = url, .json = body}, error);
 }
 
-const char *pt_channel_setting(const char *const *variables)
-{
-    for (; *variables; variables++) {
-        const char *value = g_getenv(*variables);
-        if (value && *value)
-            return value;
-    }
-    return NULL;
-}
-
 bool pt_send_webhook(const PtDelivery *delivery, GError **error)
 {
     return pt_channel_post_to_hook("PORTENT_WEBHOOK", json_incref(delivery->notice->document), error);

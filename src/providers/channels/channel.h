@@ -3,6 +3,7 @@
 
 #include "providers/http.h"
 #include "providers/notice/notice.h"
+#include "providers/secret.h"
 
 typedef struct {
     const PtNotice *notice;
@@ -26,9 +27,6 @@ PtHttp *pt_channel_connect(const char *home, const char *credential, GError **er
 
 /* Posts `message`, whose reference it takes, to the secret address in `variable`. */
 bool pt_channel_post_to_hook(const char *variable, json_t *message, GError **error);
-
-/* The value of the first of the NULL-terminated `variables` that is set, or NULL. */
-const char *pt_channel_setting(const char *const *variables);
 
 bool pt_send_comment(const PtDelivery *delivery, GError **error);
 bool pt_send_gerrit(const PtDelivery *delivery, GError **error);

@@ -12,8 +12,8 @@ bool pt_send_gerrit(const PtDelivery *delivery, GError **error)
     const PtNotice *notice = delivery->notice;
     if (!notice->pull_request)
         return true;
-    const char *server = pt_channel_setting(PT_NAMES("PORTENT_GERRIT_URL"));
-    const char *user = pt_channel_setting(PT_NAMES("PORTENT_GERRIT_USER"));
+    const char *server = pt_service_setting(PT_NAMES("PORTENT_GERRIT_URL"));
+    const char *user = pt_service_setting(PT_NAMES("PORTENT_GERRIT_USER"));
     if (!server || !user)
         return pt_fail(error, PT_ERROR_USAGE, "set PORTENT_GERRIT_URL and PORTENT_GERRIT_USER");
     g_autofree char *password = pt_secret_require(PT_NAMES("PORTENT_GERRIT_TOKEN"), error);
@@ -22,7 +22,7 @@ bool pt_send_gerrit(const PtDelivery *delivery, GError **error)
     if (!http)
         return false;
 
-    const char *patch_set = pt_channel_setting(PT_NAMES("GERRIT_PATCHSET_NUMBER", "ZUUL_PATCHSET"));
+    const char *patch_set = pt_service_setting(PT_NAMES("GERRIT_PATCHSET_NUMBER", "ZUUL_PATCHSET"));
     g_autofree char *change = g_uri_escape_string(notice->pull_request, NULL, FALSE);
     g_autofree char *revision = g_uri_escape_string(patch_set ? patch_set : "current", NULL, FALSE);
     g_autofree char *url = g_strdup_printf("%s%sa/changes/%s/revisions/%s/review", server,

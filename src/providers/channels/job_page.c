@@ -18,7 +18,7 @@ bool pt_send_annotations(const PtDelivery *delivery, G_GNUC_UNUSED GError **erro
 
 bool pt_send_summary(const PtDelivery *delivery, GError **error)
 {
-    const char *path = pt_channel_setting(PT_NAMES("GITHUB_STEP_SUMMARY"));
+    const char *path = pt_service_setting(PT_NAMES("GITHUB_STEP_SUMMARY"));
     if (!path)
         return pt_fail(error, PT_ERROR_USAGE, "GITHUB_STEP_SUMMARY is not set");
     g_autoptr(GString) text = g_string_new("\n");

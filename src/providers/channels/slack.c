@@ -83,7 +83,7 @@ bool pt_send_slack_author(const PtDelivery *delivery, GError **error)
     g_autofree char *token = pt_secret_require(PT_NAMES("PORTENT_SLACK_TOKEN"), error);
     if (!token)
         return false;
-    const char *api = pt_channel_setting(PT_NAMES("PORTENT_SLACK_URL"));
+    const char *api = pt_service_setting(PT_NAMES("PORTENT_SLACK_URL"));
     api = api ? api : "https://slack.com/api";
     g_autofree char *credential = g_strconcat("Authorization: Bearer ", token, NULL);
     g_autoptr(PtHttp) http = pt_channel_connect(api, credential, error);

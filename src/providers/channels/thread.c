@@ -29,7 +29,7 @@ static PtHttp *connect_with_token(const char *api, const char *const *variables,
 /* Gitea has the same routes, and its runner sets the same variables. */
 static bool open_github(PtThread *thread, const char *repository, const char *number, GError **error)
 {
-    const char *api = pt_channel_setting(PT_NAMES("PORTENT_GITHUB_API_URL", "GITHUB_API_URL"));
+    const char *api = pt_service_setting(PT_NAMES("PORTENT_GITHUB_API_URL", "GITHUB_API_URL"));
     thread->api = g_strdup(api ? api : "https://api.github.com");
     g_autofree char *name = g_uri_escape_string(repository, "/", FALSE);
     thread->list_url = g_strdup_printf("%s/repos/%s/issues/%s/comments", thread->api, name, number);
@@ -42,7 +42,7 @@ static bool open_github(PtThread *thread, const char *repository, const char *nu
 
 static bool open_gitlab(PtThread *thread, const char *project, const char *number, GError **error)
 {
-    const char *api = pt_channel_setting(PT_NAMES("PORTENT_GITLAB_API_URL", "CI_API_V4_URL"));
+    const char *api = pt_service_setting(PT_NAMES("PORTENT_GITLAB_API_URL", "CI_API_V4_URL"));
     thread->api = g_strdup(api ? api : "https://gitlab.com/api/v4");
     g_autofree char *name = g_uri_escape_string(project, NULL, FALSE);
     thread->list_url = g_strdup_printf("%s/projects/%s/merge_requests/%s/notes", thread->api, name, number);
@@ -55,9 +55,9 @@ static bool open_gitlab(PtThread *thread, const char *project, const char *numbe
 
 PtThread *pt_thread_open(const char *request_number, GError **error)
 {
-    const char *repository = pt_channel_setting(PT_NAMES("PORTENT_GITHUB_REPOSITORY", "GITHUB_REPOSITORY"));
+    const char *repository = pt_service_setting(PT_NAMES("PORTENT_GITHUB_REPOSITORY", "GITHUB_REPOSITORY"));
     /* A fork's pipeline runs in the fork, but the request belongs to its target. */
-    const char *project = pt_channel_setting(PT_NAMES("PORTENT_GITLAB_PROJECT", "CI_MERGE_REQUEST_PROJECT_ID"));
+    const char *project = pt_service_setting(PT_NAMES("PORTENT_GITLAB_PROJECT", "CI_MERGE_REQUEST_PROJECT_ID"));
     g_autofree char *number = g_uri_escape_string(request_number, NULL, FALSE);
     g_autoptr(PtThread) thread = g_new0(PtThread, 1);
     bool opened = repository ? open_github(thread, repository, number, error)

@@ -52,7 +52,7 @@ CREATE TABLE run_steps (
     curve BYTEA, -- per point, little-endian: the line in 8 bytes, then seconds and probability as floats
     clock BYTEA, -- of a watched step; per mark, little-endian: a line in 8 bytes, then when it came, in seconds as a double
     PRIMARY KEY (project, run_id, step),
-    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- Each is one zstd frame of redacted text. Text between a chunk's end and the next one's offset was not stored.
@@ -65,7 +65,7 @@ CREATE TABLE log_chunks (
     byte_offset BIGINT NOT NULL,
     data BYTEA NOT NULL,
     PRIMARY KEY (project, run_id, step, seq),
-    FOREIGN KEY (project, run_id, step) REFERENCES run_steps (project, run_id, step) ON DELETE CASCADE
+    FOREIGN KEY (project, run_id, step) REFERENCES run_steps (project, run_id, step) ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 CREATE TABLE run_summaries (
@@ -73,7 +73,7 @@ CREATE TABLE run_summaries (
     run_id TEXT NOT NULL,
     data BYTEA NOT NULL,
     PRIMARY KEY (project, run_id),
-    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 CREATE TABLE run_causes (
@@ -84,7 +84,7 @@ CREATE TABLE run_causes (
     line BIGINT NOT NULL,
     text TEXT,
     PRIMARY KEY (project, run_id, place),
-    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE ON UPDATE CASCADE
 );
 CREATE INDEX run_causes_by_signature ON run_causes (project, signature, place);
 

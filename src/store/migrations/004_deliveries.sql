@@ -5,5 +5,5 @@ CREATE TABLE deliveries (
     channel TEXT NOT NULL,
     state BIGINT NOT NULL, -- 1 a warning, 2 cancelled, 3 passed, 4 failed
     PRIMARY KEY (project, run_id, channel),
-    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE
+    FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE ON UPDATE CASCADE
 );

@@ -1,0 +1,20 @@
+/* Other names of a job. An alias covers its matrix legs: if "A" is "B", then "A (leg)" is "B (leg)". */
+#pragma once
+
+#include "store/store.h"
+
+/* The name under which the runs of `job` are kept. */
+char *pt_alias_resolve(PtStore *store, const char *project, const char *job, GError **error);
+
+/* What follows `job` in `name`: "" or a leg such as " (linux)". NULL if `name` is another job's. */
+const char *pt_job_leg_of(const char *name, const char *job);
+
+/* Also moves the runs and mutes of `alias` to `job`, and counts the runs. A run that both have is kept once. */
+bool pt_alias_add(PtStore *store, const char *project, const char *alias, const char *job, int64_t *moved,
+                  GError **error);
+
+/* Runs that were moved stay. */
+bool pt_alias_remove(PtStore *store, const char *project, const char *alias, GError **error);
+
+/* Each alias, followed by its job. */
+GStrv pt_aliases_list(PtStore *store, const char *project, GError **error);
