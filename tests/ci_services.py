@@ -5,6 +5,7 @@ import gzip
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
+from html import escape
 from urllib.parse import quote, unquote, urlencode
 
 from stand_in import Reply, StandIn
@@ -291,7 +292,7 @@ class Zuul(Service):
             packed = build.number % 2
             self.storage.files[folder + "job-output.txt" + ".gz" * packed] = \
                 gzip.compress(build.log.encode()) if packed else build.log
-        cases = "".join(f'<testcase classname="suite" name="{name}">{"" if passed else "<failure/>"}</testcase>'
+        cases = "".join(f'<testcase classname="suite" name="{escape(name)}">{"<failure/>" * (not passed)}</testcase>'
                         for name, passed in build.tests.items())
         self.storage.files[folder + "junit.xml"] = f"<testsuite>{cases}</testsuite>"
         return {"uuid": f"{build.number:032x}", "job_name": build.job, "result": self.RESULTS[build.outcome],

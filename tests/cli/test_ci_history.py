@@ -95,10 +95,11 @@ def test_explain_takes_an_address(portent, service):
 
 @only(GitLab, Jenkins, Zuul)
 def test_test_reports_come_with_the_logs(portent, service):
-    service.builds = [Build(1, tests={"adds": True, "parses": True}), Build(2),
-                      Build(3, "fail", tests={"adds": True, "parses": False})]
+    service.builds = [Build(1, "fail", tests={"adds": True, "parses <x>": False}), Build(2),
+                      Build(3, tests={"adds": True, "parses <x>": True})]
+    service.builds[2].commit = service.builds[0].commit
     assert pull(portent, service)["test_reports"] == 2
-    assert [test["name"] for test in portent.json("verdict")["failed_tests"]] == ["suite::parses"]
+    assert [row["test"] for row in portent.rows("tests", "flaky")] == ["suite::parses <x>"]
     assert pull(portent, service)["test_reports"] == 0
 
 
