@@ -116,3 +116,31 @@ def test_a_bad_store_is_named_and_the_others_are_merged(portent):
     (portent.folder / "bad.db").write_text("text\n" * 500)
     assert "bad.db: not a Portent store" in portent.error("merge", "bad.db", "good.db")
     assert runs(portent) == [("1", "", "pass")]
+
+
+def report(portent, store, job, pipeline, env=None):
+    path = portent.folder / f"{job}{pipeline}.xml"
+    path.write_text(f'<testsuite><testcase classname="{job}" name="t" time="{pipeline}"/></testsuite>')
+    portent.run("tests", "import", "--store", store, path,
+                env={"GITLAB_CI": "true", "CI_JOB_NAME": job, "CI_JOB_ID": f"{job}{pipeline}",
+                     "CI_PIPELINE_ID": str(pipeline), **(env or {})})
+
+
+def test_shards_join_into_one_build_and_a_request_adds_only_its_own(portent):
+    for pipeline in range(1, 5):
+        report(portent, "a.db", "a", pipeline)
+    copy(portent, "a.db", "b.db")
+    report(portent, "b.db", "b", 1)
+    portent.run("merge", "a.db")
+    before = sql(portent, "store.db", "SELECT data FROM test_memories")
+    merged = portent.json("merge", "b.db")
+    assert (merged["test_reports_added"], merged["already_stored"]) == (1, 4)
+    assert sql(portent, "store.db", "SELECT count(*) FROM test_builds") == [(4,)]
+    memory = sql(portent, "store.db", "SELECT data FROM test_memories")
+    assert before != memory == sql(portent, "b.db", "SELECT data FROM test_memories")
+
+    report(portent, "b.db", "forged", 1)
+    report(portent, "b.db", "a", 5, env=REQUEST)
+    merged = portent.json("merge", "b.db")
+    assert (merged["test_reports_added"], merged["left_out"]) == (1, 1)
+    assert sql(portent, "store.db", "SELECT data FROM test_memories") == memory
