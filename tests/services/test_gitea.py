@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from cli.watching import wait_for
-from paths import SERVICES
+from paths import PACKAGE, SERVICES
 
 NOBODY = 65534
 SETTINGS = """
@@ -105,6 +105,7 @@ def test_legs_share_one_comment_that_is_updated_in_place(portent, gitea):
     [first] = gitea.call(thread)
     assert all(f"{leg} is broken" in first["body"] for leg in legs)
 
+    portent.program = str(PACKAGE / "portent")  # it must find libcurl too
     quote = gitea.call(thread, {"body": first["body"] + "\n\nIs this right?"})
     assert run_leg("amber", 2, "echo fine") == ""
     ours, theirs = gitea.call(thread)
