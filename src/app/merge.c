@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/output.h"
 #include "logs/memory/memory.h"
+#include "logs/runs/aliases.h"
 #include "logs/runs/merge.h"
 #include "suites/history/merge.h"
 #include "suites/history/retention.h"
@@ -12,7 +13,7 @@
 /* Every table of the store is in one of these lists. */
 
 /* Merged by their subject's own code. */
-static const char *const records[] = {"runs", "test_builds", "test_parts", NULL};
+static const char *const records[] = {"runs", "test_builds", "test_parts", "job_aliases", NULL};
 /* Keyed by (project, run_id), and moved with their run. Parents come first. */
 static const char *const run_parts[] = {"run_steps", "log_chunks", "run_summaries", "run_causes", "deliveries", NULL};
 /* Joined as sets, project by project. They act on every branch, so a pull request's are not taken. */
@@ -40,7 +41,24 @@ static bool join_sets(PtStore *to, PtStore *from, const char *project, GError **
     return pt_transaction_commit(transaction, error);
 }
 
-static bool settle_project(PtStore *store, const char *project, const PtRetention *retention, GError **error)
+/* A run that came under another name of its job turns out to be stored already only now. */
+static bool settle_names(PtStore *to, PtStore *from, const char *project, bool trusted, PtMergeCounts *counts,
+                         GError **error)
+{
+    static const char count[] = "SELECT count(*) FROM runs WHERE project = ?1";
+    const PtSqlValue *key = PT_VALUES(PT_TEXT(project));
+    int64_t before = 0, after = 0;
+    if (!pt_store_select_int(to, count, key, &before, error) ||
+        (trusted && !pt_aliases_adopt(to, from, project, error)) || !pt_aliases_apply(to, project, error) ||
+        !pt_store_select_int(to, count, key, &after, error))
+        return false;
+    int64_t twins = CLAMP(before - after, 0, counts->added);
+    counts->added -= twins;
+    counts->already_stored += twins;
+    return true;
+}
+
+static bool prune(PtStore *store, const char *project, const PtRetention *retention, GError **error)
 {
     PtBuildRetention builds = {retention->runs_per_job, retention->days, retention->bytes};
     int64_t removed = 0;
@@ -48,14 +66,18 @@ static bool settle_project(PtStore *store, const char *project, const PtRetentio
            pt_builds_prune(store, project, &builds, false, &removed, error);
 }
 
-static bool settle(PtStore *to, PtStore *from, const PtMergeOptions *options, GError **error)
+static bool settle(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
 {
-    g_autoptr(PtQuery) projects =
-        pt_store_query(from, "SELECT project FROM runs UNION SELECT project FROM test_builds", NULL);
+    bool trusted = !options->pull_request;
+    g_autoptr(PtQuery) projects = pt_store_query(
+        from, "SELECT project FROM runs UNION SELECT project FROM test_builds UNION SELECT project FROM job_aliases",
+        NULL);
     while (pt_query_next(projects)) {
         const char *project = pt_query_text(projects, 0);
-        if ((!options->project || g_str_equal(project, options->project)) &&
-            !settle_project(to, project, &options->retention, error))
+        if (options->project && !g_str_equal(project, options->project))
+            continue;
+        if (!settle_names(to, from, project, trusted, &result->runs, error) ||
+            (trusted && !prune(to, project, &options->retention, error)))
             return false;
     }
     return pt_query_check(projects, error);
@@ -89,5 +111,5 @@ bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMerge
     if (!snapshot || !pt_runs_merge(to, from, run_parts, &scope, &result->runs, error) ||
         !pt_builds_merge(to, from, &scope, &result->builds, error))
         return false;
-    return lineage || (join_sets(to, from, options->project, error) && settle(to, from, options, error));
+    return (lineage || join_sets(to, from, options->project, error)) && settle(to, from, options, result, error);
 }

@@ -144,3 +144,17 @@ def test_shards_join_into_one_build_and_a_request_adds_only_its_own(portent):
     merged = portent.json("merge", "b.db")
     assert (merged["test_reports_added"], merged["left_out"]) == (1, 1)
     assert sql(portent, "store.db", "SELECT data FROM test_memories") == memory
+
+
+@pytest.mark.parametrize("order", [("old.db", "renamed.db"), ("renamed.db", "old.db")])
+def test_a_run_under_two_names_of_its_job_counts_once(portent, order):
+    record(portent, "old.db", 1, job="before")
+    copy(portent, "old.db", "renamed.db")
+    portent.run("logs", "alias", "--store", "renamed.db", "before", "j")
+    assert portent.json("merge", *order)["runs_added"] == 1
+    assert sql(portent, "store.db", "SELECT job, name FROM runs") == [("j", "1")]
+
+    record(portent, "request.db", 1, "false", job="before", env=REQUEST)
+    portent.run("logs", "alias", "--store", "request.db", "j", "elsewhere")
+    portent.run("merge", "request.db")
+    assert sql(portent, "store.db", "SELECT job, lineage, outcome FROM runs") == [("j", "", "pass")]

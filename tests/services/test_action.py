@@ -86,13 +86,16 @@ def test_history_reaches_a_pull_request_and_nothing_comes_back(repository):
     assert [run["run"] for run in repository.saved("refs/heads/main/portent-history-*")] == ["old"], done.stdout
 
     # The job's status counts, even where the step that failed was not watched.
-    workflow = with_steps("echo built", {"run": "false", "shell": "bash"})
+    workflow = with_steps("""echo '<testsuite><testcase name="t"/></testsuite>' >junit.xml""",
+                          {"run": "false", "shell": "bash"})
     workflow["on"].append("pull_request_target")
     for event in "pull_request", "pull_request", "pull_request_target":
         done = repository.act(workflow, event, request=7)
     assert [(run["run"], run["outcome"]) for run in repository.saved("refs/pull/7/merge/*-3-1")] == [
         ("3", "fail"), ("2", "fail"), ("old", "pass")], done.stdout
     assert [run["run"] for run in repository.saved("refs/heads/main/*")] == ["old"]
+    latest = next(repository.caches.glob("refs/pull/7/merge/*-3-1"))
+    assert repository.portent.json("merge", "--trust", latest)["test_reports_added"] == 2
 
 
 @pytest.mark.parametrize("trouble", [{"binary": "/nonexistent"}, {"sha256": "0" * 64}])

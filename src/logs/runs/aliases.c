@@ -37,6 +37,8 @@ static bool move_run(PtStore *store, const PtRun *run, const char *job, GError *
     if (!pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(run->project), PT_TEXT(id)),
                             &twin, error))
         return false;
+    if (twin && !*twin->lineage && *run->lineage) /* a branch never changes the default branch's record */
+        return delete_run(store, run, error);
     if (twin && (twin->complete || !run->complete)) {
         bool knows_better = run->outcome == PT_OUTCOME_FAIL || twin->outcome == PT_OUTCOME_UNKNOWN;
         return delete_run(store, run, error) &&
@@ -103,4 +105,37 @@ GStrv pt_aliases_list(PtStore *store, const char *project, GError **error)
     while (pt_query_next(query))
         g_strv_builder_add_many(names, pt_query_text(query, 0), pt_query_text(query, 1), NULL);
     return pt_query_check(query, error) ? g_strv_builder_end(names) : NULL;
+}
+
+/* Takes an alias unless `store` already gives either of its names another meaning. */
+static bool adopt(PtStore *store, const char *project, const char *alias, const char *job, GError **error)
+{
+    g_autofree char *meaning = pt_alias_resolve(store, project, alias, error);
+    g_autofree char *target = meaning ? pt_alias_resolve(store, project, job, error) : NULL;
+    int64_t moved = 0;
+    return target && (!g_str_equal(meaning, alias) || pt_job_leg_of(target, alias) ||
+                      pt_alias_add(store, project, alias, job, &moved, error));
+}
+
+bool pt_aliases_adopt(PtStore *to, PtStore *from, const char *project, GError **error)
+{
+    g_auto(GStrv) names = pt_aliases_list(from, project, error);
+    for (char **pair = names; pair && *pair; pair += 2)
+        if (!adopt(to, project, pair[0], pair[1], error))
+            return false;
+    return names;
+}
+
+bool pt_aliases_apply(PtStore *store, const char *project, GError **error)
+{
+    g_auto(GStrv) names = pt_aliases_list(store, project, error);
+    for (char **pair = names; pair && *pair; pair += 2) {
+        int64_t found = 0, moved = 0;
+        if (!pt_store_select_int(
+                store, "SELECT 1 FROM runs WHERE " IS_ALIAS " UNION ALL SELECT 1 FROM mutes WHERE " IS_ALIAS " LIMIT 1",
+                PT_VALUES(PT_TEXT(project), PT_TEXT(pair[0])), &found, error) ||
+            (found && !pt_alias_add(store, project, pair[0], pair[1], &moved, error)))
+            return false;
+    }
+    return names;
 }

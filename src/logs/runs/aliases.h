@@ -18,3 +18,9 @@ bool pt_alias_remove(PtStore *store, const char *project, const char *alias, GEr
 
 /* Each alias, followed by its job. */
 GStrv pt_aliases_list(PtStore *store, const char *project, GError **error);
+
+/* Adds another store's aliases. Where the two disagree, that of `to` stays. */
+bool pt_aliases_adopt(PtStore *to, PtStore *from, const char *project, GError **error);
+
+/* Moves the runs and mutes that a merge brought under an alias. */
+bool pt_aliases_apply(PtStore *store, const char *project, GError **error);
