@@ -59,6 +59,26 @@ def test_a_cause_that_reruns_cured_is_a_flake(portent):
     assert whose(portent) == "change"
 
 
+def report_tests(portent, run, branch, **cases):
+    tags = {"pass": "", "fail": '<failure message="boom"/>', "flaky": '<flakyFailure message="once"/>'}
+    body = "".join(f'<testcase classname="t" name="{name}">{tags[how]}</testcase>' for name, how in cases.items())
+    (portent.folder / "report.xml").write_text(f'<testsuite name="run{run}">{body}</testsuite>')
+    portent.run("tests", "import", "report.xml", "--job", "test", "--run", run, "--branch", branch, "--commit", run * 8)
+
+
+@pytest.mark.parametrize("failing, expected", [(["shaky"], "flake"), (["shaky", "broken"], "main"),
+                                               (["shaky", "sound"], "change")])
+def test_failed_tests_speak_for_themselves(portent, failing, expected):
+    record(portent, "", "--run", "1", "--branch", "main", failed=False)
+    for run in "234":
+        report_tests(portent, run, "main", shaky="flaky", broken="fail", sound="pass")
+    record(portent, FLAKE, "--run", "5", "--branch", "topic")
+    report_tests(portent, "5", "topic", **dict.fromkeys(failing, "fail"))
+    verdict = portent.json("verdict")
+    assert verdict["whose"] == expected
+    assert sorted(test["name"] for test in verdict["failed_tests"]) == sorted("t::" + name for name in failing)
+
+
 def test_a_first_try_is_not_the_main_branch_of_its_own_rerun(portent):
     record(portent, "", "--run", "1", "--commit", "aaaa", failed=False)
     for attempt in "1", "2":

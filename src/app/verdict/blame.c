@@ -39,12 +39,31 @@ static bool blame_infrastructure(PtVerdict *verdict)
                                     found->line, found->fault);
 }
 
+/* False with no failed tests. */
+static bool tests_are_excused(const PtVerdict *verdict, bool by_main_too)
+{
+    for (guint i = 0; i < verdict->failed_tests->len; i++) {
+        const PtTestFailure *test = verdict->failed_tests->pdata[i];
+        if (!test->known_flaky && !(by_main_too && test->fails_on_default_branch))
+            return false;
+    }
+    return verdict->failed_tests->len;
+}
+
+/* The log's first cause speaks for one test only, so it cannot excuse the others. */
+static bool has_unexcused_test(const PtVerdict *verdict)
+{
+    return verdict->failed_tests->len > 1 && !tests_are_excused(verdict, true);
+}
+
 static bool blame_flake(PtVerdict *verdict)
 {
     if (verdict->same_commit_pass)
         return conclude(verdict, PT_BLAME_FLAKE, "The same commit passed this job in run %.*s.", PT_RUN_ID_SHORT,
                         verdict->same_commit_pass->id);
-    if (verdict->alike && 2 * verdict->alike_passed >= verdict->alike)
+    if (tests_are_excused(verdict, false))
+        return conclude(verdict, PT_BLAME_FLAKE, "Every test that failed is known to be flaky.");
+    if (!has_unexcused_test(verdict) && verdict->alike && 2 * verdict->alike_passed >= verdict->alike)
         return conclude(verdict, PT_BLAME_FLAKE, "Of the last failures with this cause, %d of %d passed on a rerun.",
                         verdict->alike_passed, verdict->alike);
     return false;
@@ -52,7 +71,9 @@ static bool blame_flake(PtVerdict *verdict)
 
 static bool blame_main(PtVerdict *verdict)
 {
-    return verdict->main_failed_alike &&
+    if (tests_are_excused(verdict, true))
+        return conclude(verdict, PT_BLAME_MAIN, "Every test that failed fails on the main branch too, or is flaky.");
+    return verdict->main_failed_alike && !has_unexcused_test(verdict) &&
            conclude(verdict, PT_BLAME_MAIN, "The job's previous run on the main branch, %.*s, failed the same way.",
                     PT_RUN_ID_SHORT, verdict->main_run->id);
 }

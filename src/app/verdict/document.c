@@ -25,6 +25,18 @@ static json_t *describe_alert_lines(const GArray *lines)
     return items;
 }
 
+static json_t *describe_tests(const GPtrArray *tests)
+{
+    json_t *items = json_array();
+    for (guint i = 0; tests && i < tests->len; i++) {
+        const PtTestFailure *test = tests->pdata[i];
+        json_array_append_new(items, json_pack("{s:o, s:o, s:b, s:b}", "name", pt_json_text(test->name), "message",
+                                               pt_json_text(test->message), "known_flaky", test->known_flaky,
+                                               "fails_on_main", test->fails_on_default_branch));
+    }
+    return items;
+}
+
 json_t *pt_verdict_to_json(const PtVerdict *verdict)
 {
     const PtExplanation *explanation = verdict->explanation;
@@ -36,6 +48,7 @@ json_t *pt_verdict_to_json(const PtVerdict *verdict)
     json_object_set_new(document, "reason", pt_json_text(verdict->reason));
     json_object_set_new(document, "warning_lines", describe_alert_lines(verdict->alert_lines));
     json_object_set_new(document, "causes", explanation ? pt_causes_to_json(explanation->causes) : json_array());
+    json_object_set_new(document, "failed_tests", describe_tests(verdict->failed_tests));
     json_object_set_new(document, "earlier_runs",
                         explanation && explanation->precedents ? pt_precedents_to_json(explanation->precedents)
                                                                : json_array());

@@ -54,6 +54,16 @@ static bool compare_with_main(PtStore *store, PtVerdict *verdict, GError **error
     return theirs;
 }
 
+static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, GError **error)
+{
+    /* With neither a name nor a commit, nothing ties stored results to this run. */
+    if (!run->name && !run->commit)
+        return g_ptr_array_new();
+    /* At a desk a job is named after its command, which the import of its report does not know. */
+    PtTestRunFilter filter = {run->project, run->name ? run->job : NULL, run->name, run->commit};
+    return pt_test_failures_find(store, &filter, error);
+}
+
 static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOptions *options, GError **error)
 {
     const PtRun *run = verdict->run;
@@ -64,7 +74,8 @@ static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOpt
         return false;
     const PtCauses *causes = verdict->explanation->causes;
     verdict->same_commit_pass = g_steal_pointer(&verdict->explanation->rerun);
-    return pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
+    verdict->failed_tests = find_failed_tests(store, run, error);
+    return verdict->failed_tests && pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
            (verdict->same_commit_pass || pt_run_find_earlier_pass(store, run, &verdict->same_commit_pass, error)) &&
            (!causes->count || count_reruns(store, verdict, causes->items->signature, error)) &&
            compare_with_main(store, verdict, error);
@@ -101,6 +112,7 @@ void pt_verdict_free(PtVerdict *verdict)
     pt_explanation_free(verdict->explanation);
     pt_verdict_change_clear(&verdict->change);
     g_clear_pointer(&verdict->alert_lines, g_array_unref);
+    g_clear_pointer(&verdict->failed_tests, g_ptr_array_unref);
     g_free(verdict->infrastructure.text);
     g_free(verdict->reason);
     g_free(verdict);

@@ -4,6 +4,7 @@
 #include "app/explain.h"
 #include "logs/cause/infrastructure.h"
 #include "providers/notice/notice.h"
+#include "suites/history/failures.h"
 
 typedef enum {
     PT_BLAME_UNKNOWN,
@@ -27,6 +28,7 @@ typedef struct {
     GArray *alert_lines;        /* PtRunCause; only of a warning */
     PtExplanation *explanation; /* only of a failure, as is all that follows */
     PtInfrastructureFault infrastructure;
+    GPtrArray *failed_tests; /* PtTestFailure */
     PtRun *same_commit_pass;
     PtRun *main_run; /* the job's previous run on the default branch */
     bool main_failed_alike;

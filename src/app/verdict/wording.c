@@ -82,6 +82,18 @@ static void add_other_causes(PtNotice *notice, const PtCauses *causes)
         add_log_line(notice, causes->items[i].line, causes->items[i].text, false);
 }
 
+static void add_failed_tests(PtNotice *notice, const GPtrArray *tests)
+{
+    if (tests->len)
+        pt_notice_add_section(notice, "Failed tests: %s", pt_count_format(tests->len).text);
+    for (guint i = 0; i < tests->len; i++) {
+        const PtTestFailure *test = tests->pdata[i];
+        pt_notice_add_line(notice, "%s%s%s%s%s", test->name, test->known_flaky ? " (a known flake)" : "",
+                           test->fails_on_default_branch ? " (fails on the main branch)" : "",
+                           test->message ? ": " : "", test->message ? test->message : "");
+    }
+}
+
 static void add_failure(PtNotice *notice, const PtVerdict *verdict)
 {
     add_causes(notice, verdict);
@@ -89,6 +101,7 @@ static void add_failure(PtNotice *notice, const PtVerdict *verdict)
         g_free(notice->key_line);
         notice->key_line = pt_notice_quote(verdict->infrastructure.text, KEY_LINE_WIDTH);
     }
+    add_failed_tests(notice, verdict->failed_tests);
     add_other_causes(notice, verdict->explanation->causes);
 
     const PtPrecedents *precedents = verdict->explanation->precedents;
