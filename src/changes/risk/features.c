@@ -71,6 +71,8 @@ static void describe_lines(float *values, const PtMined *mined, const PtCommitVi
         const PtFileChange *change = &view->changes[i];
         if (change->kind == PT_FILE_SOURCE)
             describe_source(values, mined, change);
+        if (pt_file_kind_is_written(change->kind) && change->kind != PT_FILE_DOCS)
+            values[PT_RISK_CODE_ADDED] += (float)change->code_added;
         values[PT_RISK_TEST_ADDED] += change->kind == PT_FILE_TEST ? (float)change->added : 0;
         values[PT_RISK_DOCS_ADDED] += change->kind == PT_FILE_DOCS ? (float)change->added : 0;
         values[PT_RISK_BUILD_ADDED] += change->kind == PT_FILE_BUILD ? (float)change->added : 0;
@@ -199,4 +201,5 @@ void pt_risk_features(PtRiskFeatures *features, const PtPast *past, uint32_t kno
     describe_tokens(features->values, view->commit->tokens);
     describe_files(features, past, known, view);
     describe_message(features->values, view);
+    pt_change_terms(&features->terms, past->mined, view);
 }

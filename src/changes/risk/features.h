@@ -3,6 +3,7 @@
 
 #include "changes/mine/metrics.h"
 #include "changes/risk/past.h"
+#include "changes/risk/terms.h"
 
 /* The matters that a reason can be about. */
 typedef enum {
@@ -23,7 +24,7 @@ typedef enum {
 /* Name, matter, and +1 or -1 where risk may only rise or fall with it. Stored models depend on the order. */
 // clang-format off
 #define PT_RISK_FEATURES(X) \
-    X(LA, SIZE, 1) X(SOURCE_ADDED, SIZE, 1) X(SOURCE_GROWTH, SIZE, 1) X(NEW_FILE_LINES, SIZE, 1) \
+    X(LA, SIZE, 1) X(CODE_ADDED, SIZE, 1) X(SOURCE_ADDED, SIZE, 1) X(SOURCE_GROWTH, SIZE, 1) X(NEW_FILE_LINES, SIZE, 1) \
     X(OLD_FILE_LINES, SIZE, 1) X(LARGEST_ADDITION, SIZE, 1) X(FRESH_LINES, SIZE, 1) \
     X(NS, SPREAD, 0) X(ND, SPREAD, 0) X(NF, SPREAD, 0) X(ENTROPY, SPREAD, 0) X(SOURCE_FILES, SPREAD, 0) \
     X(HUNKS, SPREAD, 1) \
@@ -54,6 +55,7 @@ extern const int8_t pt_risk_feature_directions[PT_RISK_FEATURE_COUNT];
 
 typedef struct {
     float values[PT_RISK_FEATURE_COUNT];
+    PtChangeTerms terms;
     /* What reasons cite. */
     const PtFileChange *worst_file; /* the most prone to defects, or NULL */
     PtFilePast worst_past;

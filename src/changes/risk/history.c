@@ -62,6 +62,7 @@ static void describe_block(size_t index, G_GNUC_UNUSED unsigned worker, void *da
         PtRiskFeatures features;
         pt_risk_features(&features, job->past, change->source, &view, &job->metrics[i]);
         memcpy(stream->features + i * PT_RISK_FEATURE_COUNT, features.values, sizeof features.values);
+        stream->terms[i] = features.terms;
         change->added = (float)job->metrics[i].la;
         change->changed = (float)(job->metrics[i].la + job->metrics[i].ld);
         change->prior = job->model ? pt_risk_model_margin(job->model, features.values) : 0;
@@ -81,5 +82,6 @@ void pt_history_stream_describe(PtChangeStream *stream, const PtPast *past, cons
     }
     stream->first_described = first;
     stream->features = g_renew(float, stream->features, (count + 1) * PT_RISK_FEATURE_COUNT);
+    stream->terms = g_renew(PtChangeTerms, stream->terms, count + 1);
     pt_parallel_for(threads, pt_block_count(count, BLOCK), describe_block, &(Job){stream, past, model, metrics, end});
 }

@@ -18,6 +18,7 @@
 struct PtRiskModel {
     PtClassifier *line, *trees;
     float means[PT_RISK_FEATURE_COUNT]; /* of the logarithms */
+    float slope, bias; /* turn the mean margin into the odds of any blame, named or inferred */
     uint64_t digest;
 };
 
@@ -50,9 +51,8 @@ static PtRow centred(const PtRiskModel *model, const float *values, float *scrat
 float pt_risk_model_margin(const PtRiskModel *model, const float *values)
 {
     float scratch[PT_RISK_FEATURE_COUNT];
-    return (pt_linear_margin(pt_classifier_linear(model->line), centred(model, values, scratch)) +
-            pt_ensemble_score(pt_classifier_ensemble(model->trees), row_of(values))) /
-           2;
+    float line = pt_linear_margin(pt_classifier_linear(model->line), centred(model, values, scratch));
+    return model->bias + model->slope * (line + pt_ensemble_score(pt_classifier_ensemble(model->trees), row_of(values))) / 2;
 }
 
 void pt_risk_model_pushes(const PtRiskModel *model, const float *values, float *pushes)
@@ -61,7 +61,7 @@ void pt_risk_model_pushes(const PtRiskModel *model, const float *values, float *
     centred(model, values, scratch);
     pt_classifier_contributions(model->trees, row_of(values), 1, pushes);
     for (unsigned i = 0; i < PT_RISK_FEATURE_COUNT; i++)
-        pushes[i] = (pushes[i] + scratch[i] * pt_classifier_linear(model->line)->weights[i]) / 2;
+        pushes[i] = model->slope * (pushes[i] + scratch[i] * pt_classifier_linear(model->line)->weights[i]) / 2;
 }
 
 PtRiskModel *pt_risk_model_load(const char *const *paths, GError **error)
@@ -77,13 +77,15 @@ PtRiskModel *pt_risk_model_load(const char *const *paths, GError **error)
         return NULL;
     PtReader trees = pt_model_file_section(file, "trees");
     model->digest = XXH3_64bits(trees.at, pt_reader_left(&trees));
-    PtReader in = pt_model_file_section(file, "means");
-    float sum = 0;
+    PtReader in = pt_model_file_section(file, "scales");
+    model->slope = pt_get_f32(&in);
+    model->bias = pt_get_f32(&in);
+    float sum = model->slope + model->bias;
     for (unsigned i = 0; i < PT_RISK_FEATURE_COUNT; i++)
         sum += model->means[i] = pt_get_f32(&in);
     if (!isfinite(sum) || !pt_classifier_linear(model->line) || !pt_classifier_ensemble(model->trees))
         pt_reader_fail(&in);
-    return pt_model_file_check(file, "means", &in, error) ? g_steal_pointer(&model) : NULL;
+    return pt_model_file_check(file, "scales", &in, error) ? g_steal_pointer(&model) : NULL;
 }
 
 bool pt_risk_model_save(const PtRiskModel *model, const char *path, GError **error)
@@ -91,7 +93,9 @@ bool pt_risk_model_save(const PtRiskModel *model, const char *path, GError **err
     g_autoptr(PtModelFile) file = pt_model_file_new(KIND);
     pt_classifier_save(model->line, pt_model_file_add(file, "line"));
     pt_classifier_save(model->trees, pt_model_file_add(file, "trees"));
-    GByteArray *out = pt_model_file_add(file, "means");
+    GByteArray *out = pt_model_file_add(file, "scales");
+    pt_put_f32(out, model->slope);
+    pt_put_f32(out, model->bias);
     for (unsigned i = 0; i < PT_RISK_FEATURE_COUNT; i++)
         pt_put_f32(out, model->means[i]);
     return pt_model_file_save(file, path, error);
@@ -106,7 +110,8 @@ static void add_stream(PtDataset *rows, const PtChangeStream *stream, double wai
         if (i % MESSAGELESS_EVERY == 0)
             pt_risk_forget_message(values);
         bool blamed = stream->changes[i].blamed_from != PT_NEVER;
-        pt_dataset_add(rows, row_of(values), blamed, blamed ? 1 : pt_stream_maturity(stream, stream->count, i));
+        float weight = stream->changes[i].named_from != PT_NEVER ? 1 : PT_INFERRED_WEIGHT;
+        pt_dataset_add(rows, row_of(values), blamed, blamed ? weight : pt_stream_maturity(stream, stream->count, i));
     }
 }
 
@@ -130,6 +135,22 @@ static PtDataset *centre_rows(PtRiskModel *model, const PtDataset *rows)
     return logarithms;
 }
 
+static bool calibrate(PtRiskModel *model, const PtDataset *rows, GError **error)
+{
+    g_autoptr(PtDataset) margins = pt_dataset_new_dense(1);
+    model->slope = 1;
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        float margin = pt_risk_model_margin(model, pt_dataset_row(rows, i).values);
+        pt_dataset_add(margins, pt_row_dense(&margin, 1), rows->labels[i], rows->labels[i] ? 1 : rows->weights[i]);
+    }
+    g_autoptr(PtClassifier) line = pt_classifier_fit(&pt_learner_logistic, margins, &(PtFitOptions){.threads = 1}, error);
+    if (!line)
+        return false;
+    model->slope = pt_classifier_linear(line)->weights[0];
+    model->bias = pt_classifier_linear(line)->bias;
+    return true;
+}
+
 PtRiskModel *pt_risk_model_fit(const GPtrArray *streams, double wait, const PtFitOptions *options, GError **error)
 {
     g_autoptr(PtDataset) rows = pt_dataset_new_dense(PT_RISK_FEATURE_COUNT);
@@ -150,5 +171,5 @@ PtRiskModel *pt_risk_model_fit(const GPtrArray *streams, double wait, const PtFi
     fit.params = TREE_PARAMS;
     fit.monotone = pt_risk_feature_directions;
     model->trees = model->line ? pt_classifier_fit(&pt_learner_boosting, rows, &fit, error) : NULL;
-    return model->trees ? g_steal_pointer(&model) : NULL;
+    return model->trees && calibrate(model, rows, error) ? g_steal_pointer(&model) : NULL;
 }

@@ -1,5 +1,5 @@
-/* Trees are first fitted to the older settled changes and tried on the newer ones. That trial sets how much of their
- * correction is used, and the calibration. Only then are they fitted to all. */
+/* The corrections are first fitted to the older settled changes and tried on the newer ones. That trial sets how much
+ * of each is used, and the calibration. Only then are they fitted to all. */
 #include "changes/risk/own.h"
 
 #include "learn/ensemble.h"
@@ -18,8 +18,7 @@ enum {
 #define RATE_HALF_LIFE 400.0F /* changes */
 #define ANCHOR_WEIGHT 40.0
 #define MIN_SLOPE 0.2F /* a few labels must not turn the ranking upside down */
-/* The gain in AUC that each step of trust must bring, over the square root of the trial's defects. */
-#define PROOF 0.01
+#define AMPLE_NAMED_SHARE 0.3
 #define TREE_PARAMS "trees=60 learning_rate=0.08 leaves=8 min_leaf=30 l2=20 feature_share=0.3 bins=32"
 
 uint32_t pt_own_checkpoint(uint32_t position)
@@ -40,18 +39,21 @@ void pt_own_model_free(PtOwnModel *model)
 {
     if (!model)
         return;
+    pt_linear_free(model->terms);
     pt_classifier_free(model->trees);
     g_free(model);
 }
 
-static float correction(const PtClassifier *trees, PtRow row)
+static float trees_score(const PtClassifier *trees, PtRow row)
 {
     return trees ? pt_ensemble_score(pt_classifier_ensemble(trees), row) : 0;
 }
 
-float pt_own_probability(const PtOwnModel *model, PtRow row, float prior)
+float pt_own_probability(const PtOwnModel *model, PtRow row, const PtChangeTerms *terms, float prior)
 {
-    return pt_sigmoid(model->bias + model->slope * (prior + model->trust * correction(model->trees, row)));
+    float margin = prior + model->trees_trust * trees_score(model->trees, row) +
+                   (model->terms ? model->terms_trust * pt_terms_margin(model->terms, terms) : 0);
+    return pt_sigmoid(model->bias + model->slope * margin);
 }
 
 /* The gradient and the information matrix of the likelihood, by bias and slope. */
@@ -105,130 +107,180 @@ void pt_own_calibrate(PtOwnModel *model, const PtChangeStream *stream, uint32_t 
     }
 }
 
-static bool has_both_classes(const PtChangeStream *stream, uint32_t checkpoint, uint32_t first, uint32_t end)
+/* Settled changes, with their labels as known at the checkpoint. */
+typedef struct {
+    const PtChangeStream *stream;
+    uint32_t checkpoint, first, end;
+} Span;
+
+static bool has_both_classes(Span span)
 {
     uint32_t blamed = 0;
-    for (uint32_t i = first; i < end; i++)
-        blamed += stream->changes[i].blamed_from <= checkpoint;
-    return MIN(blamed, end - first - blamed) >= MIN_PER_CLASS;
+    for (uint32_t i = span.first; i < span.end; i++)
+        blamed += span.stream->changes[i].blamed_from <= span.checkpoint;
+    return MIN(blamed, span.end - span.first - blamed) >= MIN_PER_CLASS;
+}
+
+/* Inferred blame is often wrong, so it counts the less the more often authors name the faulty commit themselves. */
+static float inferred_weight(Span span)
+{
+    double blamed = 0;
+    double named = 0;
+    for (uint32_t i = span.first; i < span.end; i++) {
+        blamed += span.stream->changes[i].blamed_from <= span.checkpoint;
+        named += span.stream->changes[i].named_from <= span.checkpoint;
+    }
+    return fmaxf(1 - (float)(pt_ratio(named, blamed) / AMPLE_NAMED_SHARE), PT_INFERRED_WEIGHT);
 }
 
 /* The prior rides along as a last column, so that a resampler carries it over to the rows that it makes. */
-static PtDataset *training_rows(const PtChangeStream *stream, uint32_t checkpoint, uint32_t first, uint32_t end,
-                                const PtRiskRecipe *recipe)
+static PtDataset *rows_of(Span span)
 {
+    const PtChangeStream *stream = span.stream;
+    float inferred = inferred_weight(span);
     g_autofree float *values = g_new(float, stream->n_features + 1);
-    g_autoptr(PtDataset) rows = pt_dataset_new_dense(stream->n_features + 1);
-    pt_dataset_reserve(rows, end - first);
-    for (uint32_t i = first; i < end; i++) {
-        bool blamed = stream->changes[i].blamed_from <= checkpoint;
+    PtDataset *rows = pt_dataset_new_dense(stream->n_features + 1);
+    pt_dataset_reserve(rows, span.end - span.first);
+    for (uint32_t i = span.first; i < span.end; i++) {
+        const PtStreamChange *change = &stream->changes[i];
+        bool blamed = change->blamed_from <= span.checkpoint;
+        float weight = change->named_from <= span.checkpoint ? 1 : inferred;
         memcpy(values, pt_stream_row(stream, i).values, stream->n_features * sizeof *values);
-        values[stream->n_features] = stream->changes[i].prior;
+        values[stream->n_features] = change->prior;
         pt_dataset_add(rows, pt_row_dense(values, rows->n_features), blamed,
-                       blamed ? 1 : pt_stream_maturity(stream, checkpoint, i));
+                       blamed ? weight : pt_stream_maturity(stream, span.checkpoint, i));
     }
-    if (!recipe->resampler)
-        return g_steal_pointer(&rows);
-    return recipe->resampler->apply(rows, &(PtResampleOptions){.seed = recipe->seed, .threads = recipe->threads});
+    return rows;
 }
 
-static PtClassifier *fit_trees(const PtChangeStream *stream, uint32_t checkpoint, uint32_t first, uint32_t end,
-                               const PtRiskRecipe *recipe)
+static float prior_of(const PtDataset *rows, size_t row)
 {
-    g_autoptr(PtDataset) with_priors = training_rows(stream, checkpoint, first, end, recipe);
-    g_autoptr(PtDataset) rows = pt_dataset_new_dense(stream->n_features);
-    g_autofree float *margins = g_new0(float, with_priors->n_rows + 1);
-    pt_dataset_reserve(rows, with_priors->n_rows);
-    for (size_t i = 0; i < with_priors->n_rows; i++) {
-        const float *values = pt_dataset_row(with_priors, i).values;
-        pt_dataset_add(rows, pt_row_dense(values, stream->n_features), with_priors->labels[i], with_priors->weights[i]);
-        margins[i] = values[stream->n_features];
-    }
-    /* Levels the priors with this history's rate, so that the trees spend nothing on it. */
+    return pt_dataset_row(rows, row).values[rows->n_features - 1];
+}
+
+/* Returns the priors, shifted to these rows' rate of defects so that a correction spends nothing on that. */
+static float *levelled_priors(const PtDataset *rows)
+{
     float shift = 0;
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
         double gap = 0;
         double curvature = 1;
         for (size_t i = 0; i < rows->n_rows; i++) {
-            double expected = pt_sigmoid(margins[i] + shift);
+            double expected = pt_sigmoid(prior_of(rows, i) + shift);
             gap += rows->weights[i] * (rows->labels[i] - expected);
             curvature += rows->weights[i] * expected * (1 - expected);
         }
         shift += (float)CLAMP(gap / curvature, -1, 1);
     }
+    float *margins = g_new0(float, rows->n_rows + 1);
     for (size_t i = 0; i < rows->n_rows; i++)
-        margins[i] += shift;
+        margins[i] = prior_of(rows, i) + shift;
+    return margins;
+}
+
+static PtLinear *fit_terms(Span span, const PtDataset *rows)
+{
+    g_autofree float *margins = levelled_priors(rows);
+    return pt_terms_fit(pt_stream_terms(span.stream, span.first), margins, rows);
+}
+
+static PtClassifier *fit_trees(Span span, const PtDataset *rows, const PtRiskRecipe *recipe)
+{
+    PtResampleOptions balancing = {.seed = recipe->seed, .threads = recipe->threads};
+    g_autoptr(PtDataset) balanced = recipe->resampler ? recipe->resampler->apply(rows, &balancing) : NULL;
+    rows = balanced ? balanced : rows;
+    g_autofree float *margins = levelled_priors(rows);
+    g_autoptr(PtDataset) features = pt_dataset_new_dense(span.stream->n_features);
+    pt_dataset_reserve(features, rows->n_rows);
+    for (size_t i = 0; i < rows->n_rows; i++)
+        pt_dataset_add(features, pt_row_dense(pt_dataset_row(rows, i).values, features->n_features), rows->labels[i],
+                       rows->weights[i]);
     PtFitOptions options = {.params = TREE_PARAMS,
                             .seed = recipe->seed,
                             .threads = recipe->threads,
-                            .monotone = stream->monotone,
+                            .monotone = span.stream->monotone,
                             .initial_margins = margins};
-    return pt_classifier_fit(&pt_learner_boosting, rows, &options, NULL);
+    return pt_classifier_fit(&pt_learner_boosting, features, &options, NULL);
 }
 
-/* Returns the share of the correction that ranks the changes from `first` up to `end` best, and adds it to their
- * `margins`. */
-static float try_trees(const PtClassifier *trees, const PtChangeStream *stream, uint32_t checkpoint, uint32_t first,
-                       uint32_t end, float *margins)
+/* Returns the share of the corrections that ranks the `trial` rows best, and adds it to their `margins`. */
+static float try_corrections(const PtDataset *trial, const float *corrections, float *margins)
 {
-    uint32_t count = end - first;
-    g_autofree float *corrections = g_new(float, count);
-    g_autofree float *scores = g_new(float, count);
-    g_autofree uint32_t *labels = g_new(uint32_t, count);
-    double defects = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        corrections[i] = correction(trees, pt_stream_row(stream, first + i));
-        labels[i] = stream->changes[first + i].blamed_from <= checkpoint;
-        defects += labels[i];
-    }
+    g_autofree float *scores = g_new0(float, trial->n_rows);
     float best_trust = 0;
     double best = 0;
     for (int step = 0; step <= TRUST_STEPS; step++) {
         float trust = (float)step / TRUST_STEPS;
-        for (uint32_t i = 0; i < count; i++)
+        for (size_t i = 0; i < trial->n_rows; i++)
             scores[i] = margins[i] + trust * corrections[i];
-        double merit = pt_roc_auc((PtScored){scores, labels, NULL, count}) - step * PROOF / sqrt(defects);
-        if (merit > best) {
-            best = merit;
+        double auc = pt_roc_auc((PtScored){scores, trial->labels, trial->weights, trial->n_rows});
+        if (auc > best) {
+            best = auc;
             best_trust = trust;
         }
     }
-    for (uint32_t i = 0; i < count; i++)
+    for (size_t i = 0; i < trial->n_rows; i++)
         margins[i] += best_trust * corrections[i];
     return best_trust;
+}
+
+/* Sets both trusts. `margins` are the priors of the `newer` changes, and gain the corrections that are trusted. */
+static void hold_trial(PtOwnModel *model, Span older, Span newer, const PtRiskRecipe *recipe, float *margins)
+{
+    const PtChangeStream *stream = older.stream;
+    g_autoptr(PtDataset) training = rows_of(older);
+    g_autoptr(PtDataset) trial = rows_of(newer);
+    g_autofree float *corrections = g_new0(float, trial->n_rows);
+    if (stream->terms) {
+        g_autoptr(PtLinear) terms = fit_terms(older, training);
+        for (uint32_t i = 0; i < trial->n_rows; i++)
+            corrections[i] = pt_terms_margin(terms, pt_stream_terms(stream, newer.first + i));
+        model->terms_trust = try_corrections(trial, corrections, margins);
+    }
+    g_autoptr(PtClassifier) trees = fit_trees(older, training, recipe);
+    for (uint32_t i = 0; i < trial->n_rows; i++)
+        corrections[i] = trees_score(trees, pt_stream_row(stream, newer.first + i));
+    model->trees_trust = try_corrections(trial, corrections, margins);
 }
 
 PtOwnModel *pt_own_model_fit(const PtChangeStream *stream, uint32_t checkpoint, const PtRiskRecipe *recipe)
 {
     PtOwnModel *model = g_new(PtOwnModel, 1);
     *model = (PtOwnModel){.slope = 1, .defect_rate = NAN};
-    uint32_t first = pt_own_first_needed(stream, checkpoint, recipe->wait);
-    uint32_t end = pt_stream_settled(stream, checkpoint, recipe->wait);
-    if (recipe->learner == PT_RISK_LEARNER_BUILT_IN || end == first)
+    Span all = {stream, checkpoint, pt_own_first_needed(stream, checkpoint, recipe->wait),
+                pt_stream_settled(stream, checkpoint, recipe->wait)};
+    if (recipe->learner == PT_RISK_LEARNER_BUILT_IN || all.end == all.first)
         return model;
-    model->n_settled = end - first;
-    uint32_t trial = end - (uint32_t)(TRIAL_SHARE * (end - first));
-    g_autofree float *margins = g_new(float, end - first);
-    for (uint32_t i = first; i < end; i++)
-        margins[i - first] = stream->changes[i].prior;
-    if (has_both_classes(stream, checkpoint, first, trial) && has_both_classes(stream, checkpoint, trial, end)) {
-        g_autoptr(PtClassifier) older = fit_trees(stream, checkpoint, first, trial, recipe);
-        model->trust = try_trees(older, stream, checkpoint, trial, end, margins + (trial - first));
+    model->n_settled = all.end - all.first;
+    Span older = all;
+    Span newer = all;
+    older.end = newer.first = all.end - (uint32_t)(TRIAL_SHARE * model->n_settled);
+    g_autofree float *margins = g_new0(float, model->n_settled);
+    for (uint32_t i = all.first; i < all.end; i++)
+        margins[i - all.first] = stream->changes[i].prior;
+    if (has_both_classes(older) && has_both_classes(newer))
+        hold_trial(model, older, newer, recipe, margins + (newer.first - all.first));
+    uint32_t unseen = all.first;
+    if (pt_own_share(model) > 0) {
+        g_autoptr(PtDataset) rows = rows_of(all);
+        model->terms = model->terms_trust > 0 ? fit_terms(all, rows) : NULL;
+        model->trees = model->trees_trust > 0 ? fit_trees(all, rows, recipe) : NULL;
+        unseen = newer.first;
     }
-    if (model->trust > 0)
-        model->trees = fit_trees(stream, checkpoint, first, end, recipe);
-    uint32_t unseen = model->trust > 0 ? trial : first;
-    pt_own_calibrate(model, stream, checkpoint, unseen, end, margins + (unseen - first));
+    pt_own_calibrate(model, stream, checkpoint, unseen, all.end, margins + (unseen - all.first));
     return model;
 }
 
 void pt_own_model_save(const PtOwnModel *model, GByteArray *out)
 {
-    pt_put_f32(out, model->trust);
+    pt_put_f32(out, model->terms_trust);
+    pt_put_f32(out, model->trees_trust);
     pt_put_f32(out, model->slope);
     pt_put_f32(out, model->bias);
     pt_put_f32(out, model->defect_rate);
     pt_put_u32(out, model->n_settled);
+    if (model->terms_trust > 0)
+        pt_linear_save(model->terms, out);
     pt_put_u8(out, model->trees != NULL);
     if (model->trees)
         pt_classifier_save(model->trees, out);
@@ -237,15 +289,18 @@ void pt_own_model_save(const PtOwnModel *model, GByteArray *out)
 PtOwnModel *pt_own_model_load(PtReader *in, uint32_t n_features)
 {
     g_autoptr(PtOwnModel) model = g_new0(PtOwnModel, 1);
-    model->trust = pt_get_f32(in);
+    model->terms_trust = pt_get_f32(in);
+    model->trees_trust = pt_get_f32(in);
     model->slope = pt_get_f32(in);
     model->bias = pt_get_f32(in);
     model->defect_rate = pt_get_f32(in);
     model->n_settled = pt_get_u32(in);
+    if (model->terms_trust > 0 && !(model->terms = pt_linear_load(in, 1U << PT_TERM_BITS, 2)))
+        return NULL;
     if (pt_get_u8(in)) {
         model->trees = pt_classifier_load(in, NULL);
         if (!model->trees || model->trees->n_features != n_features || !pt_classifier_ensemble(model->trees))
             return NULL;
     }
-    return in->failed || !isfinite(model->trust + model->slope + model->bias) ? NULL : g_steal_pointer(&model);
+    return in->failed || !isfinite(model->terms_trust + model->trees_trust + model->slope + model->bias) ? NULL : g_steal_pointer(&model);
 }

@@ -1,4 +1,4 @@
-/* A history's own model: trees that correct the prior as far as they prove better, and a calibration to its rate of
+/* A history's own model: trees and terms that correct the prior as far as they prove better, and a calibration to its rate of
  * defects. It depends only on the changes before a checkpoint, so live use and a replay fit the very same one. */
 #pragma once
 
@@ -25,10 +25,11 @@ typedef struct {
     unsigned threads;
 } PtRiskRecipe;
 
-/* margin = bias + slope * (prior + trust * the trees' score) */
+/* margin = bias + slope * (prior + terms_trust * the terms' margin + trees_trust * the trees' score) */
 typedef struct {
-    PtClassifier *trees; /* NULL where `trust` is 0 */
-    float trust, slope, bias;
+    PtLinear *terms; /* each is NULL where its trust is 0 */
+    PtClassifier *trees;
+    float terms_trust, trees_trust, slope, bias;
     float defect_rate; /* decayed, among the settled changes; NAN with none */
     uint32_t n_settled;
 } PtOwnModel;
@@ -42,7 +43,13 @@ PtOwnModel *pt_own_model_fit(const PtChangeStream *stream, uint32_t checkpoint, 
 void pt_own_model_free(PtOwnModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtOwnModel, pt_own_model_free)
 
-float pt_own_probability(const PtOwnModel *model, PtRow row, float prior);
+float pt_own_probability(const PtOwnModel *model, PtRow row, const PtChangeTerms *terms, float prior);
+
+/* How much of the corrections is used, from 0 to 1. */
+static inline float pt_own_share(const PtOwnModel *model)
+{
+    return fmaxf(model->terms_trust, model->trees_trust);
+}
 
 /* Sets the slope and the bias so that `margins`, one for each settled change from `first` up to `end`, give the rate
  * of defects known at `checkpoint`. With little evidence they stay near 1 and 0. */

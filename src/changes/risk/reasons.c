@@ -204,7 +204,7 @@ void pt_risk_explain(PtRisk *risk, const PtMined *mined, const PtRiskFeatures *f
 {
     Facts facts = {risk, mined, features, features->values, standard->usual_added};
     float pushes[PT_ABOUT_COUNT];
-    pt_risk_pushes(model, standard->own, features->values, pushes);
+    pt_risk_pushes(model, standard->own, features->values, &features->terms, pushes);
     float total = 0;
     for (unsigned matter = 0; matter < PT_ABOUT_COUNT; matter++)
         total += pushes[matter] -= standard->usual_pushes[matter];

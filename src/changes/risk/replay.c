@@ -40,9 +40,9 @@ static void score_period(size_t index, G_GNUC_UNUSED unsigned worker, void *data
         job->online_margins ? calibrate_online(job, period[0]) : pt_own_model_fit(stream, period[0], &job->recipe);
     for (uint32_t i = period[0]; i < period[1]; i++) {
         float margin = job->online_margins ? job->online_margins[i] : stream->changes[i].prior;
-        replay->risks[i] = pt_own_probability(model, pt_stream_row(stream, i), margin);
+        replay->risks[i] = pt_own_probability(model, pt_stream_row(stream, i), pt_stream_terms(stream, i), margin);
         replay->defect_rates[i] = model->defect_rate;
-        replay->trusts[i] = model->trust;
+        replay->trusts[i] = pt_own_share(model);
     }
     pt_progress_add(job->progress, period[1] - period[0]);
 }

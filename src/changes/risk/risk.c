@@ -36,7 +36,7 @@ static float probability_of(const Judge *judge, const PtCommitView *view, PtRisk
     uint32_t known = judge->past->mined->n_commits;
     PtChangeMetrics metrics = pt_meter_measure(judge->meter, known, view);
     pt_risk_features(features, judge->past, known, view, &metrics);
-    return pt_own_probability(judge->standard->own, pt_row_dense(features->values, PT_RISK_FEATURE_COUNT),
+    return pt_own_probability(judge->standard->own, pt_row_dense(features->values, PT_RISK_FEATURE_COUNT), &features->terms,
                               pt_risk_model_margin(judge->options.model, features->values));
 }
 
@@ -109,6 +109,7 @@ static void score_online(const Judge *judge, PtChangeStream *stream, const PtRis
     uint32_t last = stream->count;
     pt_history_stream_describe(stream, judge->past, judge->options.model, 0, last, judge->options.recipe.threads);
     memcpy(stream->features + (size_t)last * PT_RISK_FEATURE_COUNT, features->values, sizeof features->values);
+    stream->terms[last] = features->terms;
     stream->changes[last] = (PtStreamChange){.time = judge->past->clock[judge->past->mined->n_commits],
                                              .blamed_from = PT_NEVER,
                                              .prior = pt_risk_model_margin(judge->options.model, features->values)};
@@ -128,7 +129,7 @@ static void judge_change(const Judge *judge, PtChangeStream *stream, const PtCom
     risk->probability = probability_of(judge, view, &features);
     risk->percentile = percentile_of(risk->probability, standard->recent_risks, standard->n_recent);
     risk->defect_rate = standard->own->defect_rate;
-    risk->own_share = standard->own->trust;
+    risk->own_share = pt_own_share(standard->own);
     risk->n_settled = standard->own->n_settled;
     if (pt_risk_learner_is_online(judge->options.recipe.learner))
         score_online(judge, stream, &features, risk);

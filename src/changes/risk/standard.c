@@ -17,7 +17,7 @@ void pt_risk_standard_free(PtRiskStandard *standard)
     g_free(standard);
 }
 
-void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float *values, float *pushes)
+void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float *values, const PtChangeTerms *terms, float *pushes)
 {
     float general[PT_RISK_FEATURE_COUNT];
     float local[PT_RISK_FEATURE_COUNT] = {0};
@@ -26,7 +26,10 @@ void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float
         pt_classifier_contributions(own->trees, pt_row_dense(values, PT_RISK_FEATURE_COUNT), 1, local);
     memset(pushes, 0, PT_ABOUT_COUNT * sizeof *pushes);
     for (unsigned i = 0; i < PT_RISK_FEATURE_COUNT; i++)
-        pushes[pt_risk_feature_matters[i]] += own->slope * (general[i] + own->trust * local[i]);
+        pushes[pt_risk_feature_matters[i]] += own->slope * (general[i] + own->trees_trust * local[i]);
+    for (unsigned group = 0; own->terms && group < PT_TERMS_GROUP_COUNT; group++)
+        pushes[group == PT_TERMS_PATHS ? PT_ABOUT_FILES : PT_ABOUT_PURPOSE] +=
+            own->slope * own->terms_trust * pt_terms_group_margin(own->terms, terms, group);
 }
 
 static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32_t checkpoint,
@@ -42,7 +45,7 @@ static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32
     PtKeyed sizes[PT_RECENT_COMMITS] = {0};
     for (uint32_t i = 0; i < count; i++) {
         const PtStreamChange *change = &stream->changes[recent + i];
-        standard->recent_risks[i] = pt_own_probability(standard->own, pt_stream_row(stream, recent + i), change->prior);
+        standard->recent_risks[i] = pt_own_probability(standard->own, pt_stream_row(stream, recent + i), pt_stream_terms(stream, recent + i), change->prior);
         sizes[i].key = pt_float_key(change->added);
     }
     pt_sort_keyed(sizes, count);
@@ -50,8 +53,8 @@ static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32
     uint32_t samples = MIN(count, PUSH_SAMPLES);
     for (uint32_t i = 0; i < samples; i++) {
         float pushes[PT_ABOUT_COUNT];
-        pt_risk_pushes(options->model, standard->own, pt_stream_row(stream, recent + i * count / samples).values,
-                       pushes);
+        uint32_t position = recent + i * count / samples;
+        pt_risk_pushes(options->model, standard->own, pt_stream_row(stream, position).values, pt_stream_terms(stream, position), pushes);
         for (unsigned matter = 0; matter < PT_ABOUT_COUNT; matter++)
             standard->usual_pushes[matter] += pushes[matter] / (float)samples;
     }

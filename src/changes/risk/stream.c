@@ -6,6 +6,7 @@ void pt_change_stream_free(PtChangeStream *stream)
         return;
     g_free(stream->changes);
     g_free(stream->features);
+    g_free(stream->terms);
     g_free(stream);
 }
 

@@ -2,7 +2,7 @@
  * and a table both become one, so that the same learners and the same replay serve both. */
 #pragma once
 
-#include "learn/dataset.h"
+#include "changes/risk/terms.h"
 
 #include <math.h>
 
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     PtStreamChange *changes;
     float *features; /* n_features for each change from `first_described` on */
+    PtChangeTerms *terms; /* the same; NULL for a table */
     uint32_t count, n_features, first_described;
     const int8_t *monotone; /* as in PtFitOptions, or NULL */
 } PtChangeStream;
@@ -33,6 +34,14 @@ static inline PtRow pt_stream_row(const PtChangeStream *stream, uint32_t positio
     return pt_row_dense(stream->features + (size_t)(position - stream->first_described) * stream->n_features,
                         stream->n_features);
 }
+
+static inline const PtChangeTerms *pt_stream_terms(const PtChangeStream *stream, uint32_t position)
+{
+    return stream->terms ? &stream->terms[position - stream->first_described] : NULL;
+}
+
+/* The weight of a defect that was only inferred, beside one that an author named. */
+#define PT_INFERRED_WEIGHT 0.25F
 
 /* The scale on which linear models read counts. */
 static inline float pt_signed_log(float value)
