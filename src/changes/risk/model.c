@@ -18,7 +18,7 @@
 struct PtRiskModel {
     PtClassifier *line, *trees;
     float means[PT_RISK_FEATURE_COUNT]; /* of the logarithms */
-    float slope, bias; /* turn the mean margin into the odds of any blame, named or inferred */
+    float slope, bias;                  /* turn the mean margin into the odds of any blame, named or inferred */
     uint64_t digest;
 };
 
@@ -52,7 +52,8 @@ float pt_risk_model_margin(const PtRiskModel *model, const float *values)
 {
     float scratch[PT_RISK_FEATURE_COUNT];
     float line = pt_linear_margin(pt_classifier_linear(model->line), centred(model, values, scratch));
-    return model->bias + model->slope * (line + pt_ensemble_score(pt_classifier_ensemble(model->trees), row_of(values))) / 2;
+    return model->bias +
+           model->slope * (line + pt_ensemble_score(pt_classifier_ensemble(model->trees), row_of(values))) / 2;
 }
 
 void pt_risk_model_pushes(const PtRiskModel *model, const float *values, float *pushes)
@@ -143,7 +144,8 @@ static bool calibrate(PtRiskModel *model, const PtDataset *rows, GError **error)
         float margin = pt_risk_model_margin(model, pt_dataset_row(rows, i).values);
         pt_dataset_add(margins, pt_row_dense(&margin, 1), rows->labels[i], rows->labels[i] ? 1 : rows->weights[i]);
     }
-    g_autoptr(PtClassifier) line = pt_classifier_fit(&pt_learner_logistic, margins, &(PtFitOptions){.threads = 1}, error);
+    g_autoptr(PtClassifier) line =
+        pt_classifier_fit(&pt_learner_logistic, margins, &(PtFitOptions){.threads = 1}, error);
     if (!line)
         return false;
     model->slope = pt_classifier_linear(line)->weights[0];

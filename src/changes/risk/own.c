@@ -14,12 +14,12 @@ enum {
     MAX_STEP = 1024,
 };
 
-#define TRIAL_SHARE 0.3
+#define TRIAL_SHARE 0.4
 #define RATE_HALF_LIFE 400.0F /* changes */
-#define ANCHOR_WEIGHT 40.0
+#define ANCHOR_WEIGHT 60.0
 #define MIN_SLOPE 0.2F /* a few labels must not turn the ranking upside down */
 #define AMPLE_NAMED_SHARE 0.3
-#define TREE_PARAMS "trees=60 learning_rate=0.08 leaves=8 min_leaf=30 l2=20 feature_share=0.3 bins=32"
+#define TREE_PARAMS "trees=60 learning_rate=0.06 leaves=6 min_leaf=50 l2=30 feature_share=0.3 bins=32 random_cuts=1"
 
 uint32_t pt_own_checkpoint(uint32_t position)
 {
@@ -302,5 +302,7 @@ PtOwnModel *pt_own_model_load(PtReader *in, uint32_t n_features)
         if (!model->trees || model->trees->n_features != n_features || !pt_classifier_ensemble(model->trees))
             return NULL;
     }
-    return in->failed || !isfinite(model->terms_trust + model->trees_trust + model->slope + model->bias) ? NULL : g_steal_pointer(&model);
+    return in->failed || !isfinite(model->terms_trust + model->trees_trust + model->slope + model->bias)
+               ? NULL
+               : g_steal_pointer(&model);
 }

@@ -1,5 +1,6 @@
-/* A history's own model: trees and terms that correct the prior as far as they prove better, and a calibration to its rate of
- * defects. It depends only on the changes before a checkpoint, so live use and a replay fit the very same one. */
+/* A history's own model: trees and terms that correct the prior as far as they prove better, and a calibration to its
+ * rate of defects. It depends only on the changes before a checkpoint, so live use and a replay fit the very same one.
+ */
 #pragma once
 
 #include "changes/risk/stream.h"

@@ -36,8 +36,8 @@ static float probability_of(const Judge *judge, const PtCommitView *view, PtRisk
     uint32_t known = judge->past->mined->n_commits;
     PtChangeMetrics metrics = pt_meter_measure(judge->meter, known, view);
     pt_risk_features(features, judge->past, known, view, &metrics);
-    return pt_own_probability(judge->standard->own, pt_row_dense(features->values, PT_RISK_FEATURE_COUNT), &features->terms,
-                              pt_risk_model_margin(judge->options.model, features->values));
+    return pt_own_probability(judge->standard->own, pt_row_dense(features->values, PT_RISK_FEATURE_COUNT),
+                              &features->terms, pt_risk_model_margin(judge->options.model, features->values));
 }
 
 static int compare_files(const void *first, const void *second)

@@ -17,7 +17,8 @@ void pt_risk_standard_free(PtRiskStandard *standard)
     g_free(standard);
 }
 
-void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float *values, const PtChangeTerms *terms, float *pushes)
+void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float *values, const PtChangeTerms *terms,
+                    float *pushes)
 {
     float general[PT_RISK_FEATURE_COUNT];
     float local[PT_RISK_FEATURE_COUNT] = {0};
@@ -45,7 +46,8 @@ static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32
     PtKeyed sizes[PT_RECENT_COMMITS] = {0};
     for (uint32_t i = 0; i < count; i++) {
         const PtStreamChange *change = &stream->changes[recent + i];
-        standard->recent_risks[i] = pt_own_probability(standard->own, pt_stream_row(stream, recent + i), pt_stream_terms(stream, recent + i), change->prior);
+        standard->recent_risks[i] = pt_own_probability(standard->own, pt_stream_row(stream, recent + i),
+                                                       pt_stream_terms(stream, recent + i), change->prior);
         sizes[i].key = pt_float_key(change->added);
     }
     pt_sort_keyed(sizes, count);
@@ -54,7 +56,8 @@ static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32
     for (uint32_t i = 0; i < samples; i++) {
         float pushes[PT_ABOUT_COUNT];
         uint32_t position = recent + i * count / samples;
-        pt_risk_pushes(options->model, standard->own, pt_stream_row(stream, position).values, pt_stream_terms(stream, position), pushes);
+        pt_risk_pushes(options->model, standard->own, pt_stream_row(stream, position).values,
+                       pt_stream_terms(stream, position), pushes);
         for (unsigned matter = 0; matter < PT_ABOUT_COUNT; matter++)
             standard->usual_pushes[matter] += pushes[matter] / (float)samples;
     }

@@ -21,4 +21,5 @@ void pt_risk_standard_free(PtRiskStandard *standard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRiskStandard, pt_risk_standard_free)
 
 /* Fills how far each matter moves a change's log-odds. */
-void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float *values, const PtChangeTerms *terms, float *pushes);
+void pt_risk_pushes(const PtRiskModel *model, const PtOwnModel *own, const float *values, const PtChangeTerms *terms,
+                    float *pushes);

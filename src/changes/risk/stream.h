@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     PtStreamChange *changes;
-    float *features; /* n_features for each change from `first_described` on */
+    float *features;      /* n_features for each change from `first_described` on */
     PtChangeTerms *terms; /* the same; NULL for a table */
     uint32_t count, n_features, first_described;
     const int8_t *monotone; /* as in PtFitOptions, or NULL */

@@ -13,7 +13,7 @@ enum {
     EPOCHS = 4,
 };
 
-#define PENALTY 2.0F
+#define PENALTY 8.0F
 
 static void add_once(PtChangeTerms *terms, uint8_t *count, uint32_t column)
 {
@@ -92,7 +92,8 @@ PtLinear *pt_terms_fit(const PtChangeTerms *terms, const float *margins, const P
         for (size_t row = 0; row < rows->n_rows; row++) {
             float risk = pt_sigmoid(margins[row] + pt_terms_margin(linear, &terms[row]));
             float reach = rows->weights[row] / PENALTY;
-            float step = (reach * ((float)rows->labels[row] - risk) - duals[row]) / (1 + reach * PT_TERMS_GROUP_COUNT / 4);
+            float step =
+                (reach * ((float)rows->labels[row] - risk) - duals[row]) / (1 + reach * PT_TERMS_GROUP_COUNT / 4);
             duals[row] += step;
             for (unsigned group = 0; group < PT_TERMS_GROUP_COUNT; group++) {
                 float change = step * group_value(&terms[row], group);
