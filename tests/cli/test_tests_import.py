@@ -54,6 +54,8 @@ def test_a_folder_is_one_build_and_may_hold_other_files(portent):
         write(portent, f"{folder}/notes.txt", "Tests run: 2")
     said = portent.json("tests", "import", "--separate", "old", "new")
     assert (said["files"], said["builds"], said["unreadable"]) == (4, 2, 0)
+    assert portent.json("tests", "import", "old/TEST-b.xml", "new")["already_stored"] == 3
+    assert "3 of 3" in portent.run("tests", "order").stderr
 
 
 def test_the_commit_and_its_changed_files_are_recorded(portent):

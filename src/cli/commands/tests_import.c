@@ -1,14 +1,10 @@
 #include "base/checkout.h"
+#include "cli/planning.h"
 #include "cli/storage.h"
-#include "git/change.h"
 #include "suites/reports/import.h"
 
 static const PtOption options[] = {
-    {.name = "base", .kind = PT_OPTION_TEXT, .value_name = "BRANCH", .help = "Count changed files from this branch"},
-    {.name = "changed",
-     .kind = PT_OPTION_LIST,
-     .value_name = "PATH",
-     .help = "A changed file, in place of those that git names"},
+    PT_CHANGED_FILE_OPTIONS,
     {.name = "changes", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "A history's table of build and file"},
     {.name = "separate", .kind = PT_OPTION_FLAG, .help = "Each file or folder is an earlier build of its own"},
     PT_RETENTION_OPTIONS,
@@ -22,21 +18,8 @@ static void warn(const char *message, G_GNUC_UNUSED void *data)
 
 static GPtrArray *find_changes(void *data)
 {
-    PtCall *call = data;
-    const char *const *named = pt_call_list(call, "changed");
-    if (*named) {
-        GPtrArray *paths = g_ptr_array_new();
-        while (*named)
-            g_ptr_array_add(paths, (void *)*named++);
-        return paths;
-    }
-    PtChangeRequest request = {.base = pt_call_text(call, "base")};
-    if (!request.base && pt_call_given(call, "commit"))
-        request.revision = pt_call_text(call, "commit");
-    if (!request.base && !pt_call_context(call)->commit)
-        return NULL;
     g_autoptr(GError) error = NULL;
-    GPtrArray *paths = pt_changed_paths(NULL, &request, &error);
+    GPtrArray *paths = pt_call_changed_files(data, &error);
     if (!paths)
         pt_cli_warn("no changed files are recorded: %s", error->message);
     return paths;

@@ -29,7 +29,7 @@ CREATE TABLE test_parts (
     PRIMARY KEY (project, build_id, digest),
     FOREIGN KEY (project, build_id) REFERENCES test_builds (project, id) ON DELETE CASCADE
 );
-CREATE INDEX test_parts_by_digest ON test_parts (project, digest);
+CREATE INDEX test_parts_by_digest ON test_parts (project, digest, build_id);
 
 -- A cache of the default branch's builds up to the given one. Whoever adds to one of those must delete the row.
 CREATE TABLE test_memories (

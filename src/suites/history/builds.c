@@ -62,6 +62,25 @@ static bool add_build(PtStore *store, const char *project, const char *id, const
            pt_builds_reopen(store, project, id, error);
 }
 
+typedef struct {
+    const char *build_id, *digest;
+    int64_t stored_at, tests;
+    GBytes *troubles, *results;
+} Part;
+
+static bool insert_part(PtStore *store, const char *project, const PtBuild *build, const Part *part, GError **error)
+{
+    size_t size = g_bytes_get_size(part->results) + (part->troubles ? g_bytes_get_size(part->troubles) : 0);
+    return pt_store_execute(store,
+                            "INSERT INTO test_parts (project, build_id, digest, job, run, attempt, stored_at, tests, "
+                            "stored_bytes, troubles, results) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+                            PT_VALUES(PT_TEXT(project), PT_TEXT(part->build_id), PT_TEXT(part->digest),
+                                      PT_TEXT(build->job ? build->job : ""), PT_TEXT(build->run ? build->run : ""),
+                                      PT_INT(build->attempt), PT_INT(part->stored_at), PT_INT(part->tests),
+                                      PT_INT(size), PT_BYTES(part->troubles), PT_BYTES(part->results)),
+                            error);
+}
+
 bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, const char *digest, bool *added,
                    GError **error)
 {
@@ -79,24 +98,33 @@ bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, co
     if (known)
         return pt_transaction_commit(transaction, error);
     g_autoptr(GBytes) troubles = pt_part_encode(build, true);
-    size_t size = g_bytes_get_size(results) + (troubles ? g_bytes_get_size(troubles) : 0);
     return add_build(store, project, id, build, &now, error) &&
-           pt_store_execute(store,
-                            "INSERT INTO test_parts (project, build_id, digest, job, run, attempt, stored_at, tests, "
-                            "stored_bytes, troubles, results) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-                            PT_VALUES(PT_TEXT(project), PT_TEXT(id), PT_TEXT(part),
-                                      PT_TEXT(build->job ? build->job : ""), PT_TEXT(build->run ? build->run : ""),
-                                      PT_INT(build->attempt), PT_INT(now), PT_INT(build->tests->len), PT_INT(size),
-                                      PT_BYTES(troubles), PT_BYTES(results)),
-                            error) &&
+           insert_part(store, project, build, &(Part){id, part, now, build->tests->len, troubles, results}, error) &&
            pt_transaction_commit(transaction, error);
 }
 
-bool pt_builds_has_part(PtStore *store, const char *project, const char *digest, bool *found, GError **error)
+bool pt_builds_name_parts(PtStore *store, const char *project, const PtBuild *build, const GPtrArray *digests,
+                          GError **error)
+{
+    g_autoptr(PtBuild) nothing = pt_build_new();
+    nothing->changed_lines = build->changed_lines;
+    g_autoptr(GBytes) results = pt_part_encode(nothing, false);
+    Part part = {.build_id = build->id, .stored_at = g_get_real_time(), .results = results};
+    for (guint i = 0; i < digests->len; i++) {
+        part.digest = digests->pdata[i];
+        if (!insert_part(store, project, build, &part, error))
+            return false;
+    }
+    return true;
+}
+
+bool pt_builds_has_part(PtStore *store, const char *project, const char *id, const char *digest, bool *found,
+                        GError **error)
 {
     int64_t any = 0;
-    bool read = pt_store_select_int(store, "SELECT 1 FROM test_parts WHERE project = ?1 AND digest = ?2 LIMIT 1",
-                                    PT_VALUES(PT_TEXT(project), PT_TEXT(digest)), &any, error);
+    bool read = pt_store_select_int(
+        store, "SELECT 1 FROM test_parts WHERE project = ?1 AND digest = ?2 AND (?3 = '' OR build_id = ?3) LIMIT 1",
+        PT_VALUES(PT_TEXT(project), PT_TEXT(digest), PT_TEXT(id ? id : "")), &any, error);
     *found = any;
     return read;
 }

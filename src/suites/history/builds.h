@@ -20,8 +20,13 @@ bool pt_builds_reopen(PtStore *store, const char *project, const char *id, GErro
 bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, const char *digest, bool *added,
                    GError **error);
 
-/* Whether any build has a part of that name. */
-bool pt_builds_has_part(PtStore *store, const char *project, const char *digest, bool *found, GError **error);
+/* Whether the build `id`, or for NULL any build, has a part of that name. */
+bool pt_builds_has_part(PtStore *store, const char *project, const char *id, const char *digest, bool *found,
+                        GError **error);
+
+/* Adds an empty part for each of `digests` to a stored build: the names of reports that were stored as one part. */
+bool pt_builds_name_parts(PtStore *store, const char *project, const PtBuild *build, const GPtrArray *digests,
+                          GError **error);
 
 /* A stored build's tests and changed files, with its parts combined. A test that failed and then passed when its job
  * was tried again is flaky; across jobs the worse outcome stands. `job` (may be NULL) leaves out the others' parts. */

@@ -1,4 +1,5 @@
-/* Reports are parsed in parallel, a batch at a time, and each is stored as one part of its build. */
+/* Reports are parsed in parallel, a batch at a time. A large one is stored as one part of its build. Small ones share a
+ * part, since packing each costs more than parsing it, and leave empty parts that name them. */
 #include "suites/reports/import.h"
 
 #include "base/parallel.h"
@@ -9,8 +10,10 @@
 
 #include <glib/gstdio.h>
 
-#define BATCH_FILES 512
+#define BATCH_FILES 4096
 #define BATCH_BYTES ((int64_t)128 << 20)
+#define SHARED_PART_TESTS 2000
+#define SHARED_PART_FILES 100
 #define MAX_PIPED_BYTES ((guint)1 << 30)
 
 typedef struct {
@@ -32,6 +35,7 @@ typedef struct {
     size_t batch_start;
     GPtrArray *redactors; /* one per worker */
     PtBuild *build;       /* describes the build that reports are added to */
+    GPtrArray *waiting;   /* the digests of the reports whose tests it holds, not yet stored */
     size_t build_argument;
     bool is_named_build, has_parts;
     GHashTable *lineages; /* that gained results */
@@ -158,11 +162,36 @@ static void store_table(Import *import, File *file)
     }
 }
 
+static bool store_part(Import *import, GArray *tests, const char *digest, GError **error)
+{
+    PtBuild part = *import->build;
+    part.tests = tests;
+    if (!pt_builds_add(import->store, import->options->context->project, &part, digest, NULL, error))
+        return false;
+    note_added(import, &part);
+    g_ptr_array_set_size(part.changes, 0); /* one part carries them */
+    import->counts->builds += !import->has_parts;
+    import->has_parts = true;
+    return true;
+}
+
+static bool store_waiting(Import *import, GError **error)
+{
+    GPtrArray *digests = import->waiting;
+    if (!digests->len)
+        return true;
+    bool is_shared = digests->len > 1;
+    bool stored = store_part(import, import->build->tests, is_shared ? NULL : digests->pdata[0], error) &&
+                  (!is_shared || pt_builds_name_parts(import->store, import->options->context->project, import->build,
+                                                      digests, error));
+    g_array_set_size(import->build->tests, 0);
+    g_ptr_array_set_size(digests, 0);
+    return stored;
+}
+
 static void begin_build(Import *import, const File *file)
 {
     const PtTestImportOptions *options = import->options;
-    if (import->build && (!options->separate || import->build_argument == file->argument))
-        return;
     pt_build_free(import->build);
     PtBuild *build = import->build = options->separate ? pt_build_new() : pt_build_new_in_context(options->context);
     if (options->separate)
@@ -179,29 +208,26 @@ static void begin_build(Import *import, const File *file)
 }
 
 /* A build without a name takes that of its first new report, and any stored copy of a report counts as the same. */
-static bool add_part(Import *import, const PtReport *report, bool *added, GError **error)
+static bool add_part(Import *import, const PtReport *report, GError **error)
 {
     const char *project = import->options->context->project;
     PtBuild *build = import->build;
-    bool is_stored = false;
-    *added = false;
-    if (!import->is_named_build && !pt_builds_has_part(import->store, project, report->digest, &is_stored, error))
+    bool is_stored = g_ptr_array_find_with_equal_func(import->waiting, report->digest, g_str_equal, NULL);
+    const char *id = import->is_named_build ? build->id : NULL;
+    if (!is_stored && !pt_builds_has_part(import->store, project, id, report->digest, &is_stored, error))
         return false;
+    import->counts->already_stored += is_stored;
     if (is_stored)
         return true;
     if (!build->id)
         build->id = pt_build_keep(build, report->digest);
-    PtBuild part = *build;
-    part.tests = report->build->tests;
-    if (!pt_builds_add(import->store, project, &part, report->digest, added, error))
-        return false;
-    if (*added) {
-        note_added(import, build);
-        g_ptr_array_set_size(build->changes, 0); /* one part carries them */
-        import->counts->builds += !import->has_parts;
-        import->has_parts = true;
-    }
-    return true;
+    GArray *tests = report->build->tests;
+    if (tests->len >= SHARED_PART_TESTS)
+        return store_part(import, tests, report->digest, error);
+    g_array_append_vals(build->tests, tests->data, tests->len);
+    g_ptr_array_add(import->waiting, report->digest);
+    return (build->tests->len < SHARED_PART_TESTS && import->waiting->len < SHARED_PART_FILES) ||
+           store_waiting(import, error);
 }
 
 static bool store_report(Import *import, const File *file, GError **error)
@@ -215,12 +241,12 @@ static bool store_report(Import *import, const File *file, GError **error)
     import->counts->files++;
     if (!report->build->tests->len)
         return true;
-    begin_build(import, file);
-    bool added;
-    if (!add_part(import, report, &added, error))
-        return false;
-    import->counts->already_stored += !added;
-    return true;
+    if (!import->build || (import->options->separate && import->build_argument != file->argument)) {
+        if (!store_waiting(import, error))
+            return false;
+        begin_build(import, file);
+    }
+    return add_part(import, report, error);
 }
 
 static bool store_file(Import *import, File *file, GError **error)
@@ -252,12 +278,13 @@ static bool import_batch(Import *import, GError **error)
     pt_parallel_for(import->redactors->len, count, parse_file, import);
     import->batch_start += count;
     g_autoptr(PtTransaction) transaction = pt_store_begin(import->store, error);
-    for (size_t i = 0; transaction && i < count; i++) {
-        if (!store_file(import, &files[i], error))
-            return false;
+    bool stored = transaction != NULL;
+    for (size_t i = 0; stored && i < count; i++)
+        stored = store_file(import, &files[i], error);
+    stored = stored && store_waiting(import, error) && pt_transaction_commit(transaction, error);
+    for (size_t i = 0; i < count; i++)
         clear_file(&files[i]);
-    }
-    return transaction && pt_transaction_commit(transaction, error);
+    return stored;
 }
 
 bool pt_import_tests(PtStore *store, const char *const *paths, const PtTestImportOptions *options,
@@ -271,7 +298,8 @@ bool pt_import_tests(PtStore *store, const char *const *paths, const PtTestImpor
     g_autoptr(GPtrArray) redactors = g_ptr_array_new_with_free_func((GDestroyNotify)pt_redactor_free);
     g_ptr_array_set_size(redactors, (int)pt_thread_count(options->threads));
     g_autoptr(GHashTable) lineages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Import import = {store, options, counts, files, .redactors = redactors, .lineages = lineages};
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    Import import = {store, options, counts, files, .redactors = redactors, .waiting = waiting, .lineages = lineages};
     bool stored = true;
     while (stored && import.batch_start < files->len)
         stored = import_batch(&import, error);
