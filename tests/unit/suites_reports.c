@@ -17,9 +17,9 @@ static char *describe(const PtReport *report)
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < report->build->tests->len; i++) {
         const PtBuildTest *test = pt_build_test(report->build, i);
-        g_string_append_printf(out, "%s|%s|%c%d|%g|%s\n", test->name, test->file ? test->file : "",
-                               "SPRF"[test->outcome], test -> attempts, test -> seconds,
-                               test -> message ? test -> message : "");
+        char outcome = "SPRF"[test->outcome];
+        g_string_append_printf(out, "%s|%s|%c%d|%g|%s\n", test->name, test->file ? test->file : "", outcome,
+                               test->attempts, test->seconds, test->message ? test->message : "");
     }
     return g_string_free(out, FALSE);
 }
@@ -144,4 +144,11 @@ PT_TEST(tokens_may_span_blocks_and_long_names_stay_distinct)
     g_assert_cmpstr(last->message, ==, "299");
     g_assert_cmpuint(strlen(last->name), <=, PT_TEST_MAX_NAME_BYTES);
     g_assert_cmpstr(last->name, !=, last[-1].name);
+}
+
+PT_TEST(an_unknown_status_is_named)
+{
+    const char *text = "{\"results\":{\"tests\":[{\"name\":\"a\",\"status\":\"odd\"}]}}";
+    g_autoptr(PtReport) report = load(text, strlen(text), NULL);
+    g_assert_cmpstr(report->warnings->pdata[0], ==, "report: the unknown status \"odd\" counts as skipped");
 }

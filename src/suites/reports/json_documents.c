@@ -24,7 +24,7 @@ static const char *const rspec_paths[] = {"full_description", "status", "run_tim
 static const char *const mocha_paths[] = {"fullTitle", "-", "duration", "err.message", "file", "currentRetry", NULL};
 static const char *const jest_paths[] = {"fullName", "status", "duration", "failureMessages", "-", "invocations", NULL};
 
-static PtCase case_of(const PtJsonRecord *record, double seconds_per_unit)
+static PtCase case_of(PtCollector *collector, const PtJsonRecord *record, double seconds_per_unit)
 {
     double retries = pt_json_field_number(record, RETRIES);
     PtCase found = {
@@ -36,7 +36,9 @@ static PtCase case_of(const PtJsonRecord *record, double seconds_per_unit)
         .outcome = PT_RAN_SKIPPED,
         .retries = retries > 0 ? (unsigned)MIN(retries, UINT16_MAX) : 0,
     };
-    pt_ran_parse(pt_json_field(record, STATUS), &found.outcome);
+    const char *status = record->values[STATUS]->str;
+    if (!pt_ran_parse(pt_json_field(record, STATUS), &found.outcome) && *status && !g_str_equal(status, "other"))
+        pt_collector_warn(collector, "the unknown status \"%s\" counts as skipped", status);
     return found;
 }
 
@@ -59,7 +61,7 @@ static bool read_ctrf_results(PtJson *json, PtCollector *collector)
         } else if (pt_json_enter(json, '[')) {
             has_tests = true;
             while (next_record(json, &record)) {
-                PtCase found = case_of(&record, 0.001);
+                PtCase found = case_of(collector, &record, 0.001);
                 if (record.values[SUITE]->len)
                     found.owner = pt_json_field(&record, SUITE);
                 if (found.outcome == PT_RAN_PASSED && pt_json_field_is(&record, FLAKY, "true"))
@@ -75,7 +77,7 @@ static void read_rspec_examples(PtJson *json, PtCollector *collector)
 {
     g_auto(PtJsonRecord) record = pt_json_record(rspec_paths);
     while (next_record(json, &record)) {
-        PtCase found = case_of(&record, 1);
+        PtCase found = case_of(collector, &record, 1);
         /* A shared example's file is where it is written; its id, "FILE[1:2]", has the one that runs it. */
         const char *id = record.values[SUITE]->str, *bracket = strrchr(id, '[');
         if (bracket)
@@ -88,7 +90,7 @@ static void read_mocha_list(PtJson *json, PtCollector *collector, PtRan outcome)
 {
     g_auto(PtJsonRecord) record = pt_json_record(mocha_paths);
     while (next_record(json, &record)) {
-        PtCase found = case_of(&record, 0.001);
+        PtCase found = case_of(collector, &record, 0.001);
         found.outcome = outcome;
         pt_collector_add(collector, &found);
     }
@@ -109,7 +111,7 @@ static void read_jest_file(PtJson *json, PtCollector *collector, PtJsonRecord *r
             pt_json_skip(json);
         else if (pt_json_enter(json, '['))
             while (next_record(json, record)) {
-                PtCase found = case_of(record, 0.001);
+                PtCase found = case_of(collector, record, 0.001);
                 found.retries -= found.retries > 0; /* Jest counts the first attempt too */
                 pt_collector_hold(collector, &found);
             }
