@@ -242,7 +242,8 @@ class Jenkins(Service):
                             {"totalCount": len(build.tests)}], **build.extra}
 
     def project(self, _):
-        return {"fullName": "team/app", "jobs": [{"name": name} for name in sorted(set(map(self.name_of, self.builds)))]}
+        names = sorted(set(map(self.name_of, self.builds)))
+        return {"fullName": "team/app", "jobs": [{"name": name} for name in names]}
 
     def job(self, request, name):
         if span := re.search(r"^allBuilds.*\{(\d+),(\d+)\}$", request.query["tree"]):
@@ -267,8 +268,9 @@ class Jenkins(Service):
                      headers={"X-Text-Size": len(stored), "X-More-Data": "true"})
 
     def report(self, _, __, number):
-        return {"suites": [{"cases": [{"className": "suite", "name": name, "status": "FIXED" if passed else "REGRESSION",
-                                       "duration": 0.5} for name, passed in self.build(number).tests.items()]}]}
+        cases = [{"className": "suite", "name": name, "status": "FIXED" if passed else "REGRESSION", "duration": 0.5}
+                 for name, passed in self.build(number).tests.items()]
+        return {"suites": [{"cases": cases}]}
 
 
 class Zuul(Service):
@@ -278,7 +280,8 @@ class Zuul(Service):
     job_name = "test"
 
     def address(self, build=None):
-        return f"{self.url}/zuul/t/acme/" + (f"build/{build.number:032x}/logs" if build else "builds?project=app&skip=0")
+        page = f"build/{build.number:032x}/logs" if build else "builds?project=app&skip=0"
+        return f"{self.url}/zuul/t/acme/{page}"
 
     def access(self):
         return {"PORTENT_ZUUL_TOKEN": TOKEN, "PORTENT_ZUUL_URL": self.url, "PORTENT_DEFAULT_BRANCH": "trunk2"}

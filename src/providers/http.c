@@ -5,6 +5,7 @@
 #include "providers/http_exchange.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -20,6 +21,8 @@ struct PtHttp {
     PtHttpPool *pool;
     GMutex lock;
     int64_t paused_until, next_turn;
+    bool spares_quota;
+    atomic_bool quota_is_low;
 };
 
 static GUri *parse_address(const char *url)
@@ -119,6 +122,19 @@ static int64_t pause_all(PtHttp *http, double seconds)
     return http->paused_until - now;
 }
 
+void pt_http_spare_quota(PtHttp *http)
+{
+    http->spares_quota = true;
+}
+
+static void note_quota(PtHttp *http, const PtHttpReply *reply)
+{
+    const char *left = g_hash_table_lookup(reply->headers, "x-ratelimit-remaining");
+    const char *limit = g_hash_table_lookup(reply->headers, "x-ratelimit-limit");
+    if (http->spares_quota && left && limit && g_ascii_strtod(left, NULL) < g_ascii_strtod(limit, NULL) / 5)
+        http->quota_is_low = true;
+}
+
 static void keep_pace(PtHttp *http)
 {
     g_mutex_lock(&http->lock);
@@ -159,6 +175,8 @@ static PtHttpReply *send_with_retries(PtHttp *http, PtHttpExchange *exchange, GE
             keep_pace(http);
         g_autoptr(GError) failure = NULL;
         g_autoptr(PtHttpReply) reply = pt_http_exchange(http->pool, exchange, &failure);
+        if (reply)
+            note_quota(http, reply);
         if (!back_off(http, exchange, reply, tries)) {
             if (failure)
                 g_propagate_error(error, g_steal_pointer(&failure));
@@ -200,6 +218,11 @@ PtHttpReply *pt_http_send(PtHttp *http, const PtHttpRequest *request, GError **e
     g_autoptr(GUri) uri = parse_address(request->url);
     if (!uri) {
         pt_error_set(error, PT_ERROR_INPUT, "%s led to something that is not a web address", g_uri_get_host(home));
+        return NULL;
+    }
+    if (http->quota_is_low && same_origin(uri, home)) {
+        pt_error_set(error, PT_ERROR_BUSY, "the rest of the rate limit at %s is left to others; try again in an hour",
+                     g_uri_get_host(home));
         return NULL;
     }
     for (int redirects = 0;; redirects++) {

@@ -42,6 +42,9 @@ PtHttp *pt_http_new(const PtHttpOptions *options, GError **error);
 void pt_http_free(PtHttp *http);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtHttp, pt_http_free)
 
+/* From now on, fails with PT_ERROR_BUSY rather than use the last fifth of an hourly quota that others share. */
+void pt_http_spare_quota(PtHttp *http);
+
 /* Whether both are web addresses with one scheme, host and port. Either may be NULL. */
 bool pt_http_same_origin(const char *first, const char *second);
 

@@ -138,10 +138,43 @@ def test_a_spent_rate_limit_ends_the_import_and_the_next_goes_on(portent, servic
     assert pull(portent, service)["imported"] == 4
 
 
+@only(GitHub)
+def test_the_end_of_the_quota_is_left_to_others(portent, service):
+    service.builds = [Build(1), Build(2), Build(3)]
+
+    def run_low(request):
+        if request.path.endswith("/2/logs"):
+            reply = service.log(request, 2)
+            return Reply(302, headers={**reply.headers, "X-RateLimit-Remaining": 199, "X-RateLimit-Limit": 1000})
+    service.intercept = run_low
+    message = portent.error("logs", "import", service.address(), "--threads", 1)
+    assert "left to others" in message and "2 runs are stored" in message
+
+
+@only(GitLab)
+def test_a_service_that_refuses_every_log_is_not_asked_for_all(portent, service):
+    service.builds = [Build(number) for number in range(1, 60)]
+    service.intercept = lambda request: request.path.endswith("/trace") and Reply(403)
+    assert "check the token" in portent.error("logs", "import", service.address(), "--threads", 1)
+    assert len(service.log_requests()) == 17
+
+
+@only(Jenkins)
+def test_a_plain_jenkins_job_has_the_branch_of_its_checkout(portent, service):
+    checkout = {"lastBuiltRevision": {"SHA1": "a" * 40, "branch": [{"name": "refs/remotes/origin/fix/parser"}]}}
+    review = {"parameters": [{"name": "GERRIT_CHANGE_NUMBER", "value": "77"}]}
+    service.builds = [Build(1, extra={"actions": [checkout]}), Build(2, extra={"actions": [review, checkout]})]
+    service.intercept = lambda request: "fullName" in request.query.get("tree", "") and Reply(body={"fullName": "app"})
+    portent.run("watch", "--", "true", env={"JENKINS_URL": service.url, "JOB_NAME": "app", "BUILD_NUMBER": "3"})
+    service.builds.append(Build(3))
+    assert pull(portent, service, build=service.builds[0])["already_stored"] == 1
+    assert stored(portent, "job", "branch")[:2] == [("app", "fix/parser"), ("app", "pull/77")]
+
+
 @only(GitLab)
 def test_a_log_that_cannot_be_fetched_is_left_for_the_next_import(portent, service):
     service.builds = [Build(1), Build(2)]
-    service.intercept = lambda request: request.path.endswith("/1/trace") and Reply(501)
+    service.intercept = lambda request: request.path.endswith("/1/trace") and Reply(403)
     counts = pull(portent, service, status=1)
     assert (counts["imported"], counts["unreadable"]) == (1, 1)
     service.intercept = lambda request: None

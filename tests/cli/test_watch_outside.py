@@ -4,7 +4,7 @@ import re
 import pytest
 
 from ci_services import FAILING, PASSING, Build, GitHub, GitLab, Jenkins, Storage
-from stand_in import CUT, Reply
+from stand_in import CUT, Reply, StandIn
 from watching import events, outcomes, wait_for
 
 NOTE = "\x1b[8mha:////4ExkZXRhaWxzIG9mIGEgbm90ZQ==\x1b[0m"
@@ -73,6 +73,23 @@ def test_jenkins_loses_and_repeats_no_line(portent, service, logs):
     end = events(portent, "end")[0]
     assert end["line"] == end["causes"][0]["line"] == last.count("\n") + 1
     assert portent.run("logs", "show", "--raw").stdout == last.replace(NOTE, "")
+
+
+@pytest.mark.parametrize("service", [GitLab], indirect=True)
+def test_a_warning_is_sent_and_then_corrected(portent, service):
+    service.builds = [Build(number) for number in range(1, 9)]
+    portent.run("logs", "import", service.address())
+    build = Build(9, None, FAILING)
+    service.builds.append(build)
+    with StandIn() as hook, portent.popen("watch", "--poll", "0.02s", "--notify", "webhook", service.address(build),
+                                          env={"PORTENT_WEBHOOK": hook.url}) as watcher:
+        try:
+            wait_for(lambda: hook.requests)
+        finally:
+            build.outcome = "pass"
+        assert watcher.wait() == 0
+        wait_for(lambda: len(hook.requests) == 2)
+    assert [request.json["state"] for request in hook.requests] == ["warning", "passed"]
 
 
 def test_faults_do_not_end_the_watch(portent, service):

@@ -26,14 +26,14 @@ void pt_ci_import_note(PtCiImport *import, GError *failure, bool *unsettled)
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
     bool gone = g_error_matches(failure, PT_ERROR, PT_ERROR_NOT_FOUND);
     import->counts->without_log += gone;
-    import->faults_in_a_row = failure && !gone ? import->faults_in_a_row + 1 : 0;
-    if (import->faults_in_a_row) {
+    if (!failure || gone) {
+        import->faults_in_a_row = 0;
+    } else {
         *unsettled = true;
-        if (!import->halt &&
-            (import->faults_in_a_row > MOST_FAULTS_IN_A_ROW || g_error_matches(failure, PT_ERROR, PT_ERROR_BUSY) ||
-             g_error_matches(failure, PT_ERROR, PT_ERROR_DENIED)))
+        /* One refusal halts nothing: GitLab keeps single logs from some members. */
+        if (!import->halt && (++import->faults_in_a_row > MOST_FAULTS_IN_A_ROW || failure->code == PT_ERROR_BUSY)) {
             import->halt = g_steal_pointer(&failure);
-        if (!import->halt) {
+        } else if (!import->halt) {
             import->counts->runs.unreadable++;
             import->options->on_unreadable(failure->message, import->options->data);
         }

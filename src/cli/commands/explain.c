@@ -95,8 +95,9 @@ static bool run(PtCall *call, GError **error)
         pt_cli_warn("explaining without history: %s", unreadable->message);
     else if (!store)
         return false;
-    g_autoptr(PtRemoteRun) remote = NULL;
-    if (pt_ci_is_address(request.path) && !(remote = fetch(call, store, &request, error)))
+    bool is_remote = pt_ci_is_address(request.path);
+    g_autoptr(PtRemoteRun) remote = is_remote ? fetch(call, store, &request, error) : NULL;
+    if (is_remote && !remote)
         return false;
     G_GNUC_UNUSED g_autoptr(GBytes) log = request.log;
     g_autoptr(PtExplanation) explanation = pt_explain(store, &request, error);

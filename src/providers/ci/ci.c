@@ -107,6 +107,7 @@ GPtrArray *pt_ci_list(PtCi *ci, int64_t limit, GError **error)
 {
     size_t most = limit < 0 ? (size_t)ci->service->default_limit : limit ? (size_t)MIN(limit, G_MAXINT) : G_MAXINT;
     g_autoptr(GPtrArray) listed = pt_ci_runs_new();
+    pt_http_spare_quota(ci->http);
     if (!ci->service->list(ci, most, listed, error))
         return NULL;
     GPtrArray *entries = put_in_order(listed);

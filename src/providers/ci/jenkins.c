@@ -210,7 +210,11 @@ static GBytes *read_on(PtCi *ci, const PtCiRun *run, PtCiCursor *cursor, GError 
 {
     g_autofree char *url =
         g_strdup_printf("%s%s/logText/progressiveText?start=%" G_GINT64_FORMAT, ci->root, run->key, cursor->offset);
-    g_autoptr(PtHttpReply) reply = pt_ci_request(ci, &(PtHttpRequest){.url = url}, error);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(PtHttpReply) reply = pt_ci_request(ci, &(PtHttpRequest){.url = url}, &failure);
+    cursor->reads_whole = g_error_matches(failure, PT_ERROR, PT_ERROR_LIMIT);
+    if (!reply && !cursor->reads_whole)
+        g_propagate_error(error, g_steal_pointer(&failure));
     if (!reply)
         return NULL;
     const char *size = g_hash_table_lookup(reply->headers, "x-text-size");
@@ -218,7 +222,7 @@ static GBytes *read_on(PtCi *ci, const PtCiRun *run, PtCiCursor *cursor, GError 
     size_t lines = 0;
     for (size_t i = 0; i < reply->body->len; i++)
         lines += reply->body->str[i] == '\n';
-    cursor->reads_whole = next < cursor->offset || lines == MOST_LINES_A_REPLY;
+    cursor->reads_whole = next < cursor->offset || lines >= MOST_LINES_A_REPLY;
     cursor->offset = next;
     return cursor->reads_whole ? NULL : g_bytes_new(reply->body->str, reply->body->len);
 }
