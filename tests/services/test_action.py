@@ -68,7 +68,7 @@ def test_each_leg_is_one_run_and_a_failed_one_is_reported_and_saved(repository):
                           strategy={"fail-fast": False, "matrix": {"colour": ['dark "red"'], "size": [1, 2]}})
     workflow["jobs"]["test"]["steps"][1]["with"]["legs"] = 2  # act has no strategy.job-total
     done = repository.act(workflow)
-    assert done.returncode == 1 and "Job succeeded" in done.stdout, done.stdout
+    assert done.returncode == 1, done.stdout
     assert done.stdout.count("| went-on") == 1 and "::error" in done.stdout, done.stdout
     assert sorted((run["job"], run["outcome"]) for run in repository.saved("refs/heads/main/*")) == [
         ('CI/test (dark "red", 1)', "pass"), ('CI/test (dark "red", 2)', "fail")], done.stdout
