@@ -16,16 +16,14 @@ static const float FADE = 0.995F;
 /* The quadratic form of a sure prediction would otherwise be flat, and send the weights far away. */
 static const float MIN_CURVATURE = 0.05F;
 
-static void score_rows(const PtBuildSample *sample, const PtWeights *weights, float *scores)
+void pt_sample_score(const PtBuildSample *sample, const PtWeights *weights, float *scores)
 {
     for (uint32_t row = 0; row < sample->count; row++)
         scores[row] = pt_weights_score(weights, sample->features[row], FEATURES);
 }
 
-double pt_sample_apfdc(const PtBuildSample *sample, const PtWeights *weights)
+double pt_sample_apfdc(const PtBuildSample *sample, const float *scores)
 {
-    float scores[PT_SAMPLE_ROWS];
-    score_rows(sample, weights, scores);
     double ahead = 0;
     for (uint32_t i = 0; i < sample->count; i++)
         for (uint32_t j = 0; j < sample->count && sample->failure[i] > 0; j++)
@@ -53,7 +51,7 @@ static void fade(PtLessons *lessons, unsigned count)
 void pt_lessons_add_order(PtLessons *lessons, const PtBuildSample *sample, const PtWeights *around)
 {
     float scores[PT_SAMPLE_ROWS];
-    score_rows(sample, around, scores);
+    pt_sample_score(sample, around, scores);
     fade(lessons, FEATURES);
     /* Summing each row's differences first takes one outer product per row, not one per pair. */
     float differences[PT_SAMPLE_ROWS][FEATURES] = {0};

@@ -26,8 +26,9 @@ typedef struct {
     float features[PT_SAMPLE_ROWS][PT_TEST_FEATURE_COUNT];
 } PtBuildSample;
 
-/* The APFDc that these weights would have reached. */
-double pt_sample_apfdc(const PtBuildSample *sample, const PtWeights *weights);
+void pt_sample_score(const PtBuildSample *sample, const PtWeights *weights, float *scores);
+/* The APFDc that the order of these scores would have reached. */
+double pt_sample_apfdc(const PtBuildSample *sample, const float *scores);
 
 /* Both fade the older lessons, and take the new one near the weights `around`. */
 void pt_lessons_add_order(PtLessons *lessons, const PtBuildSample *sample, const PtWeights *around);

@@ -1,8 +1,8 @@
 #include "suites/order/ranker.h"
 
-#include "learn/learner.h"
 #include "learn/metrics.h"
 #include "learn/sort.h"
+#include "suites/order/transfer_trees.h"
 
 enum {
     REPLAY_STEP = 8, /* failing builds between two picks */
@@ -20,6 +20,7 @@ const char *pt_order_method_name(PtOrderMethod method)
 static void free_source(gpointer data)
 {
     g_free(((PtOrderSource *)data)->name);
+    pt_dataset_free(((PtOrderSource *)data)->rows);
     g_free(data);
 }
 
@@ -43,6 +44,7 @@ void pt_ranker_free(PtRanker *ranker)
     if (!ranker)
         return;
     g_ptr_array_unref(ranker->sources);
+    pt_classifier_free(ranker->trees);
     g_free(ranker);
 }
 
@@ -54,6 +56,8 @@ void pt_ranker_add_source(PtRanker *ranker, const char *name, const PtSuiteMemor
     added->kept = source->past.order.builds > 0;
     pt_lessons_merge(&added->lessons, &source->past.order,
                      SOURCE_BUILDS / MAX(source->past.order.builds, SOURCE_BUILDS));
+    added->rows = pt_dataset_new_dense(PT_TEST_FEATURE_COUNT);
+    pt_transfer_rows_add(added->rows, source->samples, 0, source->samples->len);
     g_ptr_array_add(ranker->sources, added);
 }
 
@@ -79,15 +83,39 @@ static PtWeights fit(const PtRanker *ranker, PtOrderMethod method, const PtLesso
     return adapt(&all, &ranker->model.order);
 }
 
+/* From the kept sources and the project's first `samples`; NULL if no source is kept. */
+static PtClassifier *fit_trees(const PtRanker *ranker, const PtSuiteMemory *memory, unsigned samples)
+{
+    g_autoptr(PtDataset) sources = pt_dataset_new_dense(PT_TEST_FEATURE_COUNT);
+    for (guint i = 0; i < ranker->sources->len; i++) {
+        const PtOrderSource *source = ranker->sources->pdata[i];
+        if (source->kept)
+            pt_dataset_append(sources, source->rows);
+    }
+    g_autoptr(PtDataset) own = pt_dataset_new_dense(PT_TEST_FEATURE_COUNT);
+    pt_transfer_rows_add(own, memory->samples, 0, samples);
+    return sources->n_rows ? pt_transfer_trees_fit(sources, own) : NULL;
+}
+
 /* Scores each recent failing build by weights from the checkpoint before it, and returns the mean. */
-static double replay(const PtRanker *ranker, PtOrderMethod method, const PtSuiteMemory *memory, double *scores)
+static double replay(const PtRanker *ranker, PtOrderMethod method, const PtSuiteMemory *memory, bool with_trees,
+                     double *scores)
 {
     PtWeights weights = {0};
+    g_autoptr(PtClassifier) trees = NULL;
     double sum = 0;
     for (unsigned i = 0; i < ranker->replayed; i++) {
-        if (i % PT_REPLAY_STRIDE == 0)
+        if (i % PT_REPLAY_STRIDE == 0) {
             weights = fit(ranker, method, &memory->past.checkpoints[i / PT_REPLAY_STRIDE]);
-        scores[i] = pt_sample_apfdc(memory->samples->pdata[i], &weights);
+            pt_classifier_free(trees);
+            trees = with_trees ? fit_trees(ranker, memory, i) : NULL;
+        }
+        const PtBuildSample *sample = memory->samples->pdata[i];
+        float priorities[PT_SAMPLE_ROWS];
+        pt_sample_score(sample, &weights, priorities);
+        if (trees)
+            pt_transfer_trees_blend(trees, (const float *)sample->features, sample->time, sample->count, priorities);
+        scores[i] = pt_sample_apfdc(sample, priorities);
         sum += scores[i];
     }
     return sum / ranker->replayed;
@@ -105,15 +133,28 @@ static void rank_sources(PtRanker *ranker, const PtSuiteMemory *memory)
     double scores[MAX_REPLAYED];
     for (guint i = 0; i < ranker->sources->len; i++)
         sources[i]->kept = false;
-    double without = replay(ranker, PT_METHOD_TRANSFERRED, memory, scores);
+    double without = replay(ranker, PT_METHOD_TRANSFERRED, memory, false, scores);
     for (guint i = 0; i < ranker->sources->len; i++) {
         sources[i]->kept = true;
-        sources[i]->gain = replay(ranker, PT_METHOD_TRANSFERRED, memory, scores) - without;
+        sources[i]->gain = replay(ranker, PT_METHOD_TRANSFERRED, memory, false, scores) - without;
         sources[i]->kept = false;
     }
     for (guint i = 0; i < ranker->sources->len; i++)
         sources[i]->kept = sources[i]->gain >= 0 && sources[i]->lessons.builds > 0;
     g_ptr_array_sort(ranker->sources, by_gain);
+}
+
+/* Keeps the trees if they raise the transferred method's `scores`. */
+static void try_trees(PtRanker *ranker, const PtSuiteMemory *memory, double *scores)
+{
+    double blended[MAX_REPLAYED];
+    double mean = replay(ranker, PT_METHOD_TRANSFERRED, memory, true, blended);
+    g_clear_pointer(&ranker->trees, pt_classifier_free);
+    if (mean <= ranker->scores[PT_METHOD_TRANSFERRED])
+        return;
+    ranker->trees = fit_trees(ranker, memory, ranker->replayed);
+    ranker->scores[PT_METHOD_TRANSFERRED] = mean;
+    memcpy(scores, blended, ranker->replayed * sizeof *scores);
 }
 
 /* A few dozen builds are a noisy judge, so another method must beat the transferred one beyond chance. */
@@ -123,7 +164,9 @@ static PtOrderMethod pick(PtRanker *ranker, const PtSuiteMemory *memory)
         rank_sources(ranker, memory);
     double scores[PT_METHOD_COUNT][MAX_REPLAYED];
     for (PtOrderMethod method = 0; method < PT_METHOD_COUNT; method++)
-        ranker->scores[method] = replay(ranker, method, memory, scores[method]);
+        ranker->scores[method] = replay(ranker, method, memory, false, scores[method]);
+    if (ranker->sources->len)
+        try_trees(ranker, memory, scores[PT_METHOD_TRANSFERRED]);
     PtOrderMethod best = PT_METHOD_TRANSFERRED;
     for (PtOrderMethod method = 0; method < PT_METHOD_TRANSFERRED; method++)
         if (ranker->scores[method] > ranker->scores[best] &&
@@ -152,11 +195,17 @@ void pt_ranker_shares(PtRanker *ranker, const PtSuiteMemory *memory, const PtSla
 {
     if (ranker->fitted_at != memory->past.failing_builds + 1)
         refit(ranker, memory);
+    for (size_t i = 0; i < slate->count; i++)
+        shares[i] = pt_weights_score(&ranker->weights, slate->features[i], PT_TEST_FEATURE_COUNT);
+    if (ranker->trees && ranker->method == PT_METHOD_TRANSFERRED) {
+        g_autofree float *times = g_new(float, slate->count);
+        for (size_t i = 0; i < slate->count; i++)
+            times[i] = slate->rows[i].seconds;
+        pt_transfer_trees_blend(ranker->trees, (const float *)slate->features, times, slate->count, shares);
+    }
     float top = -INFINITY;
     for (size_t i = 0; i < slate->count; i++) {
-        /* From failures per second to failures. */
-        shares[i] = pt_weights_score(&ranker->weights, slate->features[i], PT_TEST_FEATURE_COUNT) -
-                    slate->features[i][PT_TEST_SPEED];
+        shares[i] -= slate->features[i][PT_TEST_SPEED]; /* from failures per second to failures */
         top = MAX(top, shares[i]);
     }
     double sum = 0;

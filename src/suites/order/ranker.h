@@ -1,6 +1,7 @@
 /* Picks the model that suits a project, by replaying its recent failing builds, and ranks tests with it. */
 #pragma once
 
+#include "learn/learner.h"
 #include "suites/order/model.h"
 #include "suites/order/slate.h"
 
@@ -18,7 +19,8 @@ const char *pt_order_method_name(PtOrderMethod method);
 typedef struct {
     char *name;
     PtLessons lessons;
-    double gain; /* in APFDc over the replayed builds; NAN until there are enough */
+    PtDataset *rows; /* of its latest failing builds */
+    double gain;     /* in APFDc over the replayed builds; NAN until there are enough */
     bool kept;
 } PtOrderSource;
 
@@ -31,7 +33,8 @@ typedef struct {
     unsigned replayed;              /* failing builds */
     double scores[PT_METHOD_COUNT]; /* APFDc over those, or NAN */
     PtWeights weights;
-    uint32_t fitted_at; /* 1 + the failing builds that `weights` follow */
+    PtClassifier *trees; /* TransBoost's, from the kept sources; NULL unless they helped in the replay */
+    uint32_t fitted_at;  /* 1 + the failing builds that `weights` follow */
 } PtRanker;
 
 /* `method` is a method's name, or anything else to pick one. It serves one memory, which may go on learning. */

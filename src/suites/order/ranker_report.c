@@ -15,8 +15,10 @@ void pt_ranker_report_methods(const PtRanker *ranker, PtOutput *out)
 
 void pt_ranker_report_sources(const PtRanker *ranker, PtOutput *out)
 {
-    if (ranker->sources->len)
-        pt_output_table(out, "sources", PT_NAMES("source", "apfdc_gain", "kept"));
+    if (ranker->sources->len == 0)
+        return;
+    pt_output_bool(pt_output_field(out, "transboost"), ranker->trees && ranker->method == PT_METHOD_TRANSFERRED);
+    pt_output_table(out, "sources", PT_NAMES("source", "apfdc_gain", "kept"));
     for (guint i = 0; i < ranker->sources->len; i++) {
         const PtOrderSource *source = ranker->sources->pdata[i];
         pt_output_text(out, source->name);
