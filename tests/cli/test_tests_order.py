@@ -81,7 +81,7 @@ def test_parts_of_a_saved_plan_fit_whatever_the_store_holds(shop):
 
 
 def test_a_stale_plan_is_refused_or_follows_the_listing(shop):
-    order(shop, "--budget=1s", "--save-plan=plan.json", "--commit=aaaa", "--changed=README")
+    order(shop, "--budget=2s", "--save-plan=plan.json", "--commit=aaaa", "--changed=README")
     assert "make a new plan" in shop.error("tests", "order", "--plan=plan.json", "--commit=bbbb")
     assert chosen(shop, "--plan=plan.json", names=[BROKEN, NAMES[0], "fresh"]) == ["fresh", BROKEN]
     assert len(chosen(shop, "--plan=plan.json", "--commit=bbbb")) == len(NAMES)
