@@ -70,13 +70,13 @@ def test_a_project_unlike_the_heuristic_is_learned(portent, tmp_path):
 
 
 def test_sources_are_ranked_and_harmful_ones_dropped(portent, tmp_path):
-    portent.run("tests", "import", write(tmp_path / "own.csv", turns(24)))
-    portent.run("tests", "import", write(tmp_path / "like.csv", turns(90)), "--project", "like")
-    write(tmp_path / "unlike.csv", [{"ant"}] * 45 + streaks(45, 4))
+    portent.run("tests", "import", write(tmp_path / "own.csv", streaks(30, 7)))
+    portent.run("tests", "import", write(tmp_path / "like.csv", streaks(90, 4)), "--project", "like")
+    write(tmp_path / "unlike.csv", turns(90))
     result = portent.json("tests", "order", "--source", "unlike.csv", "--source", "project:like")
     kept = [(row["source"], row["kept"]) for row in result["sources"]]
     assert kept == [("project:like", True), ("unlike.csv", False)]
-    assert result["method"] == "transferred" and result["tests"][0]["test"] == NAMES[0]
+    assert result["method"] == "transferred" and {result["tests"][0]["test"]} == streaks(30, 7)[-1]
     assert len(result["methods"]) == 4
 
 

@@ -6,9 +6,9 @@
  * retrained model. */
 #define PT_TEST_FEATURES(X)                                                                                            \
     X(RECENCY, "recency", 0.5F)                                                                                        \
-    X(SPEED, "speed", 0.6F)                                                                                            \
+    X(SPEED, "speed", 0.4F)                                                                                            \
     X(NEVER_FAILED, "never_failed", 0)                                                                                 \
-    X(NEW, "new", 0)                                                                                                   \
+    X(NEW, "new", 1.5F)                                                                                                \
     X(FEW_RUNS, "few_runs", 0)                                                                                         \
     X(CLEAN_RUNS, "clean_runs", 0)                                                                                     \
     X(FAILING, "failing", 0)                                                                                           \

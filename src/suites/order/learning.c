@@ -178,7 +178,7 @@ static float moved(float mean, float value, float step)
 
 static float moved_seconds(float mean, float seconds)
 {
-    return mean > 0 ? moved(mean, seconds, 0.3F) : seconds;
+    return mean > 0 ? moved(mean, seconds, 0.2F) : seconds;
 }
 
 static void record_duration(PtTestRecord *record, float seconds, bool failed)

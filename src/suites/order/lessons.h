@@ -40,5 +40,5 @@ void pt_lessons_merge(PtLessons *lessons, const PtLessons *other, float scale);
 PtWeights pt_lessons_solve(const PtLessons *lessons, unsigned count, const PtWeights *prior, float stiffness);
 
 /* How firmly a project holds on to the weights that it starts from. */
-#define PT_ORDER_STIFFNESS 30.0F
+#define PT_ORDER_STIFFNESS 60.0F
 #define PT_FORECAST_STIFFNESS 5.0F

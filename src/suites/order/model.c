@@ -5,7 +5,7 @@
 
 static const char KIND[] = "tests";
 /* Projects differ, so what they have in common moves the weights only so far. */
-static const float SHARED_ORDER_STIFFNESS = 1000;
+static const float SHARED_ORDER_STIFFNESS = 100;
 static const float SHARED_FORECAST_STIFFNESS = 20;
 static const float MAX_WEIGHT = 100;
 
