@@ -28,7 +28,8 @@ static GPtrArray *find_changes(void *data)
 static bool report(PtCall *call, const PtTestImportCounts *counts, GError **error)
 {
     if (!counts->files)
-        return pt_fail(error, PT_ERROR_INPUT, "found no test report to import");
+        return pt_fail(error, PT_ERROR_INPUT, "%s",
+                       counts->unreadable ? "nothing was imported" : "found no test report to import");
     if (!counts->results.tests)
         pt_cli_warn("the reports hold no tests; did any run?");
     pt_call_set_status(call, counts->unreadable > 0);

@@ -119,18 +119,15 @@ static void note_message(Reader *reader, PtSlice text)
 static void read_detail(Reader *reader, PtSlice line, size_t indent)
 {
     bool is_key = indent == reader->detail_indent, continues = reader->in_message;
-    reader->in_message = false;
-    if (is_key && pt_slice_equals(line, "..."))
-        reader->in_details = false;
-    else if (!reader->takes_details)
+    reader->in_details = !is_key || !pt_slice_equals(line, "...");
+    if (!reader->takes_details)
         return;
-    else if (continues && !is_key)
-        note_message(reader, line);
-    else if (is_key && pt_slice_take(&line, "duration_ms: "))
-        pt_collector_held(reader->collector, reader->collector->held->len - 1)->seconds =
-            pt_report_seconds(line) / 1000;
-    else if (is_key && (pt_slice_take(&line, "message: ") || pt_slice_take(&line, "error: ")) &&
-             !(reader->in_message = pt_is_one_of(pt_slice_peek(line, 0), "|>")))
+    PtCase *found = pt_collector_held(reader->collector, reader->collector->held->len - 1);
+    if (is_key && pt_slice_take(&line, "duration_ms: "))
+        found->seconds = pt_report_seconds(line) / 1000;
+    bool starts = is_key && (pt_slice_take(&line, "message: ") || pt_slice_take(&line, "error: "));
+    reader->in_message = starts && pt_is_one_of(pt_slice_peek(line, 0), "|>");
+    if ((starts && !reader->in_message) || (continues && !is_key))
         note_message(reader, line);
 }
 
