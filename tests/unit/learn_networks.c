@@ -3,6 +3,7 @@
 #include "harness.h"
 #include "learn/networks/head.h"
 #include "learn/networks/kernels.h"
+#include "learn/networks/panels.h"
 #include "learn/networks/rows.h"
 #include "learn/networks/sequence.h"
 
@@ -55,6 +56,7 @@ static Fixture *fixture_new(const Case *test)
     fixture->network = pt_network_new(test->encoder, test->shape, NULL);
     for (size_t i = 0; i < fixture->network->n_weights; i++)
         fixture->network->weights[i] = (float)(0.7 * sin(0.37 * (double)(i * i) + 1));
+    pt_panels_round(fixture->network->weights, fixture->network->n_weights);
     fixture->pass = pt_pass_new(fixture->network);
     pt_gradient_init(&fixture->gradient, fixture->network);
     for (uint32_t e = 0; e < EXAMPLES; e++)
@@ -186,6 +188,18 @@ PT_TEST(products_are_right_at_every_tile_size)
             expected += in[i / OUT * IN + k] * weights[k * OUT + i % OUT];
         g_assert_cmpfloat(out[i], ==, expected);
     }
+
+    float transposed[OUT * IN], *panels = pt_floats_new(pt_panels_size(IN, OUT));
+    pt_floats_transpose(transposed, weights, IN, OUT);
+    pt_panels_pack(panels, transposed, IN, OUT);
+    for (int row = 0; row < ROWS; row++) {
+        float sums[OUT];
+        for (int i = 0; i < OUT; i++)
+            sums[i] = (float)(row * OUT + i);
+        pt_panels_add_product(sums, in + row * IN, IN, panels, OUT, row % 2);
+        g_assert_cmpmem(sums, sizeof sums, out + row * OUT, sizeof sums);
+    }
+    g_aligned_free(panels);
 }
 
 PT_TEST(squashing_is_right_to_six_digits)

@@ -51,25 +51,26 @@ static void reset(const PtNetwork *network, float *state)
     }
 }
 
-/* Moves `lanes` filters of one width a token on. A filter's taps lie `stride` apart. */
-PT_INLINE void slide(float *restrict sums, const float *restrict terms, const float *restrict biases,
-                     float *restrict maxima, size_t taps, size_t stride, size_t lanes)
+PT_INLINE void add(float *restrict sums, const float *restrict earlier, const float *restrict terms, size_t count)
 {
-    float *sum = sums + (taps - 1) * stride;
-    const float *term = terms + (taps - 1) * stride, *earlier = taps > 1 ? sum - stride : biases;
-#pragma GCC ivdep
-    for (size_t i = 0; i < lanes; i++) {
-        sum[i] = earlier[i] + term[i];
-        maxima[i] = sum[i] > maxima[i] ? sum[i] : maxima[i];
-    }
-    while (sum != sums) {
-        sum -= stride;
-        term -= stride;
-        earlier = sum != sums ? sum - stride : biases;
-#pragma GCC ivdep
-        for (size_t i = 0; i < lanes; i++)
-            sum[i] = earlier[i] + term[i];
-    }
+    for (size_t i = 0; i < count; i++)
+        sums[i] = earlier[i] + terms[i];
+}
+
+PT_INLINE void pool(float *restrict maxima, const float *restrict sums, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        maxima[i] = sums[i] > maxima[i] ? sums[i] : maxima[i];
+}
+
+/* Moves `lanes` filters of one width a token on. A filter's taps lie `stride` apart. */
+PT_INLINE void slide(float *sums, const float *terms, const float *biases, float *maxima, size_t taps, size_t stride,
+                     size_t lanes)
+{
+    for (size_t at = (taps - 1) * stride; at > 0; at -= stride)
+        add(sums + at, sums + at - stride, terms + at, lanes);
+    add(sums, biases, terms, lanes);
+    pool(maxima, sums + (taps - 1) * stride, lanes);
 }
 
 PT_VECTORIZED static void step(const PtNetwork *network, float *state, const float *projected,

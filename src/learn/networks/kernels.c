@@ -1,12 +1,10 @@
 #include "learn/networks/kernels.h"
 
-#include "base/parallel.h"
-
 /* A tile is four strips, either below or beside each other. That fills eight of the widest registers, which hides the
  * latency of a multiply-add. */
 enum {
     STRIPS = 4,
-    LANES = PT_PANEL / STRIPS,
+    LANES = 32,
 };
 
 typedef struct {
@@ -54,21 +52,6 @@ PT_VECTORIZED void pt_floats_add_product(float *out, const float *in, size_t n_r
         Product product = {out + row * n_out, in + row * n_in, weights, n_in, n_out};
         size_t column = add_tiles(product, 0, STRIPS, true, LANES);
         add_tiles(product, add_tiles(product, column, 1, true, LANES), 1, true, 1);
-    }
-}
-
-void pt_panels_pack(float *panels, const float *weights, size_t n_in, size_t n_out)
-{
-    for (size_t first = 0; first < n_out; first += PT_PANEL)
-        pt_floats_transpose(panels + first * n_in, weights + first * n_in, MIN(PT_PANEL, n_out - first), n_in);
-}
-
-void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out, bool reversed)
-{
-    size_t count = pt_block_count(n_out, PT_PANEL);
-    for (size_t i = 0; i < count; i++) {
-        size_t first = (reversed ? count - 1 - i : i) * PT_PANEL;
-        pt_floats_add_product(out + first, in, 1, n_in, panels + first * n_in, MIN(PT_PANEL, n_out - first));
     }
 }
 

@@ -8,17 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    PT_PANEL = 128
-};
-
 /* out (n_rows x n_out) += in (n_rows x n_in) x weights (n_in x n_out). A row's result never depends on the others. */
 void pt_floats_add_product(float *out, const float *in, size_t n_rows, size_t n_in, const float *weights, size_t n_out);
-
-/* The same for one row, from weights (n_out x n_in) that were packed to be read straight through, PT_PANEL outputs at a
- * time. Reversing every other call starts it on the panels that are still in the cache, and changes no result. */
-void pt_panels_pack(float *panels, const float *weights, size_t n_in, size_t n_out);
-void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out, bool reversed);
 
 void pt_floats_transpose(float *out, const float *in, size_t n_rows, size_t n_columns);
 

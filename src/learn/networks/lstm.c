@@ -5,6 +5,7 @@
  * distinct token once. A pass orders its sequences longest first and packs them step by step, so nothing is padded:
  * the rows of a step are those of the sequences that are still going. */
 #include "learn/networks/kernels.h"
+#include "learn/networks/panels.h"
 #include "learn/networks/pass.h"
 
 enum {
@@ -235,8 +236,8 @@ static void backward(PtPass *pass, void *kept, float *gradients)
     }
 }
 
-/* A stream's state: each layer's outputs and cells, from the top down; room for two sets of gates; then the weights,
- * with each matrix in panels. */
+/* A stream's state: each layer's outputs and cells, from the top down; room for two sets of gates; then in panels
+ * the matrices that take a layer's outputs, in the order of use. */
 static size_t count_memory(const PtShape *shape)
 {
     return (size_t)2 * shape->depth * shape->units;
@@ -249,19 +250,20 @@ static size_t count_changing(const PtShape *shape)
 
 static size_t count_state(const PtShape *shape)
 {
-    return count_changing(shape) + count_weights(shape);
+    return count_changing(shape) + (2 * shape->depth - 1) * pt_panels_size(shape->units, count_gates(shape));
 }
 
 static void open_stream(const PtNetwork *network, float *state)
 {
     const PtShape *shape = &network->shape;
     const float *weights = network->weights + network->encoder_start;
-    float *copy = state + count_changing(shape);
-    for (size_t index = 0; index < shape->depth; index++) {
+    size_t n_gates = count_gates(shape), size = pt_panels_size(shape->units, n_gates);
+    float *panels = state + count_changing(shape);
+    for (size_t index = 0; index < shape->depth; index++, panels += 2 * size) {
         Layer layer = layer_of(shape, index);
-        pt_panels_pack(copy + layer.input, weights + layer.input, layer.n_in, count_gates(shape));
-        pt_panels_pack(copy + layer.recurrent, weights + layer.recurrent, shape->units, count_gates(shape));
-        pt_floats_repeat(copy + layer.biases, weights + layer.biases, 1, count_gates(shape));
+        if (index > 0)
+            pt_panels_pack(panels - size, weights + layer.input, shape->units, n_gates);
+        pt_panels_pack(panels, weights + layer.recurrent, shape->units, n_gates);
     }
 }
 
@@ -274,17 +276,18 @@ static void step(const PtNetwork *network, float *state, const float *projected,
 {
     const PtShape *shape = &network->shape;
     size_t units = shape->units, n_gates = count_gates(shape);
-    const float *weights = state + count_changing(shape);
+    size_t size = pt_panels_size(units, n_gates);
+    const float *weights = network->weights + network->encoder_start, *panels = state + count_changing(shape);
     float *gates = state + count_memory(shape), *from_below = gates + n_gates;
     for (size_t index = 0; index < shape->depth; index++) {
-        Layer layer = layer_of(shape, index);
+        const float *recurrent = panels + 2 * index * size;
         float *outputs = state + (shape->depth - 1 - index) * 2 * units;
         if (index > 0) {
             projected = memset(from_below, 0, n_gates * sizeof *from_below);
-            pt_panels_add_product(from_below, outputs + 2 * units, units, weights + layer.input, n_gates, false);
+            pt_panels_add_product(from_below, outputs + 2 * units, units, recurrent - size, n_gates, false);
         }
-        pt_floats_repeat(gates, weights + layer.biases, 1, n_gates);
-        pt_panels_add_product(gates, outputs, units, weights + layer.recurrent, n_gates, position % 2);
+        pt_floats_repeat(gates, weights + layer_of(shape, index).biases, 1, n_gates);
+        pt_panels_add_product(gates, outputs, units, recurrent, n_gates, position % 2);
         cell_forward(gates, projected, outputs + units, outputs, units);
     }
 }

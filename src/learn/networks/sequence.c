@@ -1,5 +1,6 @@
 #include "learn/networks/sequence.h"
 
+#include "learn/networks/panels.h"
 #include "learn/networks/trainer.h"
 
 /* Training may project every token at once; this many numbers are 1 GB. */
@@ -71,8 +72,10 @@ PtSequenceModel *pt_sequence_fit(const PtSequenceLearner *learner, uint32_t voca
         return NULL;
     }
     PtNetwork *network = pt_network_train(learner->encoder, shape, examples, held_out, &params, options, error);
-    if (network)
-        pt_fit_report(options, 1);
+    if (!network)
+        return NULL;
+    pt_panels_round(network->weights + network->encoder_start, network->head_start - network->encoder_start);
+    pt_fit_report(options, 1);
     return network;
 }
 

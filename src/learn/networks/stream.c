@@ -1,8 +1,10 @@
 /* Both encoders start by multiplying a token's embedding by one matrix. Logs repeat their tokens, so a stream keeps
  * those products, each in the slot that the token's low bits name. */
 #include "learn/networks/head.h"
-#include "learn/networks/kernels.h"
+#include "learn/networks/panels.h"
 #include "learn/networks/sequence.h"
+
+#include <string.h>
 
 enum {
     CACHED_FLOATS = 1 << 21
@@ -26,7 +28,7 @@ PtSequenceStream *pt_sequence_stream_new(const PtSequenceModel *model)
     stream->network = model;
     stream->state = pt_floats_new(model->encoder->count_state(shape));
     stream->n_projected = model->encoder->count_projected(shape);
-    stream->projector = pt_floats_new(shape->width * stream->n_projected);
+    stream->projector = pt_floats_new(pt_panels_size(shape->width, stream->n_projected));
     pt_panels_pack(stream->projector, model->weights + model->encoder_start, shape->width, stream->n_projected);
     size_t n_slots = 1;
     while (n_slots < shape->n_inputs && 2 * n_slots * stream->n_projected <= CACHED_FLOATS)
