@@ -10,7 +10,7 @@ enum {
 };
 
 static const PtSequenceLearner *const learners[] = {&pt_sequence_cnn, &pt_sequence_lstm};
-static const char *const small[] = {"embedding=4 filters=6 narrowest=2 widths=2 dropout=0.1 learning_rate=0.05",
+static const char *const small[] = {"embedding=4 filters=34 narrowest=2 widths=2 dropout=0.1 learning_rate=0.05",
                                     "embedding=4 units=8 dropout=0.1 learning_rate=0.05"};
 
 typedef struct {

@@ -25,27 +25,29 @@ void pt_floats_add_scaled(float *sums, const float *values, float scale, size_t 
 void pt_floats_rectify(float *values, size_t count);
 void pt_floats_rectify_backward(float *gradients, const float *outputs, size_t count);
 
-/* The logistic function to six digits. Unlike expf it vectorises, and is the same on every system. */
-PT_INLINE float pt_squash(float x)
-{
-    x = x < 30 ? x : 30;
-    x = x > -30 ? x : -30;
-    /* Adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits. */
-    const float rounder = 0x1.8p23F + 127;
-    float shifted = fmaf(x, -1.44269504F, rounder), f = fmaf(shifted - rounder, -0.693147181F, -x);
+typedef union {
+    float value;
     uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    bits <<= 23;
-    float power, series = 1.0F / 720;
-    memcpy(&power, &bits, sizeof power);
-    series = fmaf(fmaf(fmaf(series, f, 1.0F / 120), f, 1.0F / 24), f, 1.0F / 6);
-    series = fmaf(fmaf(fmaf(series, f, 0.5F), f, 1), f, 1);
-    return 1 / fmaf(power, series, 1);
-}
+} PtFloatBits;
 
+/* tanh to six digits: the ratio of polynomials with the least greatest error up to 7.6, past which it stays level.
+ * Unlike tanhf it vectorises, and is the same on every system. */
 PT_INLINE float pt_tanh(float x)
 {
-    return fmaf(2, pt_squash(2 * x), -1);
+    /* The minimum of two integers is one instruction; that of two floats is several. */
+    const uint32_t sign = 1U << 31, limit = (PtFloatBits){7.6F}.bits, bits = (PtFloatBits){x}.bits, size = bits & ~sign;
+    uint32_t clamped = size < limit ? size : limit;
+    float s = (PtFloatBits){.bits = clamped}.value * (PtFloatBits){.bits = clamped}.value;
+    float above =
+        fmaf(fmaf(fmaf(fmaf(-6.51396329e-9F, s, 7.35441482e-6F), s, 2.72039929e-3F), s, 0.127350948F), s, 0.999999392F);
+    float below = fmaf(fmaf(fmaf(1.99917748e-4F, s, 2.29502548e-2F), s, 0.460681994F), s, 1);
+    return (PtFloatBits){.bits = clamped | (bits & sign)}.value * above / below;
+}
+
+/* The logistic function. */
+PT_INLINE float pt_squash(float x)
+{
+    return fmaf(0.5F, pt_tanh(0.5F * x), 0.5F);
 }
 
 /* What fades step by step would reach the subnormal numbers, on which some processors are a hundred times slower. */

@@ -59,20 +59,25 @@ static void initialise(const PtShape *shape, float *weights)
     }
 }
 
-/* Adds `inputs` to one sequence's gates and squashes them in place, and moves its cells and outputs a step on. */
-PT_VECTORIZED static void cell_forward(float *restrict gates, const float *restrict inputs, float *restrict cells,
-                                       float *restrict outputs, size_t units)
+PT_INLINE void open_gates(float *restrict inputs, float *restrict forgets, float *restrict candidates,
+                          float *restrict outputs, const float *restrict terms, float *restrict cells, size_t units)
 {
-    for (size_t i = 0; i < 2 * units; i++)
-        gates[i] = pt_squash(gates[i] + inputs[i]);
-    for (size_t i = 2 * units; i < 3 * units; i++)
-        gates[i] = pt_tanh(gates[i] + inputs[i]);
-    for (size_t i = 3 * units; i < 4 * units; i++)
-        gates[i] = pt_squash(gates[i] + inputs[i]);
     for (size_t i = 0; i < units; i++) {
-        cells[i] = pt_unless_faded(gates[units + i] * cells[i] + gates[i] * gates[2 * units + i]);
-        outputs[i] = gates[3 * units + i] * pt_tanh(cells[i]);
+        inputs[i] = pt_squash(inputs[i] + terms[i]);
+        forgets[i] = pt_squash(forgets[i] + terms[units + i]);
+        candidates[i] = pt_tanh(candidates[i] + terms[2 * units + i]);
+        outputs[i] = pt_squash(outputs[i] + terms[3 * units + i]);
+        cells[i] = pt_unless_faded(fmaf(forgets[i], cells[i], inputs[i] * candidates[i]));
     }
+}
+
+/* Adds `terms` to one sequence's gates and squashes them in place, and moves its cells and outputs a step on. */
+PT_VECTORIZED static void cell_forward(float *gates, const float *terms, float *cells, float *restrict outputs,
+                                       size_t units)
+{
+    open_gates(gates, gates + units, gates + 2 * units, gates + 3 * units, terms, cells, units);
+    for (size_t i = 0; i < units; i++)
+        outputs[i] = gates[3 * units + i] * pt_tanh(cells[i]);
 }
 
 /* Replaces the four gates with the gradients of their sums, and takes the cells' gradients a step back. */

@@ -3,9 +3,7 @@
 #include "learn/networks/panels.h"
 
 #include "base/parallel.h"
-#include "learn/simd.h"
-
-#include <math.h>
+#include "learn/networks/kernels.h"
 
 #define UPPER_HALF 0xffff0000U
 
@@ -15,15 +13,10 @@ enum {
     PANEL = 2 * PAIRS,
 };
 
-typedef union {
-    float value;
-    uint32_t bits;
-} Word;
-
 void pt_panels_round(float *weights, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        weights[i] = (Word){.bits = ((Word){weights[i]}.bits + 0x8000) & UPPER_HALF}.value;
+        weights[i] = (PtFloatBits){.bits = ((PtFloatBits){weights[i]}.bits + 0x8000) & UPPER_HALF}.value;
 }
 
 size_t pt_panels_size(size_t n_in, size_t n_out)
@@ -34,14 +27,14 @@ size_t pt_panels_size(size_t n_in, size_t n_out)
 void pt_panels_pack(float *panels, const float *weights, size_t n_in, size_t n_out)
 {
     for (size_t out = 0; out < n_out; out++) {
-        Word *words = (Word *)panels + out / PANEL * n_in * PAIRS + out % PAIRS;
+        PtFloatBits *words = (PtFloatBits *)panels + out / PANEL * n_in * PAIRS + out % PAIRS;
         for (size_t i = 0; i < n_in; i++)
             words[i * PAIRS].bits |=
-                ((Word){weights[out * n_in + i]}.bits & UPPER_HALF) >> (out % PANEL < PAIRS ? 0 : 16);
+                ((PtFloatBits){weights[out * n_in + i]}.bits & UPPER_HALF) >> (out % PANEL < PAIRS ? 0 : 16);
     }
 }
 
-PT_INLINE void add_panel(float *restrict out, const float *in, size_t n_in, const Word *words)
+PT_INLINE void add_panel(float *restrict out, const float *in, size_t n_in, const PtFloatBits *words)
 {
     float sums[4][LANES];
 #pragma GCC unroll 4
@@ -53,8 +46,8 @@ PT_INLINE void add_panel(float *restrict out, const float *in, size_t n_in, cons
         for (size_t strip = 0; strip < 2; strip++) {
             for (size_t lane = 0; lane < LANES; lane++) {
                 uint32_t pair = words[strip * LANES + lane].bits;
-                sums[strip][lane] = fmaf(in[i], (Word){.bits = pair & UPPER_HALF}.value, sums[strip][lane]);
-                sums[strip + 2][lane] = fmaf(in[i], (Word){.bits = pair << 16}.value, sums[strip + 2][lane]);
+                sums[strip][lane] = fmaf(in[i], (PtFloatBits){.bits = pair & UPPER_HALF}.value, sums[strip][lane]);
+                sums[strip + 2][lane] = fmaf(in[i], (PtFloatBits){.bits = pair << 16}.value, sums[strip + 2][lane]);
             }
         }
     }
@@ -73,7 +66,7 @@ PT_VECTORIZED void pt_panels_add_product(float *out, const float *in, size_t n_i
         float padded[PANEL], *sums = out + panel * PANEL;
         if (left < PANEL)
             sums = memcpy(memset(padded, 0, sizeof padded), sums, left * sizeof *out);
-        add_panel(sums, in, n_in, (const Word *)panels + panel * n_in * PAIRS);
+        add_panel(sums, in, n_in, (const PtFloatBits *)panels + panel * n_in * PAIRS);
         if (left < PANEL)
             memcpy(out + panel * PANEL, padded, left * sizeof *out);
     }
