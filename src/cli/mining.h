@@ -2,6 +2,7 @@
 #pragma once
 
 #include "changes/mine/mine.h"
+#include "changes/mine/report.h"
 #include "cli/command.h"
 
 #define PT_MINING_TAKES (PT_TAKES_STORE | PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_MODEL)
@@ -26,5 +27,20 @@ typedef struct {
 
 /* Opens the repository, the store and the models. Warns of a shallow clone. */
 PtMining *pt_call_mining(PtCall *call, GError **error);
+PtMining *pt_call_mining_unstored(PtCall *call, GError **error);
+/* The same for a command that trains on the repository in `folder`: it has no store and no mining options. */
+PtMining *pt_call_mining_in(PtCall *call, const char *folder, GError **error);
 void pt_mining_free(PtMining *mining);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtMining, pt_mining_free)
+
+#define PT_LIMIT_OPTION                                                                                                \
+    {                                                                                                                  \
+        .name = "limit", .kind = PT_OPTION_INTEGER, .value_name = "N",                                                 \
+        .help = "At most this many, 0 for all; text shows 20 if not given", .letter = 'n'                              \
+    }
+
+/* For a command with PT_LIMIT_OPTION. */
+PtHistoryReport pt_call_history_report(const PtCall *call, const PtMining *mining, const PtMined *mined);
+
+/* Mines HEAD, and prints what `write` makes of it. */
+bool pt_call_report_history(PtCall *call, void (*write)(const PtHistoryReport *report, PtOutput *out), GError **error);

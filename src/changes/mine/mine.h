@@ -6,7 +6,7 @@
 #include "git/change.h"
 #include "store/store.h"
 
-typedef struct PtRanker PtRanker;
+typedef struct PtOriginRanker PtOriginRanker;
 
 typedef struct {
     PtStore *store; /* NULL keeps nothing */
@@ -15,7 +15,7 @@ typedef struct {
     PtOid tip;        /* no object gives an empty history. An earlier commit of the stored history costs no mining. */
     unsigned threads;
     PtFixModel *fixes;
-    PtRanker *ranker;                   /* changes/origins/ranker.h */
+    PtOriginRanker *ranker;             /* changes/origins/ranker.h */
     void (*notify)(const char *notice); /* told before a download; may be NULL */
 } PtMineOptions;
 

@@ -1,0 +1,48 @@
+#include "changes/origins/ranker.h"
+#include "cli/mining.h"
+
+static bool study(PtCall *call, const char *folder, PtOriginRanker *pupil, GError **error)
+{
+    g_autoptr(PtRepo) repo = pt_repo_open(folder, error);
+    g_autoptr(PtFixModel) fixes = repo ? pt_fix_model_load(NULL, error) : NULL;
+    PtMineOptions options = {.threads = (unsigned)pt_call_threads(call), .fixes = fixes, .ranker = pupil};
+    g_autoptr(PtMined) mined =
+        fixes && pt_repo_resolve(repo, "HEAD", &options.tip, error) ? pt_mine(repo, &options, error) : NULL;
+    return mined != NULL;
+}
+
+static bool run(PtCall *call, GError **error)
+{
+    const char *path = pt_call_text(call, "output");
+    if (!path)
+        return pt_fail(error, PT_ERROR_USAGE, "name the model file with -o FILE");
+    g_autoptr(PtOriginRanker) pupil = pt_origin_ranker_new_pupil();
+    for (const char *const *folder = pt_call_arguments(call); *folder; folder++)
+        if (!study(call, *folder, pupil, error))
+            return false;
+    size_t fixes = 0;
+    if (!pt_origin_ranker_train(pupil, path, (uint64_t)pt_call_integer(call, "seed"), &fixes, error))
+        return false;
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    pt_output_int(pt_output_field(out, "fixes"), (int64_t)fixes);
+    return pt_output_finish(out, error);
+}
+
+static const PtOption options[] = {
+    {.name = "output", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "Write the model here", .letter = 'o'},
+    {0},
+};
+
+const PtCommand pt_command_retrain_origins = {
+    .name = "retrain origins",
+    .arguments = "REPO...",
+    .summary = "Train the model that picks a fix's origin",
+    .description =
+        "Learns from the \"Fixes:\" trailers of each REPO. Pass the result to `commits` or `risk` with --model.",
+    .topic = PT_TOPIC_MODELS,
+    .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_SEED,
+    .options = options,
+    .min_arguments = 1,
+    .max_arguments = PT_ANY_COUNT,
+    .run = run,
+};

@@ -1,0 +1,107 @@
+#include "cli/mining.h"
+
+#include "changes/origins/ranker.h"
+
+enum {
+    ROWS_FOR_PEOPLE = 20
+};
+
+static void notify(const char *notice)
+{
+    pt_cli_warn("%s", notice);
+}
+
+static PtMining *open_repository(PtCall *call, const char *folder, const char *const *models, GError **error)
+{
+    g_autoptr(PtMining) mining = g_new0(PtMining, 1);
+    PtMineOptions *options = &mining->options;
+    *options = (PtMineOptions){.threads = (unsigned)pt_call_threads(call), .notify = notify};
+    mining->fix_threshold = PT_FIX_THRESHOLD;
+    if (!(mining->repo = pt_repo_open(folder, error)) || !pt_repo_resolve(mining->repo, "HEAD", &options->tip, error) ||
+        !(options->fixes = pt_fix_model_load(models, error)) ||
+        !(options->ranker = pt_origin_ranker_load(models, error)))
+        return NULL;
+    if (mining->repo->shallow->len)
+        pt_cli_warn("the clone is shallow, so only its latest commits are known; for all of them, %s",
+                    PT_DEEPEN_ADVICE);
+    return g_steal_pointer(&mining);
+}
+
+PtMining *pt_call_mining_in(PtCall *call, const char *folder, GError **error)
+{
+    return open_repository(call, folder, NULL, error);
+}
+
+/* "./a/b/" and the absolute path of that folder both become "a/b"; the top becomes NULL. */
+static bool set_path(PtMining *mining, const char *given, GError **error)
+{
+    const char *top = mining->repo->top ? mining->repo->top : mining->repo->git_folder;
+    g_autofree char *full = g_canonicalize_filename(given ? given : ".", top),
+                    *inside = g_build_filename(top, "/", NULL);
+    if (g_str_equal(full, top))
+        return true;
+    if (!g_str_has_prefix(full, inside))
+        return pt_fail(error, PT_ERROR_USAGE, "--path %s is outside the repository; name it from the top", given);
+    mining->options.path = mining->path = g_strdup(full + strlen(inside));
+    return true;
+}
+
+PtMining *pt_call_mining_unstored(PtCall *call, GError **error)
+{
+    const char *folder = pt_call_text(call, "repo");
+    g_autoptr(PtMining) mining = open_repository(call, folder, pt_call_list(call, "model"), error);
+    if (!mining || !set_path(mining, pt_call_text(call, "path"), error))
+        return NULL;
+    if (pt_call_given(call, "threshold"))
+        mining->fix_threshold = pt_call_number(call, "threshold");
+    if (!(mining->fix_threshold > 0 && mining->fix_threshold <= 1)) {
+        pt_error_set(error, PT_ERROR_USAGE, "--threshold is a probability above 0, such as 0.7");
+        return NULL;
+    }
+    return g_steal_pointer(&mining);
+}
+
+PtMining *pt_call_mining(PtCall *call, GError **error)
+{
+    g_autoptr(PtMining) mining = pt_call_mining_unstored(call, error);
+    if (!mining)
+        return NULL;
+    const char *folder = pt_call_text(call, "repo");
+    g_autofree char *own_store = folder && mining->repo->top && !pt_call_given(call, "store")
+                                     ? g_build_filename(mining->repo->top, ".portent", "store.db", NULL)
+                                     : NULL;
+    mining->options.project = pt_call_context(call)->project;
+    mining->options.store = pt_store_open(own_store ? own_store : pt_call_store_path(call), PT_STORE_CREATE, error);
+    return mining->options.store ? g_steal_pointer(&mining) : NULL;
+}
+
+void pt_mining_free(PtMining *mining)
+{
+    if (!mining)
+        return;
+    g_clear_pointer(&mining->options.store, pt_store_free);
+    g_clear_pointer(&mining->options.fixes, pt_fix_model_free);
+    pt_origin_ranker_free(mining->options.ranker);
+    pt_repo_free(mining->repo);
+    g_free(mining->path);
+    g_free(mining);
+}
+
+PtHistoryReport pt_call_history_report(const PtCall *call, const PtMining *mining, const PtMined *mined)
+{
+    bool brief = pt_call_format(call) == PT_FORMAT_TEXT && !pt_call_given(call, "limit");
+    return (PtHistoryReport){mining->repo, mined, mining->fix_threshold,
+                             brief ? ROWS_FOR_PEOPLE : (size_t)pt_call_integer(call, "limit")};
+}
+
+bool pt_call_report_history(PtCall *call, void (*write)(const PtHistoryReport *report, PtOutput *out), GError **error)
+{
+    g_autoptr(PtMining) mining = pt_call_mining(call, error);
+    g_autoptr(PtMined) mined = mining ? pt_mine(mining->repo, &mining->options, error) : NULL;
+    if (!mined)
+        return false;
+    PtHistoryReport report = pt_call_history_report(call, mining, mined);
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    write(&report, out);
+    return pt_output_finish(out, error);
+}
