@@ -35,8 +35,9 @@ static G_GNUC_PRINTF(3, 4) bool conclude(PtVerdict *verdict, PtBlame blame, cons
 static bool blame_infrastructure(PtVerdict *verdict)
 {
     const PtInfrastructureFault *found = &verdict->infrastructure;
-    return found->fault && conclude(verdict, PT_BLAME_INFRASTRUCTURE, "Line %" G_GUINT64_FORMAT " says that %s.",
-                                    found->line, found->fault);
+    return found->fault && !verdict->unwatched &&
+           conclude(verdict, PT_BLAME_INFRASTRUCTURE, "Line %" G_GUINT64_FORMAT " says that %s.", found->line,
+                    found->fault);
 }
 
 /* False with no failed tests. */
@@ -63,7 +64,8 @@ static bool blame_flake(PtVerdict *verdict)
                         verdict->same_commit_pass->id);
     if (tests_are_excused(verdict, false))
         return conclude(verdict, PT_BLAME_FLAKE, "Every test that failed is known to be flaky.");
-    if (!has_unexcused_test(verdict) && verdict->alike && 2 * verdict->alike_passed >= verdict->alike)
+    if (!verdict->failed_again && !has_unexcused_test(verdict) && verdict->alike &&
+        2 * verdict->alike_passed >= verdict->alike)
         return conclude(verdict, PT_BLAME_FLAKE, "Of the last failures with this cause, %d of %d passed on a rerun.",
                         verdict->alike_passed, verdict->alike);
     return false;
@@ -74,7 +76,7 @@ static bool blame_main(PtVerdict *verdict)
     if (tests_are_excused(verdict, true))
         return conclude(verdict, PT_BLAME_MAIN, "Every test that failed fails on the main branch too, or is flaky.");
     return verdict->main_failed_alike && !has_unexcused_test(verdict) &&
-           conclude(verdict, PT_BLAME_MAIN, "The job's previous run on the main branch, %.*s, failed the same way.",
+           conclude(verdict, PT_BLAME_MAIN, "The job's run on the main branch, %.*s, failed the same way.",
                     PT_RUN_ID_SHORT, verdict->main_run->id);
 }
 
@@ -89,15 +91,16 @@ static bool blame_change(PtVerdict *verdict)
         return conclude(verdict, PT_BLAME_CHANGE, "The cause is in a file that this change touches.");
     return verdict->main_run && verdict->main_run->outcome == PT_OUTCOME_PASS &&
            conclude(verdict, PT_BLAME_CHANGE,
-                    "The job's previous run on the main branch passed, and this is no known flake.");
+                    "The job passed on the main branch before this change, and this is no known flake.");
 }
 
 static void admit_ignorance(PtVerdict *verdict)
 {
     conclude(verdict, PT_BLAME_UNKNOWN, "%s",
-             !verdict->explanation->causes->count ? "Nothing in the log stands out."
-             : verdict->main_run                  ? "The main branch fails too, but in another way."
-                                                  : "The store has no earlier run of this job on the main branch.");
+             verdict->unwatched ? "It failed in a step that was not watched; the run's own page has that log."
+             : !verdict->explanation->causes->count ? "Nothing in the log stands out."
+             : verdict->main_run                    ? "The main branch fails too, but in another way."
+                                                    : "The store has no earlier run of this job on the main branch.");
 }
 
 void pt_verdict_assign_blame(PtVerdict *verdict)

@@ -41,10 +41,21 @@ static bool count_reruns(PtStore *store, PtVerdict *verdict, uint64_t signature,
     return alike;
 }
 
+static bool compare_with_previous_try(PtStore *store, PtVerdict *verdict, GError **error)
+{
+    g_autoptr(PtRun) previous = NULL;
+    if (!pt_run_find_previous_try(store, verdict->run, &previous, error))
+        return false;
+    verdict->failed_again = previous && previous->outcome == PT_OUTCOME_FAIL;
+    if (!verdict->failed_again && !verdict->same_commit_pass)
+        verdict->same_commit_pass = g_steal_pointer(&previous);
+    return true;
+}
+
 static bool compare_with_main(PtStore *store, PtVerdict *verdict, GError **error)
 {
     const PtCauses *causes = verdict->explanation->causes;
-    if (!pt_run_find_previous_on_default(store, verdict->run, &verdict->main_run, error))
+    if (!pt_run_find_previous_on_default(store, verdict->run, verdict->change.base, &verdict->main_run, error))
         return false;
     if (!causes->count || !verdict->main_run || verdict->main_run->outcome != PT_OUTCOME_FAIL)
         return true;
@@ -67,16 +78,20 @@ static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, GError **e
 static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOptions *options, GError **error)
 {
     const PtRun *run = verdict->run;
+    int64_t suspects = 0;
+    verdict->failed_tests = find_failed_tests(store, run, error);
+    if (!verdict->failed_tests || !pt_run_count_unpassed_steps(store, run, &suspects, error))
+        return false;
+    verdict->unwatched = !suspects && !verdict->failed_tests->len;
     PtExplainRequest request = {options->cause_model, options->context, .stored.run = run->id, .failed = true,
-                                .limit = PT_DEFAULT_CAUSES};
+                                .limit = verdict->unwatched ? 0 : PT_DEFAULT_CAUSES};
     verdict->explanation = pt_explain(store, &request, error);
     if (!verdict->explanation)
         return false;
     const PtCauses *causes = verdict->explanation->causes;
     verdict->same_commit_pass = g_steal_pointer(&verdict->explanation->rerun);
-    verdict->failed_tests = find_failed_tests(store, run, error);
-    return verdict->failed_tests && pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
-           (verdict->same_commit_pass || pt_run_find_earlier_pass(store, run, &verdict->same_commit_pass, error)) &&
+    return pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
+           compare_with_previous_try(store, verdict, error) &&
            (!causes->count || count_reruns(store, verdict, causes->items->signature, error)) &&
            compare_with_main(store, verdict, error);
 }

@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     char *top;          /* where paths in the log are looked for */
     GPtrArray *changed; /* paths; NULL if the run's commit is not here */
+    char *base;         /* the commit that it starts from, or NULL */
     char *author;       /* an e-mail address, or NULL */
 } PtVerdictChange;
 
@@ -32,6 +33,8 @@ typedef struct {
     PtRun *same_commit_pass;
     PtRun *main_run; /* the job's previous run on the default branch */
     bool main_failed_alike;
+    bool failed_again;       /* this commit's previous try failed too */
+    bool unwatched;          /* every step that was recorded passed, and no test failed */
     int alike, alike_passed; /* recent failures with this cause, and those of them that passed on a rerun */
     PtVerdictChange change;
     PtBlame blame;

@@ -96,7 +96,8 @@ static void add_failed_tests(PtNotice *notice, const GPtrArray *tests)
 
 static void add_failure(PtNotice *notice, const PtVerdict *verdict)
 {
-    add_causes(notice, verdict);
+    if (!verdict->unwatched)
+        add_causes(notice, verdict);
     if (verdict->blame == PT_BLAME_INFRASTRUCTURE) {
         g_free(notice->key_line);
         notice->key_line = pt_notice_quote(verdict->infrastructure.text, KEY_LINE_WIDTH);

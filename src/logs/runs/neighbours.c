@@ -2,28 +2,40 @@
 
 #include "logs/runs/run_rows.h"
 
-bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, PtRun **main_run, GError **error)
+bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, const char *base, PtRun **main_run,
+                                     GError **error)
 {
-    /* Another try of the same run or commit says nothing of what came before the change. */
-    return pt_runs_select_one(store,
-                              "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND lineage = '' AND started_at <= ?4 "
-                              "AND outcome IN ('pass', 'fail') AND coalesce(name, '') <> ?5 "
-                              "AND coalesce(commit_sha, '') <> ?6 ORDER BY started_at DESC, id DESC LIMIT 1",
-                              PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at),
-                                        PT_TEXT(run->name ? run->name : "\n"),
-                                        PT_TEXT(run->name && run->commit && !*run->lineage ? run->commit : "\n")),
-                              main_run, error);
+    /* Another try of the same run or commit says nothing of what came before the change, unless the commit once
+     * passed. */
+    return pt_runs_select_one(
+        store,
+        "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND lineage = '' AND (started_at <= ?4 OR commit_sha = ?7) "
+        "AND outcome IN ('pass', 'fail') AND coalesce(name, '') <> ?5 AND (coalesce(commit_sha, '') <> ?6 OR EXISTS "
+        "(SELECT 1 FROM runs AS tries WHERE project = ?1 AND job = ?3 AND commit_sha = ?6 AND outcome = 'pass')) "
+        "ORDER BY coalesce(commit_sha, '') IN (?6, ?7) DESC, started_at DESC, id DESC LIMIT 1",
+        PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->name : "\n"),
+                  PT_TEXT(run->name && run->commit && !*run->lineage ? run->commit : "\n"),
+                  PT_TEXT(base && *run->lineage ? base : "\n")),
+        main_run, error);
 }
 
-bool pt_run_find_earlier_pass(PtStore *store, const PtRun *run, PtRun **passed, GError **error)
+bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous, GError **error)
 {
     return pt_runs_select_one(
         store,
-        "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome = 'pass' AND started_at < ?4 "
+        "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome IN ('pass', 'fail') AND started_at < ?4 "
         "AND name IS NOT NULL AND commit_sha = ?5 AND lineage = ?6 ORDER BY started_at DESC LIMIT 1",
         PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->commit : NULL),
                   PT_TEXT(run->lineage)),
-        passed, error);
+        previous, error);
+}
+
+bool pt_run_count_unpassed_steps(PtStore *store, const PtRun *run, int64_t *count, GError **error)
+{
+    return pt_store_select_int(store,
+                               "SELECT count(*) FROM run_steps WHERE project = ?1 AND run_id = ?2 "
+                               "AND (outcome <> 'pass' OR command IS NULL OR (name IS NULL AND ?3 = 0))",
+                               PT_VALUES(PT_RUN_KEY(run), PT_INT(run->url != NULL)), count, error);
 }
 
 static void clear_cause(void *cause)

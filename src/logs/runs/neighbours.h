@@ -3,11 +3,16 @@
 
 #include "logs/runs/recurrence.h"
 
-/* Sets `main_run` to the job's latest finished run on the default branch that started before `run`, or to NULL. */
-bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, PtRun **main_run, GError **error);
+/* Sets `main_run` to the job's latest finished run on the default branch that started before `run`, or to NULL. For a
+ * branch, a run of the commit `base`, which may be NULL, goes before any other. */
+bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, const char *base, PtRun **main_run,
+                                     GError **error);
 
-/* Sets `passed` to an earlier named run of the same job and commit that passed, or to NULL. */
-bool pt_run_find_earlier_pass(PtStore *store, const PtRun *run, PtRun **passed, GError **error);
+/* Sets `previous` to the latest earlier named run of the same job and commit that passed or failed, or to NULL. */
+bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous, GError **error);
+
+/* Counts all steps but the commands that were wrapped as one part of a CI job, and passed. */
+bool pt_run_count_unpassed_steps(PtStore *store, const PtRun *run, int64_t *count, GError **error);
 
 /* The run's stored causes, best first, or the lines behind its alert: PtRunCause values that own their text. */
 GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error);

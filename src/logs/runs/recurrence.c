@@ -39,13 +39,15 @@ GPtrArray *pt_runs_with_cause(PtStore *store, const char *project, uint64_t sign
 bool pt_run_find_passing_rerun(PtStore *store, const PtRun *run, PtRun **rerun, GError **error)
 {
     /* A later attempt is a rerun even where no commit is known. Runs from a work tree, which have no name, are not:
-     * their commit stays the same while the files are edited. */
+     * their commit stays the same while the files are edited. Nor is a run of a request's head alone,
+     * since the request may have been tested merged into its target. */
     return pt_runs_select_one(store,
                               "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome = 'pass' AND started_at >= ?4 "
-                              "AND name IS NOT NULL AND (commit_sha = ?5 OR (name = ?6 AND attempt > ?7)) "
+                              "AND name IS NOT NULL AND ((commit_sha = ?5 AND coalesce(pull_request, '') = ?8) "
+                              "OR (name = ?6 AND attempt > ?7)) "
                               "ORDER BY started_at, id LIMIT 1",
                               PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at),
                                         PT_TEXT(run->name ? run->commit : NULL), PT_TEXT(run->name),
-                                        PT_INT(run->attempt)),
+                                        PT_INT(run->attempt), PT_TEXT(run->pull_request ? run->pull_request : "")),
                               rerun, error);
 }
