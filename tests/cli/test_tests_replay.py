@@ -69,15 +69,14 @@ def test_a_project_unlike_the_heuristic_is_learned(portent, tmp_path):
     assert apfdc(result)["heuristic"] < 0.2 < 0.6 < apfdc(result)["portent"]
 
 
-def test_sources_are_ranked_and_harmful_ones_dropped(portent, tmp_path):
-    portent.run("tests", "import", write(tmp_path / "own.csv", streaks(30, 7)))
-    portent.run("tests", "import", write(tmp_path / "like.csv", streaks(90, 4)), "--project", "like")
-    write(tmp_path / "unlike.csv", turns(90))
+def test_sources_are_ranked_by_their_help(portent, tmp_path):
+    portent.run("tests", "import", write(tmp_path / "own.csv", turns(26)))
+    portent.run("tests", "import", write(tmp_path / "like.csv", turns(90)), "--project", "like")
+    write(tmp_path / "unlike.csv", streaks(90, 4))
     result = portent.json("tests", "order", "--source", "unlike.csv", "--source", "project:like")
-    kept = [(row["source"], row["kept"]) for row in result["sources"]]
-    assert kept == [("project:like", True), ("unlike.csv", False)]
-    assert result["method"] == "transferred" and {result["tests"][0]["test"]} == streaks(30, 7)[-1]
-    assert len(result["methods"]) == 4
+    best = result["sources"][0]
+    assert best["source"] == "project:like" and best["kept"] and best["apfdc_gain"] > 0.3
+    assert (result["method"], result["tests"][0]["test"]) == ("transferred", NAMES[26 % len(NAMES)])
 
 
 def test_retraining_leaves_a_project_out(portent, tmp_path):

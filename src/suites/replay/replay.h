@@ -46,5 +46,5 @@ typedef struct {
 bool pt_suite_replay(PtSuiteReplay *replay, const char *path, const char *changes, const PtTableOptions *table,
                      GError **error);
 
-/* `replay` is a scored PtSuiteReplay. `page` may be NULL. */
-void pt_suite_replay_report(const void *replay, PtOutput *out, PtPage *page);
+/* `data` is a scored PtSuiteReplay. `page` may be NULL. */
+void pt_suite_replay_report(const void *data, PtOutput *out, PtPage *page);
