@@ -1,6 +1,5 @@
 #include "base/units.h"
-#include "cli/command.h"
-#include "logs/live/replay_input.h"
+#include "cli/studying.h"
 #include "logs/live/replay_report.h"
 
 static bool save_page(const GArray *runs, const char *path, GError **error)
@@ -23,36 +22,18 @@ static bool report(PtCall *call, const GArray *runs, GError **error)
     return pt_output_finish(output, error) && (!html || save_page(runs, html, error));
 }
 
-static bool parse_share(PtCall *call, const char *name, double *share, GError **error)
-{
-    if (pt_share_parse(pt_call_text(call, name), share, error))
-        return true;
-    g_prefix_error(error, "--%s: ", name);
-    return false;
-}
-
 static bool run(PtCall *call, GError **error)
 {
-    PtReplayOptions options = {.threads = (unsigned)pt_call_threads(call)};
-    PtTableOptions table = {0};
-    if (!pt_call_table_options(call, &table, error) ||
-        !parse_share(call, "false-alarms", &options.false_alarms, error) ||
-        !parse_share(call, "warm-up", &options.warm_up, error))
+    double warm_up = 0;
+    if (!pt_share_parse(pt_call_text(call, "warm-up"), &warm_up, error)) {
+        g_prefix_error(error, "--warm-up: ");
         return false;
-    g_autoptr(PtLiveModel) model = pt_live_model_load(pt_call_list(call, "model"), error);
-    if (!model)
+    }
+    g_autoptr(PtPastRuns) past = pt_call_past_runs(call, PT_STORE_READ, error);
+    if (!past)
         return false;
-    options.model = model;
-
-    const char *manifest = pt_call_arguments(call)[0], *job = pt_call_named_job(call);
-    const PtRunContext *context = pt_call_context(call);
-    g_autoptr(PtStore) store = manifest ? NULL : pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
-    if (!manifest && !store)
-        return false;
-    g_autoptr(PtReplayInput) input =
-        manifest ? pt_replay_input_from_manifest(manifest, &table, job, context->default_branch, &options, error)
-                 : pt_replay_input_from_store(store, context->project, job, context->default_branch, &options, error);
-    return input && pt_replay_logs(input->runs, &options, error) && report(call, input->runs, error);
+    past->options.warm_up = warm_up;
+    return pt_replay_logs(past->input->runs, &past->options, error) && report(call, past->input->runs, error);
 }
 
 static const PtOption options[] = {

@@ -229,11 +229,16 @@ static void alert_on_line(PtJudge *judge, const PtLine *line)
             alert->lines[alert->line_count++] = judge->exhibits[i].line;
 }
 
+bool pt_judge_is_content(PtJudge *judge, const PtLine *line)
+{
+    return !(line->flags & (PT_LINE_BLANK | PT_LINE_RUNNER)) && !(judge->mutes && pt_mute_matches(judge->mutes, line));
+}
+
 static bool weigh(PtJudge *judge, const PtLine *line, const PtClue *clue)
 {
     if (clue->standing == PT_STANDING_USUAL)
         return pt_evidence_add(judge->evidence, clue, judge->shape->lines);
-    if ((line->flags & PT_LINE_BLANK) || (judge->mutes && pt_mute_matches(judge->mutes, line)))
+    if (!pt_judge_is_content(judge, line))
         return false;
 
     bool raised = false;

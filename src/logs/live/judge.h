@@ -66,6 +66,9 @@ bool pt_judge_unfinished(PtJudge *judge, const PtLine *line);
  * there are none, and at the end. */
 bool pt_judge_tick(PtJudge *judge, double seconds);
 
+/* Whether the job itself wrote the line, and it is neither blank nor muted. */
+bool pt_judge_is_content(PtJudge *judge, const PtLine *line);
+
 /* NULL until the alert is raised. */
 const PtAlert *pt_judge_alert(const PtJudge *judge);
 

@@ -24,6 +24,7 @@ typedef struct {
     const PtMemory *memory;
     const GArray *clock; /* PtClockMark; NULL or empty where the log's own timestamps serve */
     guint next_mark;
+    const PtReplayOptions *options;
 } Reading;
 
 static double clock_of(const PtJudge *judge)
@@ -57,6 +58,8 @@ static void read_lines(const PtLine *lines, size_t count, void *context)
     for (const PtLine *line = lines; line < lines + count; line++) {
         advance_clock(reading, (int64_t)line->number);
         pt_judge_line(reading->judge, line);
+        if (reading->options->on_content && pt_judge_is_content(reading->judge, line))
+            reading->options->on_content(reading->run, line, clock_of(reading->judge), reading->options->content_data);
         if ((line->words & PT_WORDS_GREP) && !(line->flags & PT_LINE_RUNNER) &&
             !reading->run->alerts[PT_ALERTER_NEW_ERROR].raised)
             apply_rules(reading, line);
@@ -100,7 +103,7 @@ static bool replay_run(PtReplayRun *run, PtMemory *base, PtMemory *branch, PtBra
         .ticked = clock && clock->len,
     };
     g_autoptr(PtJudge) judge = pt_judge_new(&judging, error);
-    Reading reading = {run, judge, judging.memory, clock, 0};
+    Reading reading = {run, judge, judging.memory, clock, 0, options};
     if (!judge || !options->scan(run->log, read_lines, &reading, options->scan_data, error))
         return false;
 

@@ -5,6 +5,9 @@
 #include "logs/live/judge.h"
 #include "logs/runs/outcome.h"
 
+/* An alert is early if at least this many lines follow it. */
+#define PT_EARLY_LINES 10
+
 /* Portent, and the simple rules that it is measured against. */
 typedef enum {
     PT_ALERTER_PORTENT,
@@ -46,6 +49,9 @@ typedef struct {
     bool (*scan)(const void *log, PtLineSink sink, void *context, void *data, GError **error);
     GArray *(*load_clock)(const void *log, void *data, GError **error); /* as pt_run_load_clock; may be NULL */
     void *scan_data;
+    /* Sees each line for which pt_judge_is_content holds, on its job's thread; may be NULL. */
+    void (*on_content)(const PtReplayRun *run, const PtLine *line, double seconds, void *data);
+    void *content_data;
 } PtReplayOptions;
 
 /* `runs` holds PtReplayRun values, oldest first. */

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* An alert is early if at least this many lines follow it. */
-#define EARLY_LINES 10
-
 static const char *const alerter_names[PT_ALERTER_COUNT] = {"portent", "new error line", "any error line",
                                                             "last run failed"};
 
@@ -60,7 +57,7 @@ static Score score(const GArray *runs, PtAlerter alerter)
             continue;
         double lines = (double)(run->lines - alert->line), seconds = run->seconds - alert->seconds;
         total.caught++;
-        total.early += lines >= EARLY_LINES;
+        total.early += lines >= PT_EARLY_LINES;
         total.lead += lead_of(run, alerter);
         g_array_append_val(lead_lines, lines);
         if (!isnan(seconds)) {
@@ -132,7 +129,7 @@ void pt_replay_write_summary(const GArray *runs, PtOutput *output)
         pt_output_number(output, total->lost / 60, 1);
     }
     pt_output_note(output, "Early: at least %d lines before the end. Lead: the share of a failing log still to come.",
-                   EARLY_LINES);
+                   PT_EARLY_LINES);
     pt_output_note(output, isnan(scores[0].saved)
                                ? "These logs have no timestamps, so no times are known."
                                : "Minutes: what cancelling saves in failing runs, and wastes in passing ones.");
