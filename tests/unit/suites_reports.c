@@ -63,6 +63,30 @@ PT_TEST(retries_are_one_outcome_and_other_suites_are_no_retries)
           4, "A::a|A|R2|1|slow\nA::b|A|R2|2|x\nA::c|A|F2|2|\n");
 }
 
+PT_TEST(a_namesake_that_passes_hides_no_failure)
+{
+#define PAIR(name, first, second) \
+    "<testcase classname='A' name='" name "' " first "><failure/></testcase><testcase classname='A' name='" name \
+    "' " second "/>"
+    CHECK("<testsuites name='jest tests'><testsuite>" PAIR("a", "", "") "</testsuite></testsuites>", 2,
+          "A::a|A|F1|nan|\n");
+    CHECK("<testsuite xsi:noNamespaceSchemaLocation='surefire-test-report.xsd'>" PAIR("a", "", "") "</testsuite>", 2,
+          "A::a|A|F1|nan|\n");
+    CHECK("<testsuite>" PAIR("[1] true", "", "") "</testsuite>", 2, "A::[1] true|A|F1|nan|\n");
+    CHECK("<testsuite>" PAIR("a", "line='3'", "line='9'") "</testsuite>", 2, "A::a|A|F1|nan|\n");
+    CHECK("<testsuite>" PAIR("a", "file='x.js'", "file='y.js'") "</testsuite>", 2, "A::a|x.js|F1|nan|\n");
+    CHECK("<testsuite>" PAIR("a", "line='3'", "line='3'") "</testsuite>", 1, "A::a|A|R2|nan|\n");
+}
+
+PT_TEST(lines_may_end_with_a_lone_cr)
+{
+    CHECK("1..2\rok 1 - a\rnot ok 2 - b\r\n", 2, "a||P1|nan|\nb||F1|nan|\n");
+    CHECK("1..1\nok 1 - a\n# 50%\rnot ok yet\n", 1, "a||P1|nan|\n");
+    CHECK("{\"Action\":\"pass\",\"Package\":\"p\",\"Test\":\"TestA\",\"Elapsed\":1}\r"
+          "{\"Action\":\"fail\",\"Package\":\"p\",\"Test\":\"TestB\",\"Elapsed\":2}\r",
+          2, "p::TestA|p|P1|1|\np::TestB|p|F1|2|\n");
+}
+
 PT_TEST(illegal_bytes_lose_no_result)
 {
     CHECK("<testsuite><testcase name='a\xff&#0;b'><failure message='\x1b[31mred&#27;[0m\0!'/>"

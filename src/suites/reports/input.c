@@ -69,16 +69,28 @@ bool pt_input_more(PtInput *input)
     return filled > kept;
 }
 
+static char line_end(PtInput *input)
+{
+    if (!input->knows_line_ends) {
+        pt_input_want(input, PT_REPORT_OPENING_BYTES);
+        PtSlice text = input->unread;
+        pt_slice_trim(&text, "\r\n"); /* an editor may have added a last LF */
+        input->ends_lines_with_cr = pt_slice_find(text, "\r") && !pt_slice_find(text, "\n");
+        input->knows_line_ends = true;
+    }
+    return input->ends_lines_with_cr ? '\r' : '\n';
+}
+
 bool pt_input_line(PtInput *input, PtSlice *line)
 {
-    const char *end;
-    while (!(end = memchr(input->unread.at, '\n', pt_slice_length(input->unread))) && pt_input_more(input))
+    const char *end, mark = line_end(input);
+    while (!(end = memchr(input->unread.at, mark, pt_slice_length(input->unread))) && pt_input_more(input))
         continue;
     if (!end && (input->error || !pt_slice_length(input->unread)))
         return false;
     *line = (PtSlice){input->unread.at, end ? end : input->unread.end};
     input->unread.at = end ? end + 1 : input->unread.end;
-    pt_slice_trim(line, "\r");
+    pt_slice_trim(line, "\r\n");
     return true;
 }
 

@@ -7,6 +7,8 @@
 #include <stdint.h>
 
 #define PT_REPORT_MAX_TOKEN_BYTES ((size_t)64 << 20)
+/* Tools print banners and warnings before their report; it must start within this much. */
+#define PT_REPORT_OPENING_BYTES ((size_t)64 << 10)
 /* How much of a text is looked at. It is far more than is stored, so that no stored secret is cut before redaction. */
 #define PT_REPORT_TEXT_BYTES ((size_t)16 << 10)
 
@@ -18,6 +20,8 @@ typedef struct {
     char *buffer;
     size_t capacity;
     int64_t lines_dropped;
+    bool ends_lines_with_cr; /* alone; settled by the first call of pt_input_line */
+    bool knows_line_ends;
     struct XXH3_state_s *hash;
 } PtInput;
 
@@ -38,7 +42,8 @@ static inline bool pt_input_want(PtInput *input, size_t size)
     return true;
 }
 
-/* Lends the next line, without its ending, until the next call. */
+/* Lends the next line, without its ending, until the next call. A lone CR ends lines only in a text that opens without
+ * any LF; elsewhere it is a test's own output, and what follows it is no result. */
 bool pt_input_line(PtInput *input, PtSlice *line);
 
 /* The line that `unread` starts in. */

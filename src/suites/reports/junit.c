@@ -4,11 +4,13 @@
 #include "suites/reports/outcome.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 #define MAX_SUITE_DEPTH 32
 
 typedef struct {
     GString *name, *file;
+    bool joins_retries;
 } Suite;
 
 typedef struct {
@@ -26,8 +28,31 @@ static Suite *current_suite(Reader *reader)
 {
     Suite *suite = &reader->suites[MIN(reader->depth, MAX_SUITE_DEPTH - 1)];
     if (!suite->name)
-        *suite = (Suite){g_string_new(NULL), g_string_new(NULL)};
+        *suite = (Suite){.name = g_string_new(NULL), .file = g_string_new(NULL)};
     return suite;
+}
+
+/* These writers give a test one element however often it ran, so a name that repeats is another test. */
+static bool joins_retries(const PtXml *xml)
+{
+    static const char *const writers[] = {"jest tests", "vitest tests", "Mocha Tests", "bun test",
+                                          "rspec",      "nextest-run",  NULL};
+    return pt_slice_is_any(pt_xml_raw(xml, "name"), writers) ||
+           pt_slice_find(pt_xml_raw(xml, "xsi:noNamespaceSchemaLocation"), "-test-report");
+}
+
+/* Attempts of one test share its suite and its place in the source. JUnit 5 names the cases of every parametrised
+ * method "[1] ...", so those repeat within a class. */
+static uint32_t scope_of_case(Reader *reader)
+{
+    const char *name = reader->name->str;
+    if (current_suite(reader)->joins_retries || (name[0] == '[' && g_ascii_isdigit(name[1])))
+        return 0;
+    PtSlice line = pt_xml_raw(reader->xml, "line");
+    if (!reader->file->len && line.at == line.end)
+        return reader->scope;
+    uint64_t file = XXH3_64bits_withSeed(reader->file->str, reader->file->len, reader->scope);
+    return (uint32_t)XXH3_64bits_withSeed(line.at, pt_slice_length(line), file) | 1U << 31;
 }
 
 static void open_suite(Reader *reader)
@@ -36,6 +61,7 @@ static void open_suite(Reader *reader)
     reader->depth++;
     reader->scope++;
     Suite *suite = current_suite(reader);
+    suite->joins_retries = parent->joins_retries || joins_retries(reader->xml);
     if (!pt_xml_get(reader->xml, "name", suite->name))
         g_string_assign(suite->name, parent->name->str);
     if (!pt_xml_get(reader->xml, "file", suite->file) && !pt_xml_get(reader->xml, "filepath", suite->file))
@@ -83,12 +109,12 @@ static void open_case(Reader *reader)
     reader->found = (PtCase){
         .seconds = pt_report_seconds(pt_xml_raw(xml, "time")),
         .outcome = PT_RAN_PASSED,
-        .scope = reader->scope,
     };
     pt_xml_get(xml, "name", reader->name);
     if (!pt_xml_get(xml, "classname", reader->owner))
         pt_xml_get(xml, "class", reader->owner);
     pt_xml_get(xml, "file", reader->file);
+    reader->found.scope = scope_of_case(reader);
     g_string_truncate(reader->message, 0);
     PtSlice status = pt_xml_raw(xml, "status"), result = pt_xml_raw(xml, "result");
     if (status.at < status.end)
@@ -138,6 +164,8 @@ static void open_element(Reader *reader)
     } else if (pt_xml_opens(xml, "testsuite")) {
         finish_case(reader);
         open_suite(reader);
+    } else if (pt_xml_opens(xml, "testsuites")) {
+        current_suite(reader)->joins_retries = joins_retries(xml);
     } else if (pt_xml_opens(xml, "flakyFailure") || pt_xml_opens(xml, "flakyError") ||
                pt_xml_opens(xml, "rerunFailure") || pt_xml_opens(xml, "rerunError")) {
         reader->found.retries++;

@@ -2,8 +2,6 @@
 
 #include "suites/reports/formats.h"
 
-/* Tools print banners and warnings before their report; it must start within this much. */
-#define OPENING_BYTES ((size_t)64 << 10)
 #define KIND "report"
 
 typedef enum {
@@ -38,10 +36,10 @@ static Syntax syntax_of_line(PtSlice line, bool is_first)
 /* Moves to where the report starts. */
 static Syntax find_syntax(PtInput *input)
 {
-    pt_input_want(input, OPENING_BYTES);
+    pt_input_want(input, PT_REPORT_OPENING_BYTES);
     pt_slice_take(&input->unread, "\xef\xbb\xbf");
     PtInput opening = {
-        .unread = {input->unread.at, input->unread.at + MIN(pt_slice_length(input->unread), OPENING_BYTES)}};
+        .unread = {input->unread.at, input->unread.at + MIN(pt_slice_length(input->unread), PT_REPORT_OPENING_BYTES)}};
     bool is_first = true;
     for (PtSlice line; pt_input_line(&opening, &line); is_first &= line.at == line.end) {
         Syntax syntax = syntax_of_line(line, is_first);
