@@ -7,7 +7,8 @@
 GPtrArray *pt_call_changed_files(PtCall *call, GError **error)
 {
     const char *const *named = pt_call_list(call, "changed");
-    PtChangeRequest request = {.base = pt_call_text(call, "base")};
+    /* A build that rewrites a lock file must not hide the branch's changed tests. */
+    PtChangeRequest request = {.base = pt_call_text(call, "base"), .with_commits = true};
     g_autofree char *folder = g_get_current_dir();
     g_autoptr(PtCheckout) checkout = pt_checkout_new(folder);
     if (*named || (!request.base && !checkout->commit)) {
@@ -39,6 +40,9 @@ PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
     g_autoptr(PtListing) listing = tests ? pt_listing_load(runner ? pt_runner_find(runner) : NULL, tests, error) : NULL;
     if (tests && !listing)
         return NULL;
+    g_autoptr(PtRedactor) redactor = listing ? pt_redactor_new_from_environment() : NULL;
+    if (listing)
+        pt_listing_redact_names(listing, redactor);
     g_autoptr(GError) store_error = NULL;
     g_autoptr(PtSuiteMemory) memory = load_memory(call, listing ? &store_error : error);
     if (!memory && !listing)

@@ -121,13 +121,13 @@ bool pt_change_find(const PtRepo *repo, const PtChangeRequest *request, PtChange
                (!request->base || count_from(repo, request->base, change, error));
 
     bool changed = false;
-    if (!request->revision && !request->base && repo->top &&
+    if (!request->revision && (!request->base || request->with_commits) && repo->top &&
         !(find_uncommitted(repo, PT_CHANGE_WORKING, change, error) &&
           has_tracked_changes(repo, change, &changed, error)))
         return false;
-    if (changed)
+    if (changed && (!request->with_commits || pt_oid_is_none(&change->tip)))
         return true;
-    *change = (PtChange){.kind = PT_CHANGE_COMMITS};
+    *change = (PtChange){.kind = changed ? PT_CHANGE_WORKING : PT_CHANGE_COMMITS};
     return find_commits(repo, request, change, error);
 }
 

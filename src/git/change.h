@@ -21,6 +21,7 @@ typedef struct {
     const char *revision; /* a commit (a merge counts against its first parent), or A..B or A...B */
     const char *base;     /* count from the merge base with this branch */
     bool staged, working;
+    bool with_commits; /* working changes add to the branch or last commit, and do not stand in their place */
 } PtChangeRequest;
 
 bool pt_change_find(const PtRepo *repo, const PtChangeRequest *request, PtChange *change, GError **error);

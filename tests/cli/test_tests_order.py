@@ -1,10 +1,12 @@
 """Ordering, subsets, plans, forecasts and flaky tests, from imported results."""
 import sqlite3
+import subprocess
 
 import pytest
 
 NAMES = [f"tests/test_{area}.py::test_{verb}" for area in ("cart", "tax", "mail") for verb in ("add", "drop", "list")]
 BROKEN = "tests/test_tax.py::test_drop"
+TOKEN = "ghp_" + "a1B2" * 9
 
 
 def store(portent, builds, *options, first=0):
@@ -68,6 +70,41 @@ def test_new_changed_and_required_tests_are_always_in(shop):
     options = "--budget=1s", "--changed=tests/test_mail.py", "--must-run=cart*list"
     subset = chosen(shop, *options, names=[*NAMES, "fresh"])
     assert set(subset) == {"fresh", NAMES[2], *NAMES[6:]}
+
+
+@pytest.mark.parametrize("branch, options", [("main", []), ("topic", []), ("topic", ["--base=main"])])
+def test_committed_and_uncommitted_changes_both_count(shop, branch, options):
+    def git(*arguments):
+        subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments], cwd=shop.folder,
+                       check=True)
+
+    folder = shop.folder / "tests"
+    folder.mkdir()
+    for area in "cart", "tax", "mail":
+        (folder / f"test_{area}.py").write_text("")
+    git("init", "-qb", "main")
+    git("add", "tests")
+    git("commit", "-qm", "Start")
+    git("checkout", "-qB", branch)
+    (folder / "test_mail.py").write_text("committed")
+    git("commit", "-qam", "Change")
+    (folder / "test_cart.py").write_text("edited")
+    assert set(chosen(shop, "--budget=1ms", *options)) == {*NAMES[:3], *NAMES[6:]}
+
+
+def test_a_name_that_is_stored_redacted_or_cut_keeps_its_history(portent):
+    names = [f"a.py::test_login[{TOKEN}]", f"a.py::test_long[{'x' * 2000}]", "a.py::test_plain"]
+    store(portent, [dict.fromkeys(names, "fail")] * 2)
+    assert {row["test"]: row["reason"] for row in order(portent, names=names)} == dict.fromkeys(
+        names, "failed in its last 2 runs")
+
+
+def test_a_plan_holds_no_secret_and_its_parts_still_fit(shop):
+    names = [*NAMES, f"a.py::test_login[{TOKEN}]"]
+    first = chosen(shop, "--save-plan=plan.json", "--shard=1/2", names=names)
+    assert TOKEN not in (shop.folder / "plan.json").read_text()
+    assert "add --tests" in shop.error("tests", "order", "--plan=plan.json")
+    assert sorted(first + chosen(shop, "--plan=plan.json", "--shard=2/2", names=names)) == sorted(names)
 
 
 def test_parts_of_a_saved_plan_fit_whatever_the_store_holds(shop):

@@ -65,8 +65,8 @@ PT_TEST(retries_are_one_outcome_and_other_suites_are_no_retries)
 
 PT_TEST(a_namesake_that_passes_hides_no_failure)
 {
-#define PAIR(name, first, second) \
-    "<testcase classname='A' name='" name "' " first "><failure/></testcase><testcase classname='A' name='" name \
+#define PAIR(name, first, second)                                                                                      \
+    "<testcase classname='A' name='" name "' " first "><failure/></testcase><testcase classname='A' name='" name       \
     "' " second "/>"
     CHECK("<testsuites name='jest tests'><testsuite>" PAIR("a", "", "") "</testsuite></testsuites>", 2,
           "A::a|A|F1|nan|\n");

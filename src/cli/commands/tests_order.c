@@ -21,6 +21,11 @@ static PtPlan *load_plan(PtCall *call, const char *path, GError **error)
                      plan->commit, commit);
         return NULL;
     }
+    if (plan->withheld && !tests) {
+        pt_error_set(error, PT_ERROR_INPUT, "%s leaves out %u tests whose names hold a secret; add --tests", path,
+                     plan->withheld);
+        return NULL;
+    }
     if (stale)
         plan->whole = "the plan is of another commit";
     if (!tests)
@@ -30,6 +35,18 @@ static PtPlan *load_plan(PtCall *call, const char *path, GError **error)
     if (differences)
         pt_cli_warn("%s and the listing differ in %zu tests; the listing counts", path, differences);
     return listing ? g_steal_pointer(&plan) : NULL;
+}
+
+/* Leaves the plan as its readers will have it, so that this part fits theirs. */
+static bool save_plan(PtPlan *plan, const char *path, GError **error)
+{
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    g_autoptr(GPtrArray) withheld = pt_plan_withhold(plan, redactor);
+    if (withheld->len)
+        pt_cli_warn("%u test names hold a secret and are not saved; give --tests with --plan", withheld->len);
+    bool saved = pt_plan_save(plan, path, error);
+    pt_plan_add_unplanned(plan, withheld);
+    return saved;
 }
 
 /* A limit that is given replaces both of a saved plan's. */
@@ -100,7 +117,7 @@ static bool run(PtCall *call, GError **error)
     for (const char *const *pattern = pt_call_list(call, "must-run"); *pattern; pattern++)
         if (pt_plan_require(plan, *pattern) == 0)
             pt_cli_warn("--must-run %s matches no test", *pattern);
-    if (target && !pt_plan_save(plan, target, error))
+    if (target && !save_plan(plan, target, error))
         return false;
     g_autoptr(GArray) chosen = pt_cut_apply(&cut, plan);
     tell(call, plan, &cut, chosen->len);

@@ -24,9 +24,22 @@ const char *pt_plan_keep(PtPlan *plan, const char *text)
     return text ? g_string_chunk_insert(plan->strings, text) : NULL;
 }
 
-static int by_id(gconstpointer first, gconstpointer second)
+static int by_text(gconstpointer first, gconstpointer second)
 {
-    return strcmp(((const PtPlannedTest *)first)->id, ((const PtPlannedTest *)second)->id);
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+void pt_plan_add_unplanned(PtPlan *plan, GPtrArray *ids)
+{
+    double seconds = 0;
+    for (guint i = 0; i < plan->tests->len; i++)
+        seconds += (double)pt_plan_test(plan, i)->seconds;
+    float usual = plan->tests->len ? (float)(seconds / plan->tests->len) : 1;
+    g_ptr_array_sort(ids, by_text); /* runners need not list them in one order */
+    g_autofree PtPlannedTest *added = g_new(PtPlannedTest, ids->len);
+    for (guint i = 0; i < ids->len; i++)
+        added[i] = (PtPlannedTest){pt_plan_keep(plan, ids->pdata[i]), "not in the plan", NAN, 0, usual, true};
+    g_array_prepend_vals(plan->tests, added, ids->len);
 }
 
 size_t pt_plan_refresh(PtPlan *plan, const PtListing *listing)
@@ -35,24 +48,35 @@ size_t pt_plan_refresh(PtPlan *plan, const PtListing *listing)
     for (size_t i = 0; i < pt_listing_count(listing); i++)
         g_hash_table_add(unplanned, (gpointer)pt_listing_test(listing, i)->id);
     guint planned = plan->tests->len, kept = 0;
-    double seconds = 0;
-    for (guint i = 0; i < planned; i++) {
-        seconds += (double)pt_plan_test(plan, i)->seconds;
+    for (guint i = 0; i < planned; i++)
         if (g_hash_table_remove(unplanned, pt_plan_test(plan, i)->id))
             *pt_plan_test(plan, kept++) = *pt_plan_test(plan, i);
-    }
     g_array_set_size(plan->tests, kept);
 
-    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(PtPlannedTest));
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
     GHashTableIter each;
     gpointer id;
-    for (g_hash_table_iter_init(&each, unplanned); g_hash_table_iter_next(&each, &id, NULL);) {
-        PtPlannedTest test = {pt_plan_keep(plan, id), "not in the plan", NAN, 0, (float)(seconds / planned), true};
-        g_array_append_val(added, test);
+    for (g_hash_table_iter_init(&each, unplanned); g_hash_table_iter_next(&each, &id, NULL);)
+        g_ptr_array_add(added, id);
+    pt_plan_add_unplanned(plan, added);
+    return added->len - MIN(added->len, plan->withheld) + planned - kept;
+}
+
+GPtrArray *pt_plan_withhold(PtPlan *plan, PtRedactor *redactor)
+{
+    GPtrArray *ids = g_ptr_array_new();
+    guint kept = 0;
+    for (guint i = 0; i < plan->tests->len; i++) {
+        const PtPlannedTest *test = pt_plan_test(plan, i);
+        g_autofree char *redacted = pt_redact(redactor, test->id, -1);
+        if (g_str_equal(redacted, test->id))
+            *pt_plan_test(plan, kept++) = *test;
+        else
+            g_ptr_array_add(ids, (gpointer)test->id);
     }
-    g_array_sort(added, by_id); /* runners need not list them in one order */
-    g_array_prepend_vals(plan->tests, added->data, added->len);
-    return added->len + planned - kept;
+    g_array_set_size(plan->tests, kept);
+    plan->withheld = ids->len;
+    return ids;
 }
 
 size_t pt_plan_require(PtPlan *plan, const char *pattern)

@@ -22,6 +22,7 @@ typedef struct {
     bool timed;
     float forecast;           /* the probability that any test fails */
     uint32_t matched, random; /* tests found in the history; names in it that seem to hold random values */
+    uint32_t withheld;        /* tests that are left out, because their ids hold a secret */
     GStringChunk *strings;
 } PtPlan;
 
@@ -43,6 +44,12 @@ PtPlan *pt_plan_make(PtSuiteMemory *memory, PtRanker *ranker, PtListing *listing
 
 /* Drops the tests that `listing` lacks, and puts those that only it has first. Returns how many differ. */
 size_t pt_plan_refresh(PtPlan *plan, const PtListing *listing);
+
+/* Moves out the tests whose ids hold a secret, so that the plan may be saved. Returns their ids. */
+GPtrArray *pt_plan_withhold(PtPlan *plan, PtRedactor *redactor);
+
+/* Puts tests that the plan lacks first, and into every subset. Sorts `ids`. */
+void pt_plan_add_unplanned(PtPlan *plan, GPtrArray *ids);
 
 /* Marks the tests whose id holds `pattern`, in which * and ? are wildcards, to run always. Returns how many. */
 size_t pt_plan_require(PtPlan *plan, const char *pattern);

@@ -26,6 +26,7 @@ bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
     pt_output_bool(pt_output_field(out, "timed"), plan->timed);
     pt_output_number(pt_output_field(out, "forecast"), (double)plan->forecast, 3);
     pt_output_int(pt_output_field(out, "matched"), plan->matched);
+    pt_output_int(pt_output_field(out, "withheld"), plan->withheld);
     pt_output_table(out, "tests", PT_NAMES("test", "probability", "share", "seconds", "always", "reason"));
     for (guint i = 0; i < plan->tests->len; i++) {
         const PtPlannedTest *test = pt_plan_test(plan, i);
@@ -68,7 +69,7 @@ static bool read_tests(PtPlan *plan, const json_t *tests)
             return false;
         g_array_append_val(plan->tests, test);
     }
-    return plan->tests->len > 0;
+    return plan->tests->len > 0 || plan->withheld > 0;
 }
 
 PtPlan *pt_plan_load(const char *path, GError **error)
@@ -93,6 +94,7 @@ PtPlan *pt_plan_load(const char *path, GError **error)
     plan->timed = json_is_true(json_object_get(root, "timed"));
     plan->forecast = number_of(root, "forecast");
     plan->matched = (uint32_t)json_integer_value(json_object_get(root, "matched"));
+    plan->withheld = (uint32_t)json_integer_value(json_object_get(root, "withheld"));
     if (format != FORMAT || !plan->method || (plan->runner && !pt_runner_find(plan->runner)) ||
         !read_tests(plan, json_object_get(root, "tests"))) {
         pt_error_set(error, PT_ERROR_INPUT, "%s: not a whole plan; make one with `tests order --save-plan`", path);

@@ -7,6 +7,7 @@
 #include "suites/runners/runner.h"
 
 #define MAX_LISTED_TESTS 5000000
+#define NAMES_PER_SEARCH 512
 
 struct PtListing {
     const PtRunner *runner;
@@ -51,6 +52,15 @@ static const char *intern(PtInterner *interner, const GString *text, uint32_t *c
     return interner->values[*code];
 }
 
+static const char *name_test(PtListing *listing, const GString *name, uint32_t index)
+{
+    uint32_t code;
+    const char *kept = intern(&listing->names, name, &code);
+    if (code == listing->named->len)
+        g_array_append_val(listing->named, index);
+    return kept;
+}
+
 /* Describes the test whose id is in `scratch`. */
 static void add_test(PtListing *listing, bool even_if_repeated)
 {
@@ -63,9 +73,7 @@ static void add_test(PtListing *listing, bool even_if_repeated)
     if (runner->append_name)
         runner->append_name(g_string_truncate(text, 0), test.id);
     pt_test_name_mend(text);
-    test.name = intern(&listing->names, text, &code);
-    if (code == listing->named->len)
-        g_array_append_val(listing->named, index);
+    test.name = name_test(listing, text, index);
     g_string_truncate(text, 0);
     if (runner->lists_files)
         g_string_assign(text, test.id);
@@ -152,6 +160,33 @@ PtListing *pt_listing_load(const PtRunner *runner, const char *path, GError **er
     else
         return g_steal_pointer(&listing);
     return NULL;
+}
+
+/* Searching many names at once is far cheaper, and nearly always finds nothing. */
+static bool are_stored_otherwise(PtListing *listing, PtRedactor *redactor, guint first, guint end)
+{
+    GString *names = g_string_truncate(listing->scratch, 0);
+    for (guint i = first; i < end; i++) {
+        const char *name = pt_listing_test(listing, i)->name;
+        if (strlen(name) > PT_TEST_MAX_NAME_BYTES)
+            return true;
+        g_string_append_c(g_string_append(names, name), '\n');
+    }
+    return pt_test_names_hold_secret(redactor, names);
+}
+
+void pt_listing_redact_names(PtListing *listing, PtRedactor *redactor)
+{
+    for (guint first = 0; first < listing->tests->len; first += NAMES_PER_SEARCH) {
+        guint end = MIN(first + NAMES_PER_SEARCH, listing->tests->len);
+        if (!are_stored_otherwise(listing, redactor, first, end))
+            continue;
+        for (guint i = first; i < end; i++) {
+            g_autofree char *stored = pt_test_name_to_store(redactor, pt_listing_test(listing, i)->name);
+            g_array_index(listing->tests, PtListedTest, i).name =
+                name_test(listing, g_string_assign(listing->scratch, stored), i);
+        }
+    }
 }
 
 size_t pt_listing_count(const PtListing *listing)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/redact.h"
 
 #include <stdint.h>
 
@@ -33,6 +34,9 @@ PtListing *pt_listing_load(const PtRunner *runner, const char *path, GError **er
 PtListing *pt_listing_from_ids(const PtRunner *runner, const char *const *ids, size_t count);
 void pt_listing_free(PtListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtListing, pt_listing_free)
+
+/* Gives the tests the names that they are stored under: redacted, and cut if too long. Call it before any match. */
+void pt_listing_redact_names(PtListing *listing, PtRedactor *redactor);
 
 size_t pt_listing_count(const PtListing *listing);
 const PtListedTest *pt_listing_test(const PtListing *listing, size_t index);
