@@ -1,0 +1,223 @@
+"""Mining, on repositories that the tests build."""
+import os
+import random
+import sqlite3
+import subprocess
+
+import pytest
+
+DAY = 86400
+
+
+class Repo:
+    def __init__(self, folder, *options):
+        self.folder, self.day = folder, 0
+        folder.mkdir()
+        self.git("init", "-q", "-b", "main", *options)
+
+    def git(self, *arguments, who="ann"):
+        date = f"{1600000000 + self.day * DAY} +0000"
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
+        for role in ("AUTHOR", "COMMITTER"):
+            env |= {f"GIT_{role}_NAME": who, f"GIT_{role}_EMAIL": f"{who}@example.com", f"GIT_{role}_DATE": date}
+        return subprocess.run(["git", *map(str, arguments)], cwd=self.folder, env=env, check=True, text=True,
+                              errors="replace", capture_output=True).stdout.strip()
+
+    def commit(self, message, files, who="ann"):
+        self.day += 1
+        for name, lines in files.items():
+            path = self.folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(lines if isinstance(lines, bytes) else "".join(f"{line}\n" for line in lines).encode())
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message, who=who)
+        return self.git("rev-parse", "HEAD")
+
+
+def code(name, count=10):
+    return [f"    {name}_{number}(state);" for number in range(count)]
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo")
+
+
+@pytest.fixture
+def story(repo):
+    """A first commit, one with a defect, and its fix."""
+    first = repo.commit("Add the parser", {"src/a.c": code("a"), "lib/b.c": code("b")})
+    bad = repo.commit("Add a limit", {"src/a.c": code("a") + ["    limit(size + 1);"]}, who="bob")
+    fix = repo.commit("fix: stay within the limit", {"src/a.c": code("a") + ["    limit(size);"], "lib/b.c": code("b", 8)})
+    return first, bad, fix
+
+
+def listed(portent, folder, *options, **more):
+    return {row["sha"]: row for row in portent.rows("commits", "list", "--repo", folder, *options, **more)}
+
+
+def blamed(portent, repo, fix, *options):
+    return [row["inducing"] for row in portent.rows("commits", "origins", "--repo", repo.folder, *options, fix)]
+
+
+def test_metrics_are_kameis(portent, repo, story):
+    row = listed(portent, repo.folder)[story[2]]
+    wanted = dict(ns=2, nd=2, nf=2, entropy=1, la=1, ld=3, lt=10.5, fix=1, ndev=2, age=1.5, nuc=2, exp=1, rexp=1, sexp=2)
+    assert {name: float(row[name]) for name in wanted} == wanted
+
+
+def test_a_defect_is_known_from_its_fix(portent, repo, story):
+    fix = repo.commit(f"Mend it\n\nFixes: {story[2][:9]} (\"fix: stay\")", {"other.c": code("c")})
+    rows = listed(portent, repo.folder)
+    assert (rows[story[2]]["inducing"], rows[story[2]]["known_at"]) == ("1", rows[fix]["date"])
+    assert rows[fix]["inducing"] == "0"
+    assert blamed(portent, repo, fix, "--ignore-trailers") == [""]
+    repo.git("revert", "--no-edit", fix)
+    assert blamed(portent, repo, "HEAD") == [fix]
+
+
+def test_inference_is_blind_to_named_commits(portent, repo, story):
+    said = []
+    for trailer in ("", f'\n\nFixes: {story[0][:12]} ("Add\nthe parser")', f'\n\nSee {story[1]} ("Add a limit").'):
+        repo.git("commit", "-q", "--amend", "-m", "fix: stay within bounds" + trailer)
+        rows = portent.rows("commits", "origins", "--repo", repo.folder, "--ignore-trailers", "HEAD")
+        said.append([(row["inducing"], row["confidence"]) for row in rows])
+    assert said[0] == said[1] == said[2] and said[0][0][0]
+
+
+def test_origins_pass_through_style_comments_ignored_commits_and_renames(portent, repo):
+    repo.commit("Start", {"a.c": code("a", 30)})
+    bad = repo.commit("Grow", {"a.c": code("a", 30) + code("grown", 3)})
+    repo.commit("Indent", {"a.c": [f"\t{line} // why" for line in code("a", 30) + code("grown", 3)]})
+    lines = [line.replace("state", "self") for line in code("a", 30) + code("grown", 3)]
+    sweep = repo.commit("Sweep", {"a.c": lines})
+    repo.git("mv", "a.c", "b.c")
+    repo.commit("Move", {"b.c": lines + ["/* a", "remark */"]})
+    fix = repo.commit("fix: drop a call", {"b.c": lines[:31] + lines[32:]})
+    assert sweep in blamed(portent, repo, fix)
+    repo.commit("Ignore the sweep", {".git-blame-ignore-revs": ["# style", sweep]})
+    assert blamed(portent, repo, fix) == [bad]
+
+
+def test_a_fix_that_only_adds_blames_its_neighbours(portent, repo):
+    repo.commit("Start", {"a.c": code("a", 40)})
+    bad = repo.commit("Grow", {"a.c": code("a", 40) + code("b")})
+    fix = repo.commit("fix: check first", {"a.c": code("a", 40) + code("b")[:5] + ["    check();"] + code("b")[5:]})
+    assert blamed(portent, repo, fix) == [bad]
+
+
+def test_origins_and_counts_agree_with_git_across_merges(portent, repo):
+    dice = random.Random(1)
+
+    def edit(low):
+        lines = (repo.folder / "a.c").read_text().splitlines()
+        at = low + dice.randrange(20)
+        lines[at:at + dice.randrange(3)] = code(f"day{repo.day}", 5)
+        repo.commit("Work", {"a.c": lines})
+
+    repo.commit("Start", {"a.c": code("a", 150)})
+    for _ in range(4):
+        repo.git("checkout", "-q", "-B", "side")
+        edit(0)
+        repo.git("checkout", "-q", "main")
+        edit(100)
+        repo.git("merge", "-q", "--no-edit", "side")
+    wanted = {}
+    for _ in range(12):
+        lines = (repo.folder / "a.c").read_text().splitlines()
+        at = dice.choice([number for number, line in enumerate(lines) if "day" in line])
+        origin = repo.git("blame", "-l", f"-L{at + 1},+1", "a.c")[:40]
+        wanted[repo.commit("fix: drop a call", {"a.c": lines[:at] + lines[at + 1:]})] = origin
+    best = {row["fix"]: row["inducing"] for row in portent.rows("commits", "origins", "--repo", repo.folder, *wanted)[::-1]}
+    assert best == wanted
+    rows = listed(portent, repo.folder)
+    words = repo.git("log", "--no-merges", "--numstat", "--format=%H").split()
+    assert all((rows[sha]["la"], rows[sha]["ld"]) == (la, ld) for sha, la, ld in zip(words[::4], words[1::4], words[2::4]))
+
+
+def test_new_commits_a_rewrite_and_damage_give_what_a_fresh_run_gives(portent, repo, story, tmp_path):
+    def check(name):
+        assert listed(portent, repo.folder) == listed(portent, repo.folder, "--store", tmp_path / name, "--threads", 1)
+
+    listed(portent, repo.folder)
+    repo.commit("fix: more", {"src/a.c": code("a")})
+    check("grown")
+    repo.git("reset", "-q", "--hard", story[1])
+    repo.commit("fix: another way", {"src/a.c": code("a", 9)})
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    check("rewritten")
+    with sqlite3.connect(portent.store) as store:
+        store.execute("UPDATE change_segments SET data = substr(data, 1, 50)")
+    check("damaged")
+
+
+def test_mined_commits_are_not_read_again(portent, repo, story):
+    listed(portent, repo.folder)
+    blob = repo.git("rev-parse", f"{story[1]}:src/a.c")
+    (repo.folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert repo.commit("Go on", {"src/a.c": code("a")}) in listed(portent, repo.folder)
+
+
+def test_configuration_attributes_variables_and_replacements_change_nothing(portent, repo, story, tmp_path):
+    clean = listed(portent, repo.folder, "--store", tmp_path / "clean")
+    (tmp_path / ".gitconfig").write_text("[diff]\nrenames = false\nexternal = false\n[log]\nshowSignature = true\n")
+    (repo.folder / ".git/info/attributes").write_text("* binary\n")
+    repo.git("config", "core.abbrev", "5")
+    repo.git("replace", story[1], story[0])
+    assert listed(portent, repo.folder, env={"GIT_DIR": str(tmp_path), "GIT_DIFF_OPTS": "-u9"}) == clean
+
+
+def test_a_revision_is_never_an_option(portent, repo, story):
+    assert "does not name" in portent.error("commits", "origins", "--repo", repo.folder, "--", "--output=made")
+    assert not (repo.folder / "made").exists()
+
+
+@pytest.mark.parametrize("how", ["--bare", "--filter=blob:none", "worktree"])
+def test_other_forms_of_a_clone_agree(portent, repo, story, tmp_path, how):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    copy = tmp_path / "copy"
+    repo.git(*(["worktree", "add", copy] if how == "worktree" else ["clone", how, repo.folder.as_uri(), copy]))
+    packs = len(list(copy.glob(".git/objects/pack/*.pack")))
+    assert listed(portent, copy, "--store", tmp_path / "other") == listed(portent, repo.folder)
+    assert len(list(copy.glob(".git/objects/pack/*.pack"))) <= packs + 1
+
+
+def test_a_shallow_boundary_is_never_blamed(portent, repo, story, tmp_path):
+    repo.git("clone", "--depth=2", repo.folder.as_uri(), tmp_path / "copy")
+    assert "fetch-depth: 0" in portent.run("commits", "list", "--repo", tmp_path / "copy").stderr
+    rows = listed(portent, tmp_path / "copy")
+    assert (rows[story[1]]["la"], rows[story[1]]["inducing"], rows[story[2]]["la"]) == ("", "0", "1")
+    repo.git("-C", tmp_path / "copy", "fetch", "--unshallow")
+    assert listed(portent, tmp_path / "copy")[story[1]]["la"] == "1"
+
+
+def test_sha256_odd_names_binaries_submodules_and_mailmap(portent, tmp_path):
+    repo = Repo(tmp_path / "repo", "--object-format=sha256")
+    assert listed(portent, repo.folder) == {}
+    names = ['-a "b"\n\tc.c', ":(x)*.c", "caf\udce9.c"]
+    (repo.folder / "sub").mkdir()
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 64},sub")
+    first = repo.commit("Start", {**{name: code("a") for name in names}, "logo.png": b"\0\n\n"})
+    fix = repo.commit("fix: it", {names[0]: code("a", 9), ".mailmap": ["<ann@example.com> <bob@example.com>"]}, who="bob")
+    rows = listed(portent, repo.folder)
+    assert (rows[first]["nf"], rows[first]["la"], rows[first]["inducing"], rows[fix]["exp"]) == ("5", "30", "1", "1")
+
+
+def test_path_scopes_the_history(portent, repo, story):
+    rows = listed(portent, repo.folder, "--path", "./lib/")
+    assert {sha: row["nf"] for sha, row in rows.items()} == {story[0]: "1", story[2]: "1"}
+
+
+def test_hotspots_follow_renames_and_leave_out_foreign_files(portent, repo, story):
+    repo.git("mv", "src/a.c", "src/c.c")
+    repo.commit("fix: again", {"vendor/x.c": code("x"), "yarn.lock": ["x"]})
+    rows = portent.rows("commits", "hotspots", "--repo", repo.folder)
+    assert [(row["path"], row["fixes"]) for row in rows] == [("src/c.c", "2"), ("lib/b.c", "1"), ("src/", "2"), ("lib/", "1")]
+
+
+def test_messages_are_redacted(portent, repo):
+    secret = "ghp_" + "a1B2" * 9
+    sha = repo.commit(f"Use {secret}", {"a.c": code("a")})
+    listed(portent, repo.folder)
+    assert secret not in listed(portent, repo.folder)[sha]["subject"]
