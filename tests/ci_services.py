@@ -89,7 +89,7 @@ class GitHub(Service):
     ROUTES = [(ROOT, "repository"), (ROOT + "/actions/workflows", "workflows"), (ROOT + "/pulls", "pulls"),
               (ROOT + "/actions(?:/workflows/(?:7|ci.yml))?/runs", "runs"), (ROOT + r"/actions/runs/(\d+)", "run"),
               (ROOT + r"/actions/runs/(\d+)/jobs", "jobs"), (ROOT + r"/actions/jobs/(\d+)", "job"),
-              (ROOT + r"/actions/jobs/(\d+)/logs", "log")]
+              (ROOT + r"/actions/jobs/(\d+)/logs", "log"), (ROOT + r"/check-runs/(\d+)/annotations", "notes")]
     RESULTS = {"pass": "success", "fail": "failure", "cancelled": "cancelled", None: None}
     job_name = "CI/test (linux, 3.12)"
 
@@ -119,6 +119,9 @@ class GitHub(Service):
 
     def workflows(self, _):
         return {"workflows": [{"id": 7, "name": "CI"}]}
+
+    def notes(self, _, number):
+        return [{"annotation_level": "failure", "message": self.build(number).extra.get("note")}]
 
     def pulls(self, request):
         return [{"number": build.request, "created_at": build.time(-5)} for build in self.builds

@@ -23,6 +23,7 @@ struct PtHttp {
     int64_t paused_until, next_turn;
     bool spares_quota;
     atomic_bool quota_is_low;
+    _Atomic int64_t lost; /* microseconds */
 };
 
 static GUri *parse_address(const char *url)
@@ -144,6 +145,11 @@ static void keep_pace(PtHttp *http)
     g_usleep((gulong)(turn - now));
 }
 
+static bool has_lost_too_much(const PtHttp *http, double seconds_more)
+{
+    return http->options.most_lost > 0 && (double)http->lost / G_USEC_PER_SEC + seconds_more >= http->options.most_lost;
+}
+
 /* Waits and returns true if another try may help. */
 static bool back_off(PtHttp *http, const PtHttpExchange *exchange, const PtHttpReply *reply, int tries)
 {
@@ -159,6 +165,9 @@ static bool back_off(PtHttp *http, const PtHttpExchange *exchange, const PtHttpR
         return false;
     if (!(wait > 0))
         wait = MIN(ldexp(FIRST_BACK_OFF_SECONDS, tries - 1) * g_random_double_range(1, 1.5), http->options.patience);
+    if (has_lost_too_much(http, wait))
+        return false;
+    http->lost += (int64_t)(wait * G_USEC_PER_SEC);
     if (limited)
         pause_all(http, wait);
     else
@@ -174,7 +183,10 @@ static PtHttpReply *send_with_retries(PtHttp *http, PtHttpExchange *exchange, GE
         if (http->options.per_second > 0 && pt_http_same_origin(exchange->url, http->options.home))
             keep_pace(http);
         g_autoptr(GError) failure = NULL;
+        int64_t start = g_get_monotonic_time();
         g_autoptr(PtHttpReply) reply = pt_http_exchange(http->pool, exchange, &failure);
+        if (!reply || reply->status >= 500)
+            http->lost += g_get_monotonic_time() - start;
         if (reply)
             note_quota(http, reply);
         if (!back_off(http, exchange, reply, tries)) {
@@ -223,6 +235,10 @@ PtHttpReply *pt_http_send(PtHttp *http, const PtHttpRequest *request, GError **e
     if (http->quota_is_low && same_origin(uri, home)) {
         pt_error_set(error, PT_ERROR_BUSY, "the rest of the rate limit at %s is left to others; try again in an hour",
                      g_uri_get_host(home));
+        return NULL;
+    }
+    if (has_lost_too_much(http, 0)) {
+        pt_error_set(error, PT_ERROR_BUSY, "%s keeps failing, or does not answer", g_uri_get_host(home));
         return NULL;
     }
     for (int redirects = 0;; redirects++) {

@@ -11,6 +11,7 @@ typedef struct {
     double patience;        /* the longest wait before another try, in seconds; 0 is a minute */
     double timeout;         /* for one whole try, in seconds; 0 only gives up on a silent connection */
     double per_second;      /* the most requests to `home`; 0 for any number */
+    double most_lost;       /* seconds of failed tries and back-off after which no request is made; 0 for any */
     int tries;              /* 0 is five */
 } PtHttpOptions;
 

@@ -1,7 +1,9 @@
 """`logs import URL`, `explain URL` and `logs alias`, against stand-ins."""
 import re
 import sqlite3
+import subprocess
 import time
+from urllib.parse import unquote
 
 import pytest
 
@@ -252,3 +254,62 @@ def test_an_alias_joins_two_names_leg_by_leg(portent, service):
     assert "cannot be another name" in portent.error("logs", "alias", "CI/test", "CI/Unit tests")
     assert portent.rows("logs", "alias", "--remove", "CI/Unit tests") == []
     assert portent.rows("logs", "alias") == []
+
+
+@only(GitHub)
+def test_a_timeout_that_github_calls_cancelled_is_a_failure(portent, service):
+    notes = "The job has exceeded the maximum execution time of 5m0s", "The run was canceled by @dev."
+    service.builds = [Build(number, "cancelled", extra={"note": note}) for number, note in enumerate(notes, 1)]
+    for build in service.builds:
+        build.extra["completed_at"] = build.time(300)
+    pull(portent, service)
+    assert stored(portent, "outcome") == [("fail",), ("cancelled",)]
+
+
+def watched_log(portent, script, *options):
+    """What the CI system keeps of a job that ran under `watch`."""
+    watch = f"{portent.program} watch --store inside.db --job test"
+    return subprocess.run(["sh", "-c", f'{watch} -- printf "$1" >/dev/null; {watch} {" ".join(options)} -- sh -c "$0" 2>&1',
+                           script, PASSING], cwd=portent.folder, env=portent.env, capture_output=True, text=True).stdout
+
+
+@only(GitHub, GitLab)
+def test_portents_own_words_in_a_log_are_no_cause(portent, service):
+    log = watched_log(portent, "echo \"src/a.c:3:9: error: 'total' undeclared\"; sleep 0.5; exit 1")
+    assert log.count("undeclared") > 2
+    log += "portent: verdict\ntest failed: your change.\n\nFailed tests: 1\n  t::a: AssertionError: assert 1 == 2\n"
+    service.builds = [Build(1), Build(2, "fail", log=log)]
+    pull(portent, service)
+    assert [cause["line"] for cause in portent.json("explain")["causes"]] == [1]
+
+
+@only(GitHub)
+def test_a_run_that_portent_stopped_is_not_imported_as_a_failure(portent, service):
+    log = watched_log(portent, "echo \"src/a.c:3:9: error: 'total' undeclared\"; exec sleep 30", "--cancel")
+    service.builds = [Build(1), Build(2, "fail", log=log)]
+    pull(portent, service)
+    assert "was stopped as likely to fail" in portent.run("verdict").stdout
+
+
+@only(GitLab)
+def test_gitlab_below_a_path(portent, service):
+    service.builds = [Build(1), Build(2, "fail")]
+    service.ROUTES = [("/forge" + pattern, name) for pattern, name in service.ROUTES]
+    portent.env["PORTENT_GITLAB_API_URL"] = service.url + "/forge/api/v4"
+    assert portent.json("logs", "import", service.url + "/forge/acme/tools/app/-/jobs")["imported"] == 2
+
+
+@only(Jenkins)
+def test_a_jenkins_matrix_project_has_a_job_for_each_leg(portent, service):
+    def answer(request):
+        leg = re.match(r"/ci/job/grid/(os=\w+)/", unquote(request.path))
+        if not leg:
+            return Reply(body={"fullName": "grid", "activeConfigurations": [{"name": "os=linux"}, {"name": "os=mac"}]})
+        if request.path.endswith("/consoleText"):
+            return Reply(body=PASSING)
+        return Reply(body={"fullName": f"grid/{leg[1]}", "allBuilds": [service.describe(Build(1))]})
+
+    service.intercept = answer
+    portent.run("logs", "import", service.url + "/ci/job/grid/")
+    portent.run("watch", "--", "true", env={"JENKINS_URL": service.url, "JOB_NAME": "grid/os=mac", "BUILD_NUMBER": "2"})
+    assert sorted(stored(portent, "job")) == [("grid/os=linux",), ("grid/os=mac",), ("grid/os=mac",)]

@@ -133,3 +133,14 @@ def test_quoted_text_stays_text(portent):
     assert "100%25" in annotations and "##[" not in annotations
     assert all(re.fullmatch(r"::(error|notice) title=[^:,]+::.+", line) for line in annotations.splitlines())
     assert not re.search(r"^\s*::|##\[", portent.run("verdict").stdout, re.M)
+
+
+@pytest.mark.parametrize("options, kept", [((), False), (("--keep-messages",), True)])
+def test_a_secret_of_another_step_stays_out_of_a_failed_tests_message(portent, options, kept):
+    job = {"GITHUB_ACTIONS": "true", "GITHUB_JOB": "test", "GITHUB_RUN_ID": "1"}
+    record(portent, "AssertionError: got hunter2hunter2\n", env={**job, "SHOP_API_KEY": "hunter2hunter2"})
+    (portent.folder / "report.xml").write_text(
+        '<testsuite><testcase name="pays"><failure message="got hunter2hunter2"/></testcase></testsuite>')
+    portent.run("tests", "import", "report.xml", *options, env=job)
+    said = portent.run("verdict", env=job).stdout
+    assert "pays" in said and ("hunter2" in said) == kept

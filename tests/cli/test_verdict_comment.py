@@ -95,3 +95,11 @@ def test_the_token_follows_no_redirect_and_is_not_logged(portent):
     assert forge.requests[0].headers["Authorization"] == "Bearer forge-token-123"
     assert elsewhere.requests and all("Authorization" not in request.headers for request in elsewhere.requests)
     assert "nothing was sent" in said and "forge-token" not in said and "signed-key" not in said
+
+
+def test_a_forge_that_keeps_asking_for_patience_is_given_up(portent):
+    with Forge() as forge:
+        forge.faults = [Reply(503, headers={"Retry-After": 10})] * 12
+        record(portent, BUG, env=github(forge))
+        done = portent.run("verdict", "--notify", "comment", env=github(forge))
+    assert "nothing was sent to comment" in done.stderr and len(forge.requests) <= 3

@@ -8,7 +8,7 @@ static PtReport *load(const char *text, size_t size, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(text, size);
     g_autoptr(PtRedactor) redactor = pt_redactor_new(NULL);
-    return pt_report_load_bytes("report", bytes, &(PtReportOptions){redactor, "/repo"}, error);
+    return pt_report_load_bytes("report", bytes, &(PtReportOptions){.redactor = redactor, .top = "/repo"}, error);
 }
 
 /* A line per test: name, file, outcome with attempts, seconds and message. */
@@ -38,7 +38,7 @@ static void check_sized(const char *text, size_t size, int64_t tests, const char
         char *changed = g_memdup2(text, size);
         changed[at] = "<>\"\\&{}[\n\xff"[at % 11];
         g_autoptr(GBytes) whole = g_bytes_new_take(changed, size), cut = g_bytes_new(text, at);
-        pt_report_free(pt_report_load_bytes("r", at % 2 ? whole : cut, &(PtReportOptions){redactor, NULL}, NULL));
+        pt_report_free(pt_report_load_bytes("r", at % 2 ? whole : cut, &(PtReportOptions){.redactor = redactor}, NULL));
     }
 }
 #define CHECK(text, tests, wanted) check_sized(text, sizeof(text) - 1, tests, wanted)

@@ -9,6 +9,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       actions: read
+      checks: read # tells a timeout from a cancel
       contents: read
     steps:
       - uses: actions/checkout@v4

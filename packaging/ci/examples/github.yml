@@ -4,6 +4,7 @@ jobs:
   test:
     runs-on: ubuntu-latest
     permissions:
+      actions: read # finds the history of a job that has a `name`
       contents: read
       pull-requests: write
     defaults:

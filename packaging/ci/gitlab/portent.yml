@@ -44,6 +44,7 @@
   after_script:
     - |
       export PATH="$CI_PROJECT_DIR/.portent/bin:$PATH"
+      echo "portent: verdict" # tells an import that what follows is not the job's output
       [ -z "${PORTENT_REPORTS:-}" ] || portent tests import $PORTENT_REPORTS >/dev/null || true
       portent logs mark "$CI_JOB_STATUS" >/dev/null || true
       portent verdict --notify "${PORTENT_GITLAB_TOKEN:+comment},${PORTENT_NOTIFY:-}" || true

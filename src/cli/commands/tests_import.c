@@ -7,6 +7,10 @@ static const PtOption options[] = {
     PT_CHANGED_FILE_OPTIONS,
     {.name = "changes", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "A history's table of build and file"},
     {.name = "separate", .kind = PT_OPTION_FLAG, .help = "Each file or folder is an earlier build of its own"},
+    {.name = "keep-messages",
+     .kind = PT_OPTION_FLAG,
+     .setting = true,
+     .help = "Store failure messages on GitHub Actions and Jenkins too"},
     PT_RETENTION_OPTIONS,
     {0},
 };
@@ -46,6 +50,12 @@ static bool report(PtCall *call, const PtTestImportCounts *counts, GError **erro
     return pt_output_finish(out, error);
 }
 
+/* There the step that ran the tests may have had secrets that this one lacks, and so cannot redact. */
+static bool steps_keep_secrets(const PtRunContext *context)
+{
+    return context->system && g_strv_contains(PT_NAMES("github", "jenkins"), context->system);
+}
+
 static bool run(PtCall *call, GError **error)
 {
     PtTableOptions table;
@@ -58,6 +68,7 @@ static bool run(PtCall *call, GError **error)
         .context = pt_call_context(call),
         .top = top,
         .separate = pt_call_flag(call, "separate"),
+        .drops_messages = steps_keep_secrets(pt_call_context(call)) && !pt_call_flag(call, "keep-messages"),
         .find_changes = find_changes,
         .changes_table = pt_call_text(call, "changes"),
         .table = &table,

@@ -3,6 +3,7 @@
 #include "logs/import/one_run.h"
 
 #include "base/redact.h"
+#include "base/slice.h"
 #include "logs/line/source.h"
 
 #include <xxhash.h>
@@ -17,6 +18,7 @@ typedef struct {
     PtRecorder *recorder;
     GString *held;
     bool has_turn;
+    bool stopped;       /* by `watch --cancel`, which the CI system reports as a failure */
     PtScanner *scanner; /* this and the next two exist once the turn has come */
     PtJudge *judge;
     PtCauseFinder *finder;
@@ -31,6 +33,9 @@ static void analyse_lines(const PtLine *lines, size_t count, void *data)
     Reading *reading = data;
     const PtRunShape *shape = pt_summary_shape(pt_judge_summary(reading->judge));
     for (size_t i = 0; i < count; i++) {
+        if (lines[i].flags & PT_LINE_RUNNER)
+            reading->stopped |=
+                pt_slice_starts((PtSlice){lines[i].text, lines[i].text + lines[i].text_length}, PT_STOP_NOTICE);
         pt_judge_line(reading->judge, &lines[i]);
         pt_curve_extend(reading->curve, (PtVerdictPoint){(int64_t)lines[i].number, (float)shape->seconds,
                                                          (float)pt_judge_probability(reading->judge)});
@@ -172,6 +177,7 @@ static bool finish(const Reading *reading, GError **error)
     PtRunCause causes[PT_DEFAULT_CAUSES];
     PtStepResult result = {
         .outcome = entry->outcome,
+        .stopped = reading->stopped && entry->outcome != PT_OUTCOME_PASS,
         .ended_at = entry->ended_at,
         .summary = pt_judge_summary(reading->judge),
         .curve = (const PtVerdictPoint *)reading->curve->data,
@@ -206,7 +212,7 @@ PtImportResult pt_import_one_run(const PtImporter *importer, const PtImportTask 
     g_clear_pointer(&reading.finder, pt_cause_finder_free);
     pt_import_job_await(task->job, task->turn);
     pt_import_job_end_turn(task->job, task->lineage, analysed ? pt_judge_summary(reading.judge) : NULL,
-                           task->entry->outcome);
+                           reading.stopped ? PT_OUTCOME_CANCELLED : task->entry->outcome);
     if (analysed)
         finish(&reading, &reading.failure);
 

@@ -7,6 +7,9 @@
 /* Only this many leading bytes of a line's last overwrite are analysed. */
 #define PT_LINE_MAX_BYTES 4096
 
+/* How the line starts by which `watch --cancel` says that it stops a job. */
+#define PT_STOP_NOTICE "portent: cancelling the job"
+
 /* PtLine.time_us of a line whose prefix gave no time. */
 #define PT_LINE_NO_TIME INT64_MIN
 

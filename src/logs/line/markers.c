@@ -40,6 +40,7 @@ static void set_passage(PtMarkerState *state, bool by_runner)
     state->runner_lines_left = by_runner ? RUNNER_PASSAGE_MAX_LINES : 0;
     state->runner_spans_groups = false;
     state->in_travis_verdict = false;
+    state->in_own_verdict = false;
 }
 
 static void strip(Match *match)
@@ -63,6 +64,34 @@ static void verdict_unless_zero(Match *match)
     pt_slice_trim(&rest, ". ");
     if (!pt_slice_ends(rest, " 0"))
         match->line->flags |= PT_LINE_VERDICT;
+}
+
+/* The CI system's copy of a watched job's log holds what Portent said, which quotes the job's errors.
+ * Those lines count as blank. */
+static void own_alert(Match *match)
+{
+    static const char *const starts[] = {"  line ", NULL};
+    match->state->own_report = starts;
+}
+
+static void own_causes(Match *match)
+{
+    static const char *const starts[] = {"  ", "Also, line ", "##[error]", "##[notice]", NULL};
+    match->state->own_report = starts;
+}
+
+static void own_verdict(Match *match)
+{
+    open_passage(match);
+    match->state->in_own_verdict = true;
+}
+
+static bool continues_own_report(const char *const *starts, PtSlice text)
+{
+    for (; *starts; starts++)
+        if (pt_slice_starts(text, *starts))
+            return true;
+    return pt_slice_ends(text, " failed the same way:");
 }
 
 /* GitHub's set-up and clean-up. Only stored logs have them, and those have timestamps. */
@@ -323,6 +352,13 @@ static const Rule rules[] = {
     {"ERROR", 0, zuul_result},
     /* GoCD */
     {"[go] ", RUNNER, NULL},
+    /* Portent, and its recipes' last step */
+    {"portent: this run ", RUNNER, own_alert},
+    {"portent: Likely cause", RUNNER, own_causes},
+    {"portent: Possible cause", RUNNER, own_causes},
+    {"portent: Nothing stands out", RUNNER, own_causes},
+    {"portent: verdict", RUNNER, own_verdict},
+    {PT_STOP_NOTICE, RUNNER, NULL},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(rules) <= PT_MARKER_MAX_RULES);
 
@@ -396,6 +432,8 @@ void pt_markers_take(const PtMarkerIndex *index, PtMarkerState *state, PtSlice *
         end_travis_verdict(&(Match){state, line, text, *text});
     if (state->branch_count)
         take_jenkins_branch(state, text, line);
+    if (state->own_report && !continues_own_report(state->own_report, *text))
+        state->own_report = NULL;
     uint32_t head;
     memcpy(&head, text->at, sizeof head);
     for (size_t link = index->first[slot_of(text->at)]; link; link = index->next[link - 1]) {
@@ -409,6 +447,11 @@ void pt_markers_take(const PtMarkerIndex *index, PtMarkerState *state, PtSlice *
         if (rule->refine)
             rule->refine(&match);
         break;
+    }
+    if ((state->own_report || (state->in_own_verdict && state->runner_lines_left)) &&
+        !(line->flags & PT_LINE_VERDICT)) {
+        line->flags = (line->flags & ~(PT_LINE_CI_ERROR | PT_LINE_CI_WARNING)) | RUNNER;
+        text->end = text->at;
     }
     if (state->runner_lines_left) {
         state->runner_lines_left--;

@@ -18,10 +18,12 @@ typedef struct {
 
 /* What earlier lines said; all zero at the start of a log. */
 typedef struct {
-    unsigned runner_lines_left; /* in a passage that the CI system writes */
-    bool runner_spans_groups;   /* that passage goes on after ##[endgroup] */
-    bool after_run_title;       /* "##[group]Run ", which a job's own group may be called too */
-    bool in_travis_verdict;     /* which quotes a command of several lines */
+    unsigned runner_lines_left;    /* in a passage that the CI system writes */
+    bool runner_spans_groups;      /* that passage goes on after ##[endgroup] */
+    bool after_run_title;          /* "##[group]Run ", which a job's own group may be called too */
+    bool in_travis_verdict;        /* which quotes a command of several lines */
+    const char *const *own_report; /* how the further lines of a report of Portent's start, or NULL */
+    bool in_own_verdict;           /* the passage is a recipe's last step */
     unsigned branch_count;
     uint32_t branches[PT_MARKER_MAX_BRANCHES]; /* lanes of Jenkins's parallel branches */
 } PtMarkerState;

@@ -29,7 +29,8 @@ const PtChannelKind *pt_channel_find(const char *name, GError **error)
 
 static PtHttp *connect_briefly(const char *home, const char *credential, bool path_is_secret, GError **error)
 {
-    PtHttpOptions options = {home, credential, path_is_secret, .patience = 10, .timeout = 15, .tries = 4};
+    PtHttpOptions options = {home,          credential,      path_is_secret, .patience = 10,
+                             .timeout = 10, .most_lost = 10, .tries = 4};
     return pt_http_new(&options, error);
 }
 

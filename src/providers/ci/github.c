@@ -119,7 +119,21 @@ static char *look_up_pull_request(PtCi *ci, const PtCiRun *entry)
     return NULL;
 }
 
-static PtCiRun *read_job(const PtCi *ci, const PtCiRun *entry, json_t *facts, const char *pull_request)
+/* A job that ran out of time is "cancelled" too, and only an annotation tells. A token may lack the right to ask. */
+static bool timed_out(PtCi *ci, const PtCiRun *run)
+{
+    if (g_strcmp0(run->result, "cancelled") != 0 || run->ended_at - run->started_at < G_TIME_SPAN_MINUTE)
+        return false;
+    g_autoptr(json_t) notes = pt_ci_get(ci, NULL, "/check-runs/%s/annotations?per_page=100", run->key);
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const char *message = pt_ci_text(json_array_get(notes, i), "message");
+        if (message && strstr(message, "exceeded the maximum execution time"))
+            return true;
+    }
+    return false;
+}
+
+static PtCiRun *read_job(PtCi *ci, const PtCiRun *entry, json_t *facts, const char *pull_request)
 {
     PtCiRun *run = pt_ci_run_new(ci, facts);
     const char *name = pt_ci_text(facts, "name"); /* holds the matrix leg */
@@ -133,6 +147,10 @@ static PtCiRun *read_job(const PtCi *ci, const PtCiRun *entry, json_t *facts, co
     run->started_at = pt_ci_time(facts, "started_at");
     run->ended_at = pt_ci_time(facts, "completed_at");
     run->log_url = g_strconcat(ci->root, "/actions/jobs/", run->key, "/logs", NULL);
+    if (run->key && timed_out(ci, run)) {
+        g_free(run->result);
+        run->result = g_strdup("timed_out");
+    }
     return run;
 }
 

@@ -208,7 +208,8 @@ void pt_collector_add(PtCollector *collector, const PtCase *found)
         .outcome = found->outcome == PT_RAN_PASSED && found->retries ? PT_RAN_FLAKY : found->outcome,
         .attempts = MIN(found->retries, UINT16_MAX - 1U) + 1,
     };
-    if (result.outcome >= PT_RAN_FLAKY && (code == tests->len || !g_array_index(tests, PtBuildTest, code).message))
+    if (result.outcome >= PT_RAN_FLAKY && !collector->options->drops_messages &&
+        (code == tests->len || !g_array_index(tests, PtBuildTest, code).message))
         result.message = keep(collector, pt_test_message_to_store(collector->options->redactor, found->message));
     if (code < tests->len) {
         add_repeat(collector, found, &result, code);

@@ -110,7 +110,7 @@ static void parse_file(size_t index, unsigned worker, void *data)
 {
     Import *import = data;
     File *file = &g_array_index(import->files, File, import->batch_start + index);
-    PtReportOptions options = {redactor_of(import, worker), import->options->top};
+    PtReportOptions options = {redactor_of(import, worker), import->options->top, import->options->drops_messages};
     if (file->error)
         return;
     if (!file->is_piped)

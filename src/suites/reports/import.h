@@ -12,6 +12,7 @@ typedef struct {
     const char *top; /* of the repository */
     /* Each path is an earlier build of its own, with no commit or changes. Otherwise all reports are one build. */
     bool separate;
+    bool drops_messages;
     /* Returns the build's changed files as owned strings, or NULL. Called at most once, and not for tables. */
     GPtrArray *(*find_changes)(void *data);
     const char *changes_table; /* for history tables; or NULL */

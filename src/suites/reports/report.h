@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     PtRedactor *redactor;
     const char *top; /* paths under this folder become relative to it; or NULL */
+    bool drops_messages;
 } PtReportOptions;
 
 /* "-" is standard input. Text that is no report is PT_ERROR_NOT_FOUND. */

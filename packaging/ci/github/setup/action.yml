@@ -16,6 +16,9 @@ inputs:
   legs:
     description: How many legs share the budget of false alarms, unless PORTENT_LEGS is set.
     default: ${{ strategy.job-total }}
+  token:
+    description: Reads the name under which GitHub shows this job.
+    default: ${{ github.token }}
 runs:
   using: composite
   steps:
@@ -46,3 +49,5 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/../steps" unpack
       shell: bash
       continue-on-error: true
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
