@@ -53,7 +53,7 @@ static bool run(PtCall *call, GError **error)
     if (pt_call_argument_count(call))
         return replay_table(call, &recipe, error);
     g_autoptr(PtRiskModel) model = pt_risk_model_load(pt_call_list(call, "model"), error);
-    g_autoptr(PtMining) mining = model ? pt_call_mining_in(call, pt_call_text(call, "repo"), error) : NULL;
+    g_autoptr(PtMining) mining = model ? pt_call_mining_unstored(call, error) : NULL;
     g_autoptr(PtMined) mined = mining ? pt_mine(mining->repo, &mining->options, error) : NULL;
     if (!mined)
         return false;
