@@ -146,6 +146,7 @@ def test_names_a_file_that_usually_changes_too(portent, repo):
 def test_a_fix_is_set_against_earlier_ones(portent, repo):
     said = portent.json("risk", git(repo, "log", "-1", "--grep=^Fix", "--format=%H"))
     assert said["bugfix"] and said["similar_fixes"] > 50 and said["similar_fixes_gone_bad"] < 10
+    assert not portent.json("risk", "HEAD~20..HEAD")["bugfix"]
 
 
 @pytest.mark.parametrize("learner", ["auto", "oob"])

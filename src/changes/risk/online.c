@@ -19,7 +19,7 @@ enum {
 #define ORB_CLEAN_BOOST 10.0
 #define ORB_DEFECT_BOOST 12.0
 #define MAX_RATE 30.0
-#define STEP 0.03F
+#define STEP 0.05F
 #define BIAS_STEP 0.3F
 
 typedef struct {

@@ -20,13 +20,12 @@ static float exposure_of(const PtFileChange *change)
     return pt_file_kind_is_written(change->kind) ? sqrtf((float)MIN(change->code_added, 1000)) + 0.5F : 0;
 }
 
-/* The middle one of the last three dates. */
-static double steady_time(const PtMined *mined, uint32_t commit)
+double pt_past_clock_after(const PtPast *past, uint32_t known, int64_t date)
 {
-    int64_t a = mined->commits[commit].committed_at;
-    int64_t b = mined->commits[commit - MIN(commit, 1)].committed_at;
-    int64_t c = mined->commits[commit - MIN(commit, 2)].committed_at;
-    return (double)MAX(MIN(a, b), MIN(MAX(a, b), c));
+    /* The middle one of the last three dates. */
+    int64_t last = known > 0 ? past->mined->commits[known - 1].committed_at : date;
+    int64_t before = known > 1 ? past->mined->commits[known - 2].committed_at : last;
+    return fmax(past->clock[known], (double)CLAMP(date, MIN(last, before), MAX(last, before)));
 }
 
 PtPast *pt_past_new(const PtMined *mined, double fix_threshold)
@@ -49,7 +48,7 @@ PtPast *pt_past_new(const PtMined *mined, double fix_threshold)
             exposure += exposure_of(&view.changes[j]);
         past->exposure[i + 1] = (float)exposure;
         past->blames[i + 1] += past->blames[i];
-        past->clock[i + 1] = fmax(past->clock[i], steady_time(mined, i));
+        past->clock[i + 1] = pt_past_clock_after(past, i, view.commit->committed_at);
     }
     return past;
 }

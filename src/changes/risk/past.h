@@ -17,6 +17,9 @@ PtPast *pt_past_new(const PtMined *mined, double fix_threshold);
 void pt_past_free(PtPast *past);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtPast, pt_past_free)
 
+/* The clock once a commit of that `date` has followed the first `known`. */
+double pt_past_clock_after(const PtPast *past, uint32_t known, int64_t date);
+
 /* Over a file's latest changes. */
 typedef struct {
     uint32_t changes, fixes, defects;

@@ -2,6 +2,7 @@
 
 #include "changes/risk/reasons.h"
 #include "changes/risk/replay.h"
+#include "git/graph.h"
 
 enum {
     SCORED_FILES = 24,
@@ -104,15 +105,17 @@ static float percentile_of(float probability, const float *recent, uint32_t coun
 }
 
 /* An online learner keeps no state between runs: it goes through the history again, and then meets this change. */
-static void score_online(const Judge *judge, PtChangeStream *stream, const PtRiskFeatures *features, PtRisk *risk)
+static void score_online(const Judge *judge, PtChangeStream *stream, const PtRiskFeatures *features, int64_t date,
+                         PtRisk *risk)
 {
     uint32_t last = stream->count;
     pt_history_stream_describe(stream, judge->past, judge->options.model, 0, last, judge->options.recipe.threads);
     memcpy(stream->features + (size_t)last * PT_RISK_FEATURE_COUNT, features->values, sizeof features->values);
     stream->terms[last] = features->terms;
-    stream->changes[last] = (PtStreamChange){.time = judge->past->clock[judge->past->mined->n_commits],
-                                             .blamed_from = PT_NEVER,
-                                             .prior = pt_risk_model_margin(judge->options.model, features->values)};
+    stream->changes[last] =
+        (PtStreamChange){.time = pt_past_clock_after(judge->past, judge->past->mined->n_commits, date),
+                         .blamed_from = PT_NEVER,
+                         .prior = pt_risk_model_margin(judge->options.model, features->values)};
     stream->count++;
     g_autoptr(PtRiskReplay) replay = pt_risk_replay_new(stream, &judge->options.recipe);
     stream->count--;
@@ -132,7 +135,7 @@ static void judge_change(const Judge *judge, PtChangeStream *stream, const PtCom
     risk->own_share = pt_own_share(standard->own);
     risk->n_settled = standard->own->n_settled;
     if (pt_risk_learner_is_online(judge->options.recipe.learner))
-        score_online(judge, stream, &features, risk);
+        score_online(judge, stream, &features, view->commit->committed_at, risk);
     risk->bugfix = features.values[PT_RISK_FIX] >= judge->options.fix_threshold;
     if (risk->bugfix)
         count_similar_fixes(judge, stream, view, risk);
@@ -158,6 +161,26 @@ static PtRisk *risk_new(const PtChange *change, const PtCommitView *view)
     return risk;
 }
 
+static void count_commit(G_GNUC_UNUSED const PtOid *names, size_t count, void *data)
+{
+    const size_t merge_names = 3; /* its own and two parents' */
+    *(size_t *)data += count < merge_names;
+}
+
+/* One fix among several commits makes their joined messages read as a bugfix, which the whole is not. */
+static bool forget_mixed_messages(const PtRepo *repo, const PtChange *change, double fix_threshold, PtCommitView *view,
+                                  GError **error)
+{
+    size_t n_commits = 0;
+    if (change->kind != PT_CHANGE_COMMITS || view->commit->fix_probability < fix_threshold)
+        return true;
+    if (!pt_repo_walk(repo, &change->tip, &change->base, count_commit, &n_commits, error))
+        return false;
+    if (n_commits > 1)
+        view->message = "";
+    return true;
+}
+
 PtRisk *pt_risk_assess(const PtRepo *repo, const PtMineOptions *mining, const PtChangeRequest *request,
                        const PtRiskOptions *options, GError **error)
 {
@@ -174,7 +197,7 @@ PtRisk *pt_risk_assess(const PtRepo *repo, const PtMineOptions *mining, const Pt
     to_base.tip = change.base;
     g_autoptr(PtMined) mined = pt_mine(repo, &to_base, error);
     g_autoptr(PtUnmined) unmined = mined ? pt_unmined_new(repo, mined, &change, &to_base, error) : NULL;
-    if (!unmined)
+    if (!unmined || !forget_mixed_messages(repo, &change, judge.options.fix_threshold, &unmined->view, error))
         return NULL;
     PtRisk *risk = risk_new(&change, &unmined->view);
     if (risk->n_files == 0)
