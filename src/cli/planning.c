@@ -2,9 +2,10 @@
 
 #include "base/checkout.h"
 #include "git/change.h"
+#include "suites/history/builds.h"
 #include "suites/history/history.h"
 
-GPtrArray *pt_call_changed_files(PtCall *call, GError **error)
+GPtrArray *pt_call_changed_files(PtCall *call, PtStore *store, GError **error)
 {
     const char *const *named = pt_call_list(call, "changed");
     /* A build that rewrites a lock file must not hide the branch's changed tests. */
@@ -19,14 +20,16 @@ GPtrArray *pt_call_changed_files(PtCall *call, GError **error)
     }
     if (!request.base && pt_call_given(call, "commit"))
         request.revision = pt_call_text(call, "commit");
+    g_autofree char *built = store ? pt_builds_previous_commit(store, pt_call_context(call)) : NULL;
+    request.since = request.revision ? NULL : built;
     return pt_changed_paths(NULL, &request, error);
 }
 
-static PtSuiteMemory *load_memory(PtCall *call, GError **error)
+static PtSuiteMemory *load_memory(PtCall *call, PtStore **store, GError **error)
 {
     const PtRunContext *context = pt_call_context(call);
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
-    return store ? pt_suite_history_load(store, context->project, pt_context_lineage(context), error) : NULL;
+    *store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    return *store ? pt_suite_history_load(*store, context->project, pt_context_lineage(context), error) : NULL;
 }
 
 PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
@@ -44,7 +47,8 @@ PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
     if (listing)
         pt_listing_redact_names(listing, redactor);
     g_autoptr(GError) store_error = NULL;
-    g_autoptr(PtSuiteMemory) memory = load_memory(call, listing ? &store_error : error);
+    g_autoptr(PtStore) store = NULL;
+    g_autoptr(PtSuiteMemory) memory = load_memory(call, &store, listing ? &store_error : error);
     if (!memory && !listing)
         return NULL;
     if (!memory) {
@@ -57,7 +61,7 @@ PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
         return NULL;
     }
     g_autoptr(GError) git_error = NULL;
-    g_autoptr(GPtrArray) changes = pt_call_changed_files(call, &git_error);
+    g_autoptr(GPtrArray) changes = pt_call_changed_files(call, store, &git_error);
     PtPlan *plan = pt_plan_make(memory, ranker, listing, changes);
     plan->runner = pt_plan_keep(plan, runner);
     plan->commit = pt_plan_keep(plan, pt_call_context(call)->commit);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/ranking.h"
+#include "store/store.h"
 #include "suites/order/plan.h"
 
 /* Entries for a command's option list. pt_call_changed_files reads them. */
@@ -26,8 +27,9 @@
 
 #define PT_PLANNING_TAKES (PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_RUN | PT_TAKES_MODEL | PT_TAKES_TABLE)
 
-/* The paths that --changed or git names. There are none outside a repository. */
-GPtrArray *pt_call_changed_files(PtCall *call, GError **error);
+/* The paths that --changed or git names. There are none outside a repository. `store` (may be NULL) tells where a push
+ * of several commits began. */
+GPtrArray *pt_call_changed_files(PtCall *call, PtStore *store, GError **error);
 
 /* A store or a repository that cannot be read costs a warning, and makes a plan that allows no subset. */
 PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error);

@@ -66,6 +66,16 @@ static PtOid fork_point(const PtRepo *repo, const PtOid *tip)
     return (PtOid){0};
 }
 
+/* No object unless `revision` is here, and comes before `tip`. */
+static PtOid ancestor(const PtRepo *repo, const char *revision, const PtOid *tip)
+{
+    PtOid named;
+    if (!pt_repo_resolve(repo, revision, &named, NULL) || pt_oid_equal(&named, tip))
+        return (PtOid){0};
+    PtOid base = merge_base(repo, &named, tip);
+    return pt_oid_equal(&base, &named) ? base : (PtOid){0};
+}
+
 static bool resolve_tip(const PtRepo *repo, const char *revision, PtChange *change, GError **error)
 {
     if (!pt_repo_resolve(repo, revision && *revision ? revision : "HEAD", &change->tip, error))
@@ -89,6 +99,8 @@ static bool find_commits(const PtRepo *repo, const PtChangeRequest *request, PtC
         return count_from(repo, request->base, change, error);
     if (!revision)
         change->base = fork_point(repo, &change->tip);
+    if (request->since && pt_oid_is_none(&change->base))
+        change->base = ancestor(repo, request->since, &change->tip);
     return !pt_oid_is_none(&change->base) || count_from_parent(repo, change, error);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const char *revision; /* a commit (a merge counts against its first parent), or A..B or A...B */
     const char *base;     /* count from the merge base with this branch */
+    const char *since;    /* serves in place of the last commit's parent, if it is an ancestor */
     bool staged, working;
     bool with_commits; /* working changes add to the branch or last commit, and do not stand in their place */
 } PtChangeRequest;

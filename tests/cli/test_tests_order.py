@@ -40,6 +40,20 @@ def chosen(portent, *options, **listing):
     return [row["test"] for row in order(portent, *options, **listing)]
 
 
+def git(portent, *arguments):
+    subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments], cwd=portent.folder,
+                   check=True)
+
+
+def start_repository(portent):
+    (portent.folder / "tests").mkdir()
+    for area in "cart", "tax", "mail":
+        (portent.folder / f"tests/test_{area}.py").write_text("")
+    git(portent, "init", "-qb", "main")
+    git(portent, "add", "tests")
+    git(portent, "commit", "-qm", "Start")
+
+
 @pytest.fixture
 def shop(portent):
     store(portent, [build()] * 6 + [build(BROKEN)] * 2)
@@ -74,22 +88,34 @@ def test_new_changed_and_required_tests_are_always_in(shop):
 
 @pytest.mark.parametrize("branch, options", [("main", []), ("topic", []), ("topic", ["--base=main"])])
 def test_committed_and_uncommitted_changes_both_count(shop, branch, options):
-    def git(*arguments):
-        subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments], cwd=shop.folder,
-                       check=True)
-
-    folder = shop.folder / "tests"
-    folder.mkdir()
-    for area in "cart", "tax", "mail":
-        (folder / f"test_{area}.py").write_text("")
-    git("init", "-qb", "main")
-    git("add", "tests")
-    git("commit", "-qm", "Start")
-    git("checkout", "-qB", branch)
-    (folder / "test_mail.py").write_text("committed")
-    git("commit", "-qam", "Change")
-    (folder / "test_cart.py").write_text("edited")
+    start_repository(shop)
+    git(shop, "checkout", "-qB", branch)
+    (shop.folder / "tests/test_mail.py").write_text("committed")
+    git(shop, "commit", "-qam", "Change")
+    (shop.folder / "tests/test_cart.py").write_text("edited")
     assert set(chosen(shop, "--budget=1ms", *options)) == {*NAMES[:3], *NAMES[6:]}
+
+
+def test_every_commit_since_the_last_build_counts(portent):
+    start_repository(portent)
+    store(portent, [build()] * 2)
+    report(portent, {"a": "pass"}, "--run=1")
+    for area in "cart", "mail":
+        (portent.folder / f"tests/test_{area}.py").write_text("changed")
+        git(portent, "commit", "-qam", area)
+    for shard in range(2):  # a shard that has reported does not move the base for the others
+        assert set(chosen(portent, "--budget=1ms")) == {*NAMES[:3], *NAMES[6:]}
+        report(portent, {"a": "pass"}, "--run=2", f"--job={shard}")
+
+
+def test_a_java_class_is_found_whatever_its_folders_are_named(portent):
+    classes = {"sdks/java/io-kafka/src/test/java/a/OneTest.java": "a.OneTest",
+               "src/test/kotlin/org/java/TwoTest.kt": "org.java.TwoTest",
+               "target/test-classes/a/java/ThreeTest.class": "a.java.ThreeTest",
+               "build/classes/java/integrationTest/a/FourTest.class": "a.FourTest",
+               "test/java/a/FiveTest.java": "a.FiveTest", "test/a/SixTest.java": "a.SixTest"}
+    done = portent.run("tests", "order", "--runner=gradle", "--tests=-", input="\n".join(classes))
+    assert sorted(done.stdout.splitlines()) == sorted(f"--tests {name}" for name in classes.values())
 
 
 def test_a_name_that_is_stored_redacted_or_cut_keeps_its_history(portent):

@@ -20,10 +20,10 @@ static void warn(const char *message, G_GNUC_UNUSED void *data)
     pt_cli_warn("%s", message);
 }
 
-static GPtrArray *find_changes(void *data)
+static GPtrArray *find_changes(PtStore *store, void *data)
 {
     g_autoptr(GError) error = NULL;
-    GPtrArray *paths = pt_call_changed_files(data, &error);
+    GPtrArray *paths = pt_call_changed_files(data, store, &error);
     if (!paths)
         pt_cli_warn("no changed files are recorded: %s", error->message);
     return paths;

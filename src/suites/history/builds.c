@@ -129,6 +129,17 @@ bool pt_builds_has_part(PtStore *store, const char *project, const char *id, con
     return read;
 }
 
+char *pt_builds_previous_commit(PtStore *store, const PtRunContext *context)
+{
+    g_autoptr(PtQuery) latest =
+        pt_store_query(store,
+                       "SELECT commit_sha FROM test_builds WHERE project = ?1 AND lineage = ?2 AND commit_sha <> ?3 "
+                       "ORDER BY started_at DESC, stored_at DESC LIMIT 1",
+                       PT_VALUES(PT_TEXT(context->project), PT_TEXT(pt_context_lineage(context)),
+                                 PT_TEXT(context->commit ? context->commit : "")));
+    return pt_query_next(latest) ? g_strdup(pt_query_text(latest, 0)) : NULL;
+}
+
 bool pt_builds_damaged(PtStore *store, const char *id, GError **error)
 {
     return pt_fail(error, PT_ERROR_CORRUPT, "%s: the test results of build %s are damaged", pt_store_path(store), id);

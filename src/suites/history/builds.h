@@ -24,6 +24,9 @@ bool pt_builds_add(PtStore *store, const char *project, const PtBuild *build, co
 bool pt_builds_has_part(PtStore *store, const char *project, const char *id, const char *digest, bool *found,
                         GError **error);
 
+/* The commit of the latest build in the lineage of `context` that is of another commit; NULL if none can be read. */
+char *pt_builds_previous_commit(PtStore *store, const PtRunContext *context);
+
 /* Adds an empty part for each of `digests` to a stored build: the names of reports that were stored as one part. */
 bool pt_builds_name_parts(PtStore *store, const char *project, const PtBuild *build, const GPtrArray *digests,
                           GError **error);

@@ -199,7 +199,7 @@ static void begin_build(Import *import, const File *file)
     import->build_argument = file->argument;
     import->is_named_build = build->id != NULL;
     import->has_parts = false;
-    g_autoptr(GPtrArray) changes = options->separate ? NULL : options->find_changes(options->data);
+    g_autoptr(GPtrArray) changes = options->separate ? NULL : options->find_changes(import->store, options->data);
     for (guint i = 0; changes && i < changes->len; i++) {
         g_autofree char *path = pt_redact(redactor_of(import, 0), changes->pdata[i], -1);
         pt_build_add_change(build, path);

@@ -14,7 +14,7 @@ typedef struct {
     bool separate;
     bool drops_messages;
     /* Returns the build's changed files as owned strings, or NULL. Called at most once, and not for tables. */
-    GPtrArray *(*find_changes)(void *data);
+    GPtrArray *(*find_changes)(PtStore *store, void *data);
     const char *changes_table; /* for history tables; or NULL */
     const PtTableOptions *table;
     PtBuildRetention retention;

@@ -3,21 +3,34 @@
 #include "suites/names.h"
 #include "suites/runners/runner.h"
 
+/* How many of the leading `folders` lie above the packages. A module or a package may be named "java" or "test" too, so
+ * the tools' whole layouts go before a single name. */
+static size_t count_root(char *const *folders, size_t count)
+{
+    static const char *const languages[] = {"java", "kotlin", "groovy", "scala", NULL};
+    for (size_t i = 0; i < count; i++) {
+        if (g_str_equal(folders[i], "test-classes"))
+            return i + 1;
+        if (i + 2 < count && ((g_str_equal(folders[i], "src") && g_strv_contains(languages, folders[i + 2])) ||
+                              (g_str_equal(folders[i], "classes") && g_strv_contains(languages, folders[i + 1]))))
+            return i + 3;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (g_str_equal(folders[i], "test") || g_strv_contains(languages, folders[i]))
+            return i + 1 + (i + 1 < count && *folders[i] == 't' && g_strv_contains(languages, folders[i + 1]));
+    return 0;
+}
+
 /* "app/src/test/java/a/B.java", "target/test-classes/a/B.class" and "a.B" all give "a.B". */
 static void append_class(GString *out, const char *id)
 {
-    static const char *const roots[] = {"/java/", "/kotlin/", "/groovy/", "/scala/", "/test-classes/", "/test/"};
     PtSlice path = {id, id + strlen(id)}, extension = pt_test_extension(id, strlen(id));
     path.end = extension.at ? extension.at : path.end;
-    const char *start = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(roots) && !start; i++)
-        if ((start = pt_slice_find(path, roots[i])))
-            path.at = start + strlen(roots[i]);
-    if (pt_slice_ends(extension, "class") && strstr(id, "/classes/")) /* Gradle's are in classes/java/test */
-        pt_slice_take(&path, "test/");
     pt_slice_take(&path, "./");
-    for (const char *at = path.at; at < path.end; at++)
-        g_string_append_c(out, *at == '/' ? '.' : *at);
+    g_autofree char *stem = g_strndup(path.at, pt_slice_length(path));
+    g_auto(GStrv) parts = g_strsplit(stem, "/", -1);
+    g_autofree char *name = g_strjoinv(".", parts + (*parts ? count_root(parts, g_strv_length(parts) - 1) : 0));
+    g_string_append(out, name);
 }
 
 /* A name with a character that either tool reads as a pattern is no class, such as package-info.java. */
