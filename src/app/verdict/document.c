@@ -1,5 +1,6 @@
 /* The verdict as JSON. docs/verdict.md lists the members. */
 #include "app/causes_json.h"
+#include "app/known_defects.h"
 #include "app/verdict/blame.h"
 #include "base/dates.h"
 #include "logs/runs/recurrence.h"
@@ -49,6 +50,7 @@ json_t *pt_verdict_to_json(const PtVerdict *verdict)
     json_object_set_new(document, "warning_lines", describe_alert_lines(verdict->alert_lines));
     json_object_set_new(document, "causes", explanation ? pt_causes_to_json(explanation->causes) : json_array());
     json_object_set_new(document, "failed_tests", describe_tests(verdict->failed_tests));
+    json_object_set_new(document, "known_defects", pt_matches_to_json(verdict->known_defects));
     json_object_set_new(document, "earlier_runs",
                         explanation && explanation->precedents ? pt_precedents_to_json(explanation->precedents)
                                                                : json_array());

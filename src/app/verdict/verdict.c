@@ -1,5 +1,6 @@
 #include "app/verdict/verdict.h"
 
+#include "app/known_defects.h"
 #include "app/verdict/blame.h"
 #include "app/verdict/change.h"
 #include "logs/cause/finder.h"
@@ -90,7 +91,8 @@ static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOpt
         return false;
     const PtCauses *causes = verdict->explanation->causes;
     verdict->same_commit_pass = g_steal_pointer(&verdict->explanation->rerun);
-    return pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
+    verdict->known_defects = pt_known_defects_find(store, run->project, causes, error);
+    return verdict->known_defects && pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
            compare_with_previous_try(store, verdict, error) &&
            (!causes->count || count_reruns(store, verdict, causes->items->signature, error)) &&
            compare_with_main(store, verdict, error);
@@ -128,6 +130,7 @@ void pt_verdict_free(PtVerdict *verdict)
     pt_verdict_change_clear(&verdict->change);
     g_clear_pointer(&verdict->alert_lines, g_array_unref);
     g_clear_pointer(&verdict->failed_tests, g_ptr_array_unref);
+    g_clear_pointer(&verdict->known_defects, g_ptr_array_unref);
     g_free(verdict->infrastructure.text);
     g_free(verdict->reason);
     g_free(verdict);

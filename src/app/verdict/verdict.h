@@ -29,7 +29,8 @@ typedef struct {
     GArray *alert_lines;        /* PtRunCause; only of a warning */
     PtExplanation *explanation; /* only of a failure, as is all that follows */
     PtInfrastructureFault infrastructure;
-    GPtrArray *failed_tests; /* PtTestFailure */
+    GPtrArray *failed_tests;  /* PtTestFailure */
+    GPtrArray *known_defects; /* PtMatch */
     PtRun *same_commit_pass;
     PtRun *main_run; /* the job's previous run on the default branch */
     bool main_failed_alike;

@@ -2,6 +2,7 @@
 #include "app/verdict/blame.h"
 #include "app/verdict/change.h"
 #include "base/units.h"
+#include "defects/tracker.h"
 #include "logs/runs/recurrence.h"
 
 #include <inttypes.h>
@@ -94,6 +95,19 @@ static void add_failed_tests(PtNotice *notice, const GPtrArray *tests)
     }
 }
 
+static void add_known_defects(PtNotice *notice, const GPtrArray *matches)
+{
+    if (matches->len)
+        pt_notice_add_section(notice, "Known defects that match");
+    for (guint i = 0; i < matches->len; i++) {
+        const PtMatch *match = matches->pdata[i];
+        pt_notice_add_line(notice, "%s (%s) %s", match->original->id,
+                           match->regression ? "fixed; a possible regression"
+                                             : pt_resolution_name(match->original->resolution),
+                           match->original->title);
+    }
+}
+
 static void add_failure(PtNotice *notice, const PtVerdict *verdict)
 {
     if (!verdict->unwatched)
@@ -103,6 +117,7 @@ static void add_failure(PtNotice *notice, const PtVerdict *verdict)
         notice->key_line = pt_notice_quote(verdict->infrastructure.text, KEY_LINE_WIDTH);
     }
     add_failed_tests(notice, verdict->failed_tests);
+    add_known_defects(notice, verdict->known_defects);
     add_other_causes(notice, verdict->explanation->causes);
 
     const PtPrecedents *precedents = verdict->explanation->precedents;

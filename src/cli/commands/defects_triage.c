@@ -1,0 +1,100 @@
+#include "cli/defects.h"
+#include "defects/models.h"
+#include "defects/rows.h"
+
+static const PtOption options[] = {
+    PT_NEW_REPORT_OPTIONS,
+    {.name = "limit",
+     .kind = PT_OPTION_INTEGER,
+     .value_name = "N",
+     .help = "With no id, this many of the newest open reports, and of the fixed ones",
+     .fallback = "10"},
+    {0},
+};
+
+typedef struct {
+    PtTriage *of[PT_QUESTION_COUNT];
+} Models;
+
+static void clear_models(Models *models)
+{
+    for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++)
+        pt_triage_free(models->of[question]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Models, clear_models)
+
+static GPtrArray *choose_reports(PtCall *call, PtStore *store, GError **error)
+{
+    const char *const *ids = pt_call_arguments(call);
+    if (!*ids && !pt_call_has_new_report(call))
+        return pt_defects_list_newest(store, pt_call_context(call)->project, pt_call_integer(call, "limit"), error);
+    g_autoptr(GPtrArray) reports = g_ptr_array_new_with_free_func((GDestroyNotify)pt_defect_free);
+    for (int i = 0; i < MAX(pt_call_argument_count(call), 1); i++) {
+        PtDefect *report = pt_call_report_of(call, store, ids[i], error);
+        if (!report)
+            return NULL;
+        g_ptr_array_add(reports, report);
+    }
+    return g_steal_pointer(&reports);
+}
+
+static bool write_report(PtOutput *out, PtTracker *tracker, const Models *models, const PtDefect *defect,
+                         GError **error)
+{
+    g_autofree PtTerms *terms = pt_terms_new(defect);
+    PtCase report = {.defect = defect, .terms = terms};
+    if (!pt_tracker_find_neighbourhood(tracker, &report, error))
+        return false;
+    for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++) {
+        if ((question == PT_ASK_BAD_FIX) != (defect->resolution == PT_DEFECT_FIXED))
+            continue;
+        json_t *reasons = NULL;
+        double probability = pt_triage_predict(models->of[question], &report, &reasons);
+        if (isnan(probability))
+            json_array_append_new(reasons, json_string("cannot tell: the backtest is too weak"));
+        pt_output_text(out, defect->id);
+        pt_output_text(out, pt_question_name(question));
+        pt_output_share(out, probability);
+        pt_output_text(out, defect->title);
+        pt_output_json(out, reasons);
+    }
+    return true;
+}
+
+static bool run(PtCall *call, GError **error)
+{
+    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    g_autoptr(PtTransaction) snapshot = store ? pt_store_begin_read(store, error) : NULL;
+    g_autoptr(PtTracker) tracker = snapshot ? pt_call_open_tracker(call, store, error) : NULL;
+    g_autoptr(GPtrArray) reports = tracker ? choose_reports(call, store, error) : NULL;
+    if (!reports)
+        return false;
+    g_auto(Models) models = {0};
+    for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++)
+        if (!(models.of[question] =
+                  pt_defect_models_load_triage(store, pt_call_context(call)->project, question, error)))
+            return false;
+
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    pt_output_table(out, "reports", PT_NAMES("id", "question", "probability", "title", "reasons"));
+    for (guint i = 0; i < reports->len; i++)
+        if (!write_report(out, tracker, &models, reports->pdata[i], error))
+            return false;
+    pt_cli_write_backtests(out, models.of, false);
+    return pt_output_finish(out, error);
+}
+
+const PtCommand pt_command_defects_triage = {
+    .name = "defects triage",
+    .arguments = "[ID]...",
+    .summary = "Say how likely reports are duplicate or invalid, and fixes bad",
+    .description = "The models are the project's own, and each shows its backtest. Portent only suggests.\n"
+                   "\n"
+                   "  portent defects triage\n"
+                   "  portent defects triage --title 'Crash on save' --text \"$(cat trace.txt)\"",
+    .topic = PT_TOPIC_DEFECTS,
+    .takes = PT_TAKES_STORE | PT_TAKES_FORMAT,
+    .options = options,
+    .max_arguments = PT_ANY_COUNT,
+    .run = run,
+};

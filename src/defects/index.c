@@ -1,0 +1,274 @@
+/* Reports fall into segments of 8,192, and terms into 4,096 buckets by the top of their hash. A row is one bucket of
+ * one segment: unsorted 32-bit postings, each 14 more bits of the hash, the report within the segment (13 bits) and the
+ * term's share of it (5 bits). How many reports hold a term is kept in a table of 2^20 counters, without the terms.
+ * Collisions cost little, since the reranker reads the reports themselves. */
+#include "defects/index.h"
+
+#include <math.h>
+#include <string.h>
+#include <zstd.h>
+
+enum {
+    SEGMENT_BITS = 13,
+    SHARE_BITS = 5,
+    CHECK_SHIFT = SEGMENT_BITS + SHARE_BITS,
+    BUCKET_BITS = 12,
+    COUNTERS = 1 << 20,
+    SEARCHED_TERMS = 48,
+};
+
+#define SECONDS_A_DAY 86400.0
+
+struct PtDefectIndex {
+    PtStore *store; /* or NULL */
+    char *project;
+    uint32_t *counters;
+    GArray *days;     /* float: when each report was filed */
+    GPtrArray *added; /* by row number: a GArray of postings that are not in the store, or NULL */
+    uint32_t stored_count;
+};
+
+static void free_postings(void *postings)
+{
+    if (postings)
+        g_array_unref(postings);
+}
+
+PtDefectIndex *pt_defect_index_new(void)
+{
+    PtDefectIndex *index = g_new0(PtDefectIndex, 1);
+    index->counters = g_new0(uint32_t, COUNTERS);
+    index->days = g_array_new(FALSE, FALSE, sizeof(float));
+    index->added = g_ptr_array_new_with_free_func(free_postings);
+    return index;
+}
+
+void pt_defect_index_free(PtDefectIndex *index)
+{
+    if (!index)
+        return;
+    g_free(index->project);
+    g_free(index->counters);
+    g_array_unref(index->days);
+    g_ptr_array_unref(index->added);
+    g_free(index);
+}
+
+static void read_head(PtDefectIndex *index, PtQuery *query)
+{
+    size_t packed_size = 0, days_size = 0;
+    const void *packed = pt_query_blob(query, 0, &packed_size), *days = pt_query_blob(query, 1, &days_size);
+    size_t size = COUNTERS * sizeof *index->counters;
+    if (ZSTD_decompress(index->counters, size, packed, packed_size) == size)
+        g_array_append_vals(index->days, days, (guint)(days_size / sizeof(float)));
+    else
+        memset(index->counters, 0, size);
+    index->stored_count = index->days->len;
+}
+
+PtDefectIndex *pt_defect_index_open(PtStore *store, const char *project, GError **error)
+{
+    g_autoptr(PtDefectIndex) index = pt_defect_index_new();
+    index->store = store;
+    index->project = g_strdup(project);
+    g_autoptr(PtQuery) query =
+        pt_store_query(store, "SELECT counters, days FROM defect_indexes WHERE project = ?1 AND version = ?2",
+                       PT_VALUES(PT_TEXT(project), PT_INT(PT_TERMS_VERSION)));
+    if (pt_query_next(query))
+        read_head(index, query);
+    return pt_query_check(query, error) ? g_steal_pointer(&index) : NULL;
+}
+
+uint32_t pt_defect_index_count(const PtDefectIndex *index)
+{
+    return index->days->len;
+}
+
+/* Within 0.09, which is all that a weight needs, from a float's own bits. */
+static float rough_log2(float value)
+{
+    int32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return (float)bits / (1 << 23) - 127;
+}
+
+float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash)
+{
+    float all = rough_log2((float)index->days->len + 2);
+    float rarity = 1 - rough_log2((float)index->counters[hash % COUNTERS] + 1) / all;
+    return MAX(rarity, 0);
+}
+
+static uint32_t row_of(uint32_t segment, uint32_t hash)
+{
+    return segment << BUCKET_BITS | hash >> (32 - BUCKET_BITS);
+}
+
+static uint32_t check_of(uint32_t hash)
+{
+    return hash << BUCKET_BITS >> CHECK_SHIFT;
+}
+
+static void add_posting(PtDefectIndex *index, uint32_t number, uint32_t hash, float share)
+{
+    uint32_t row = row_of(number >> SEGMENT_BITS, hash);
+    if (row >= index->added->len)
+        g_ptr_array_set_size(index->added, (int)row + 1);
+    if (!index->added->pdata[row])
+        index->added->pdata[row] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    uint32_t posting = check_of(hash) << CHECK_SHIFT | (number & ((1U << SEGMENT_BITS) - 1)) << SHARE_BITS |
+                       (uint32_t)CLAMP(60 * share + 0.5F, 1, (1 << SHARE_BITS) - 1);
+    g_array_append_val(index->added->pdata[row], posting);
+}
+
+/* Pairs of the description would double the index, and find little that words do not. */
+static bool is_indexed(const PtTerm *term)
+{
+    return term->kind == PT_TERM_WORD || (term->kind == PT_TERM_PAIR && term->in_title);
+}
+
+void pt_defect_index_add(PtDefectIndex *index, uint32_t number, const PtTerms *terms, double created)
+{
+    float squares = 0;
+    for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++)
+        squares += is_indexed(term) ? pt_term_strength(term) * pt_term_strength(term) : 0;
+    bool is_new = number == index->days->len;
+    for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
+        index->counters[term->hash % COUNTERS] += is_new;
+        if (is_indexed(term))
+            add_posting(index, number, term->hash, pt_term_strength(term) / sqrtf(squares));
+    }
+    g_array_set_size(index->days, index->days->len + is_new);
+    g_array_index(index->days, float, number) = (float)(created / SECONDS_A_DAY);
+}
+
+static PtQuery *select_row(const PtDefectIndex *index, uint32_t row)
+{
+    return pt_store_query(index->store, "SELECT postings FROM defect_postings WHERE project = ?1 AND place = ?2",
+                          PT_VALUES(PT_TEXT(index->project), PT_INT(row)));
+}
+
+static bool save_row(PtDefectIndex *index, uint32_t row, GError **error)
+{
+    g_autoptr(GArray) postings = g_steal_pointer(&index->added->pdata[row]);
+    g_autoptr(PtQuery) query = select_row(index, row);
+    if (pt_query_next(query)) {
+        size_t size = 0;
+        const void *stored = pt_query_blob(query, 0, &size);
+        g_array_prepend_vals(postings, stored, (guint)(size / sizeof(uint32_t)));
+    }
+    if (!pt_query_check(query, error))
+        return false;
+    g_clear_pointer(&query, pt_query_free);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(postings->data, postings->len * sizeof(uint32_t));
+    return pt_store_execute(index->store,
+                            "INSERT INTO defect_postings (project, place, postings) VALUES (?1, ?2, ?3) "
+                            "ON CONFLICT (project, place) DO UPDATE SET postings = excluded.postings",
+                            PT_VALUES(PT_TEXT(index->project), PT_INT(row), PT_BYTES(bytes)), error);
+}
+
+bool pt_defect_index_save(PtDefectIndex *index, GError **error)
+{
+    if (!index->stored_count && !pt_store_execute(index->store, "DELETE FROM defect_postings WHERE project = ?1",
+                                                  PT_VALUES(PT_TEXT(index->project)), error))
+        return false;
+    for (uint32_t row = 0; row < index->added->len; row++)
+        if (index->added->pdata[row] && !save_row(index, row, error))
+            return false;
+    index->stored_count = index->days->len;
+
+    size_t size = COUNTERS * sizeof *index->counters, room = ZSTD_compressBound(size);
+    g_autofree char *packed = g_malloc(room);
+    g_autoptr(GBytes) counters = g_bytes_new_static(packed, ZSTD_compress(packed, room, index->counters, size, 1));
+    g_autoptr(GBytes) days = g_bytes_new(index->days->data, index->days->len * sizeof(float));
+    return pt_store_execute(
+        index->store,
+        "INSERT INTO defect_indexes (project, version, counters, days) VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT (project) DO UPDATE SET version = ?2, counters = ?3, days = ?4",
+        PT_VALUES(PT_TEXT(index->project), PT_INT(PT_TERMS_VERSION), PT_BYTES(counters), PT_BYTES(days)), error);
+}
+
+typedef struct {
+    float score;
+    uint32_t value;
+} Ranked;
+
+/* Keeps the `room` highest in falling order. Most offers fail at the first test. */
+static void offer(Ranked *best, uint32_t *count, uint32_t room, Ranked next)
+{
+    if (*count == room && next.score <= best[room - 1].score)
+        return;
+    uint32_t at = *count < room ? (*count)++ : room - 1;
+    for (; at && best[at - 1].score < next.score; at--)
+        best[at] = best[at - 1];
+    best[at] = next;
+}
+
+static void add_scores(const char *postings, size_t count, Ranked term, float *segment_scores)
+{
+    uint32_t check = check_of(term.value);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t posting = 0;
+        memcpy(&posting, postings + i * sizeof posting, sizeof posting);
+        if (posting >> CHECK_SHIFT == check)
+            segment_scores[posting >> SHARE_BITS & ((1U << SEGMENT_BITS) - 1)] +=
+                term.score * (float)(posting & ((1U << SHARE_BITS) - 1));
+    }
+}
+
+static bool score_row(const PtDefectIndex *index, uint32_t row, Ranked term, float *segment_scores, GError **error)
+{
+    const GArray *added = row < index->added->len ? index->added->pdata[row] : NULL;
+    if (added)
+        add_scores(added->data, added->len, term, segment_scores);
+    if (!index->stored_count)
+        return true;
+    g_autoptr(PtQuery) query = select_row(index, row);
+    if (pt_query_next(query)) {
+        size_t size = 0;
+        const char *stored = pt_query_blob(query, 0, &size);
+        add_scores(stored, size / sizeof(uint32_t), term, segment_scores);
+    }
+    return pt_query_check(query, error);
+}
+
+static uint32_t choose_terms(const PtDefectIndex *index, const PtTerms *terms, Ranked *chosen)
+{
+    uint32_t count = 0;
+    for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
+        float rarity = pt_defect_index_rarity(index, term->hash);
+        float weight = pt_term_strength(term) * rarity * rarity * (term->kind == PT_TERM_PAIR ? 0.3F : 1);
+        if (is_indexed(term) && index->counters[term->hash % COUNTERS] && weight > 0)
+            offer(chosen, &count, SEARCHED_TERMS, (Ranked){weight, term->hash});
+    }
+    return count;
+}
+
+bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, uint32_t wanted, GArray *numbers,
+                            GError **error)
+{
+    Ranked chosen[SEARCHED_TERMS];
+    uint32_t chosen_count = choose_terms(index, terms, chosen), found = 0;
+    g_autofree Ranked *best = g_new0(Ranked, wanted);
+    g_autofree float *scores = g_new(float, 1 << SEGMENT_BITS);
+    const float *days = (const float *)index->days->data, today = (float)(when / SECONDS_A_DAY);
+
+    /* The newest segment is likeliest to raise the bar for the others. */
+    for (uint32_t end = index->days->len, first; end; end = first) {
+        uint32_t segment = (end - 1) >> SEGMENT_BITS;
+        first = segment << SEGMENT_BITS;
+        memset(scores, 0, sizeof *scores << SEGMENT_BITS);
+        for (uint32_t i = 0; i < chosen_count; i++)
+            if (!score_row(index, row_of(segment, chosen[i].value), chosen[i], scores, error))
+                return false;
+        for (uint32_t number = end; number-- > first;) {
+            float score = scores[number - first];
+            if (score > (found == wanted ? best[wanted - 1].score : 0))
+                offer(best, &found, wanted,
+                      (Ranked){score / (1 + 0.15F * rough_log2(1 + fabsf(today - days[number]) / 8)), number});
+        }
+    }
+    for (uint32_t i = 0; i < found; i++)
+        g_array_append_val(numbers, best[i].value);
+    return true;
+}

@@ -1,0 +1,12 @@
+/* A project's reranker and triage models, kept in the store as a cache. */
+#pragma once
+
+#include "defects/triage.h"
+
+/* Trains the models again if there are none, or a twentieth of the reports has changed. */
+bool pt_defect_models_refresh(PtStore *store, const char *project, unsigned threads, GError **error);
+
+/* Sets `reranker` to the project's, or to NULL. */
+bool pt_defect_models_load_reranker(PtStore *store, const char *project, PtClassifier **reranker, GError **error);
+
+PtTriage *pt_defect_models_load_triage(PtStore *store, const char *project, PtQuestion question, GError **error);

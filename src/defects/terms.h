@@ -1,0 +1,47 @@
+/* A report's text as terms. Unlike learn/text_features.h it keeps numbers, which name versions and error codes, and
+ * knows where each term stands, to show the words that matched. */
+#pragma once
+
+#include "defects/defect.h"
+
+#include <stdint.h>
+
+/* Stored indexes and models hold these hashes. Raise it when they change, and both are built again. */
+#define PT_TERMS_VERSION 1
+
+typedef enum {
+    PT_TERM_WORD, /* a stem; an identifier gives itself and its parts */
+    PT_TERM_PAIR, /* two words in a row */
+    PT_TERM_GRAM, /* three letters of the title */
+} PtTermKind;
+
+typedef struct {
+    uint32_t hash;
+    uint16_t start; /* of its first use: in the title if it stands there, else in the description */
+    uint8_t length;
+    uint8_t kind;
+    uint8_t in_title, in_body, in_errors; /* counts; the last within stack traces and error lines */
+} PtTerm;
+
+typedef struct {
+    uint32_t count;
+    PtTerm items[]; /* by rising hash */
+} PtTerms;
+
+/* Reads the first 512 bytes of the title and 16 KB of the description. Free it with g_free. */
+PtTerms *pt_terms_new(const PtDefect *defect);
+
+/* The term as the report spells it. */
+char *pt_term_text(const PtTerm *term, const PtDefect *defect);
+
+/* How strongly the report uses it. */
+float pt_term_strength(const PtTerm *term);
+
+/* 1 + ln(count), and 0 for 0. */
+float pt_term_damp(unsigned count);
+
+/* Its weight in plain TF-IDF, which is the baseline. */
+static inline float pt_term_plain_weight(const PtTerm *term, float rarity)
+{
+    return term->kind == PT_TERM_WORD ? rarity * pt_term_damp(term->in_title + term->in_body) : 0;
+}

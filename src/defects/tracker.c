@@ -1,0 +1,162 @@
+#include "defects/tracker.h"
+
+#include "defects/chronicle.h"
+#include "defects/models.h"
+#include "defects/rows.h"
+
+enum {
+    LONGEST_CHAIN = 32
+};
+
+typedef struct {
+    PtDefect *defect;
+    PtTerms *terms; /* once it is a candidate */
+} Read;
+
+struct PtTracker {
+    PtStore *store;
+    const char *project;
+    PtCatalog catalog;
+    GHashTable *read; /* id to Read */
+};
+
+static void free_read(void *data)
+{
+    Read *read = data;
+    pt_defect_free(read->defect);
+    g_free(read->terms);
+    g_free(read);
+}
+
+/* Sets `found` to NULL if there is no such report. */
+static bool read_report(PtTracker *tracker, const char *id, Read **found, GError **error)
+{
+    PtDefect *defect = NULL;
+    if ((*found = g_hash_table_lookup(tracker->read, id)))
+        return true;
+    if (!pt_defect_look_up(tracker->store, tracker->project, id, &defect, error))
+        return false;
+    if (defect)
+        g_hash_table_insert(tracker->read, defect->id, *found = g_memdup2(&(Read){defect, NULL}, sizeof(Read)));
+    return true;
+}
+
+/* Of a chain that runs in a circle, the oldest report stands for all. */
+static const PtDefect *find_original(PtTracker *tracker, const PtDefect *defect, GError **error)
+{
+    const PtDefect *oldest = defect;
+    for (int steps = 0; steps < LONGEST_CHAIN; steps++) {
+        Read *next = NULL;
+        if (*defect->duplicate_of && !read_report(tracker, defect->duplicate_of, &next, error))
+            return NULL;
+        if (!next)
+            return defect;
+        defect = next->defect;
+        oldest = defect->created < oldest->created ? defect : oldest;
+    }
+    return oldest;
+}
+
+static bool look_up(void *data, uint32_t number, PtCatalogEntry *entry, GError **error)
+{
+    PtTracker *tracker = data;
+    g_autoptr(PtQuery) query =
+        pt_store_query(tracker->store, "SELECT id FROM defect_numbers WHERE project = ?1 AND number = ?2",
+                       PT_VALUES(PT_TEXT(tracker->project), PT_INT(number)));
+    Read *read = NULL;
+    if ((pt_query_next(query) && !read_report(tracker, pt_query_text(query, 0), &read, error)) ||
+        !pt_query_check(query, error))
+        return false;
+    if (!read)
+        return pt_fail(error, PT_ERROR_CORRUPT, "%s: the index of reports is damaged", pt_store_path(tracker->store));
+    if (!read->terms)
+        read->terms = pt_terms_new(read->defect);
+    *entry = (PtCatalogEntry){read->defect, read->terms, find_original(tracker, read->defect, error), 0};
+
+    int64_t duplicates = 0;
+    bool counted =
+        entry->original &&
+        pt_store_select_int(tracker->store, "SELECT count(*) FROM defects WHERE project = ?1 AND duplicate_of = ?2",
+                            PT_VALUES(PT_TEXT(tracker->project), PT_TEXT(entry->original->id)), &duplicates, error);
+    entry->duplicates = (uint32_t)duplicates;
+    return counted;
+}
+
+PtTracker *pt_tracker_open(PtStore *store, const char *project, GError **error)
+{
+    g_autoptr(PtTracker) tracker = g_new0(PtTracker, 1);
+    *tracker = (PtTracker){store,
+                           project,
+                           {.look_up = look_up, .data = tracker, .now = INFINITY},
+                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_read)};
+    PtClassifier *reranker = NULL;
+    bool opened = (tracker->catalog.index = pt_defect_index_open(store, project, error)) &&
+                  pt_defect_models_load_reranker(store, project, &reranker, error);
+    tracker->catalog.reranker = reranker;
+    return opened ? g_steal_pointer(&tracker) : NULL;
+}
+
+void pt_tracker_free(PtTracker *tracker)
+{
+    if (!tracker)
+        return;
+    pt_defect_index_free(tracker->catalog.index);
+    pt_classifier_free((PtClassifier *)tracker->catalog.reranker);
+    g_hash_table_unref(tracker->read);
+    g_free(tracker);
+}
+
+const PtCatalog *pt_tracker_catalog(const PtTracker *tracker)
+{
+    return &tracker->catalog;
+}
+
+bool pt_tracker_find_neighbourhood(PtTracker *tracker, PtCase *report, GError **error)
+{
+    g_autoptr(GPtrArray) recent = pt_defects_select(
+        tracker->store, "WHERE project = ?1 AND created < ?2 ORDER BY created DESC, id DESC LIMIT ?3",
+        PT_VALUES(PT_TEXT(tracker->project), PT_REAL(report->defect->created), PT_INT(PT_RECENT_REPORTS)), error);
+    if (!recent || !pt_neighbourhood_find(&tracker->catalog, report->defect, report->terms, &report->near, error))
+        return false;
+    pt_neighbourhood_add_trends(&report->near, report->defect, (PtDefect *const *)recent->pdata, recent->len);
+    return true;
+}
+
+static void free_match(void *data)
+{
+    PtMatch *match = data;
+    pt_defect_free(match->original);
+    g_free(match->via);
+    g_strfreev(match->words);
+    g_free(match);
+}
+
+GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, uint32_t limit, GError **error)
+{
+    g_autofree PtTerms *terms = pt_terms_new(defect);
+    g_autoptr(GArray) ranked = pt_catalog_rank(&tracker->catalog, defect, terms, PT_RERANKED, error);
+    if (!ranked)
+        return NULL;
+    pt_candidates_keep_distinct(ranked, limit);
+    if (!pt_candidates_hold_a_close_one(ranked))
+        g_array_set_size(ranked, 0);
+
+    g_autoptr(PtProbe) probe = pt_probe_new(tracker->catalog.index, defect, terms);
+    g_autoptr(GPtrArray) matches = g_ptr_array_new_with_free_func(free_match);
+    for (guint i = 0; i < ranked->len; i++) {
+        const PtCandidate *candidate = &g_array_index(ranked, PtCandidate, i);
+        const PtDefect *original = candidate->entry.original;
+        PtMatch *match = g_new(PtMatch, 1);
+        *match = (PtMatch){
+            .original = pt_defect_require(tracker->store, tracker->project, original->id, error),
+            .via = original == candidate->entry.defect ? NULL : g_strdup(candidate->entry.defect->id),
+            .likeness = pt_likeness_of_text(candidate->features),
+            .regression = original->resolution == PT_DEFECT_FIXED && pt_defect_fixed_at(original) < defect->created,
+            .words = pt_probe_shared_words(probe, candidate->entry.terms),
+        };
+        g_ptr_array_add(matches, match);
+        if (!match->original)
+            return NULL;
+    }
+    return g_steal_pointer(&matches);
+}

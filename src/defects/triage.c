@@ -1,0 +1,203 @@
+#include "defects/triage.h"
+
+#include "learn/linear.h"
+
+enum {
+    LEAST_POSITIVES = 10,
+    SHOWN_REASONS = 3,
+};
+
+#define LEAST_AUC 0.6
+#define HALF_LIFE_SECONDS (365 * 86400.0)
+
+typedef struct {
+    PtQuestion question;
+    GPtrArray *cases;                    /* the answered ones, in the order in which the question arose */
+    const PtDefectIndex *baseline_index; /* set while the baseline is tried */
+} Lessons;
+
+static int compare_times(const void *a, const void *b, void *data)
+{
+    PtQuestion question = ((const Lessons *)data)->question;
+    double first = pt_question_asked_at(question, (*(const PtCase *const *)a)->defect);
+    double second = pt_question_asked_at(question, (*(const PtCase *const *)b)->defect);
+    return (first > second) - (first < second);
+}
+
+static void add_tf_idf(PtDataset *data, const PtDefectIndex *index, const PtTerms *terms, uint32_t label)
+{
+    g_autofree uint32_t *columns = g_new(uint32_t, terms->count + 1);
+    g_autofree float *values = g_new(float, terms->count + 1);
+    uint32_t count = 0;
+    float squares = 1e-9F;
+    for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
+        if (term->kind != PT_TERM_WORD)
+            continue;
+        columns[count] = term->hash % PT_SIGNAL_COLUMNS;
+        values[count] = pt_term_plain_weight(term, pt_defect_index_rarity(index, term->hash));
+        squares += values[count] * values[count];
+        count++;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        values[i] /= sqrtf(squares);
+    pt_dataset_add(data, (PtRow){values, columns, count}, label, 1);
+}
+
+/* Cases `first` up to `end` that had an answer at `now`. The newest weigh most. */
+static PtDataset *gather(const Lessons *lessons, guint first, guint end, double now)
+{
+    PtDataset *data = pt_dataset_new_sparse(PT_SIGNAL_COLUMNS);
+    double newest = pt_question_asked_at(lessons->question, ((const PtCase *)lessons->cases->pdata[end - 1])->defect);
+    for (guint i = first; i < end; i++) {
+        const PtCase *report = lessons->cases->pdata[i];
+        int answer = pt_question_answer(lessons->question, report->defect, now);
+        if (answer >= 0 && lessons->baseline_index) {
+            add_tf_idf(data, lessons->baseline_index, report->terms, (uint32_t)answer);
+        } else if (answer >= 0) {
+            g_autoptr(PtSignals) signals = pt_signals_new(lessons->question, report, false);
+            double age = newest - pt_question_asked_at(lessons->question, report->defect);
+            pt_dataset_add(data, pt_signals_row(signals), (uint32_t)answer, (float)exp2(-age / HALF_LIFE_SECONDS));
+        }
+    }
+    return data;
+}
+
+/* NULL without an error where one answer is too rare to learn. */
+static PtClassifier *fit(const Lessons *lessons, guint end, double now, GError **error)
+{
+    g_autoptr(PtDataset) data = gather(lessons, 0, end, now);
+    size_t positives = 0;
+    for (size_t row = 0; row < data->n_rows; row++)
+        positives += data->labels[row];
+    if (MIN(positives, data->n_rows - positives) < LEAST_POSITIVES)
+        return NULL;
+    PtFitOptions options = {.params = lessons->baseline_index ? "l2=1" : "l2=12 min_count=2 compact=1"};
+    return pt_classifier_fit(&pt_learner_logistic, data, &options, error);
+}
+
+static double precision_of_top_tenth(PtScored scored)
+{
+    g_autoptr(PtCurve) curve = pt_curve_new(scored);
+    size_t at = 0;
+    while (at + 1 < curve->count &&
+           10 * (curve->points[at].true_positives + curve->points[at].false_positives) < (double)scored.count)
+        at++;
+    return curve->points[at].precision;
+}
+
+static bool backtest(const Lessons *lessons, PtTriage *triage, GError **error)
+{
+    guint count = lessons->cases->len, cut = count * 4 / 5;
+    if (!cut)
+        return true;
+    double then = pt_question_asked_at(lessons->question, ((const PtCase *)lessons->cases->pdata[cut])->defect);
+    g_autoptr(PtClassifier) model = fit(lessons, cut, then, error);
+    g_autoptr(PtDataset) newest = gather(lessons, cut, count, INFINITY);
+    PtBacktest *result = &triage->backtest;
+    result->reports = (uint32_t)newest->n_rows;
+    result->positives = 0;
+    for (size_t row = 0; row < newest->n_rows; row++)
+        result->positives += newest->labels[row];
+    if (!model)
+        return !*error;
+
+    g_autofree float *scores = pt_classifier_predict_batch(model, newest, 1);
+    PtScored scored = {scores, newest->labels, NULL, newest->n_rows};
+    *(lessons->baseline_index ? &result->text_auc : &result->auc) = pt_roc_auc(scored);
+    *(lessons->baseline_index ? &result->text_precision : &result->precision) = precision_of_top_tenth(scored);
+    if (!lessons->baseline_index && result->positives)
+        triage->calibration = pt_calibration_fit(PT_CALIBRATION_PLATT_LOGIT, scored);
+    return true;
+}
+
+/* The AUC must also lie two standard errors above chance. */
+static bool is_sound(const PtBacktest *test)
+{
+    double rarer = MIN(test->positives, test->reports - test->positives);
+    return rarer >= LEAST_POSITIVES && test->auc >= LEAST_AUC && test->auc - 2 / sqrt(12 * rarer) > 0.5;
+}
+
+PtTriage *pt_triage_fit(PtQuestion question, const PtCase *cases, size_t count, const PtDefectIndex *baseline_index,
+                        GError **error)
+{
+    g_autoptr(PtTriage) triage = g_new0(PtTriage, 1);
+    *triage = (PtTriage){question, {0, 0, NAN, NAN, NAN, NAN}, NULL, NULL};
+    g_autoptr(GPtrArray) answered = g_ptr_array_new();
+    double latest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        latest = fmax(latest, fmax(pt_defect_known_at(cases[i].defect), cases[i].defect->went_bad));
+        if (pt_question_answer(question, cases[i].defect, INFINITY) >= 0)
+            g_ptr_array_add(answered, (gpointer)&cases[i]);
+    }
+    Lessons lessons = {question, answered, NULL}, baseline = {question, answered, baseline_index};
+    g_ptr_array_sort_with_data(answered, compare_times, &lessons);
+    if (!backtest(&lessons, triage, error) || (baseline_index && !backtest(&baseline, triage, error)))
+        return NULL;
+    if (is_sound(&triage->backtest))
+        triage->model = fit(&lessons, answered->len, latest + 1, error);
+    return *error ? NULL : g_steal_pointer(&triage);
+}
+
+void pt_triage_free(PtTriage *triage)
+{
+    if (!triage)
+        return;
+    pt_classifier_free(triage->model);
+    pt_calibration_free(triage->calibration);
+    g_free(triage);
+}
+
+double pt_triage_predict(const PtTriage *triage, const PtCase *report, json_t **reasons)
+{
+    *reasons = json_array();
+    if (!triage->model)
+        return NAN;
+    const PtLinear *linear = pt_classifier_linear(triage->model);
+    g_autoptr(PtSignals) signals = pt_signals_new(triage->question, report, true);
+    PtRow row = pt_signals_row(signals);
+    float ceiling = INFINITY;
+    for (int shown = 0; shown < SHOWN_REASONS; shown++) {
+        float best = 0;
+        const char *name = NULL;
+        for (uint32_t i = 0; i < row.count; i++) {
+            float push = row.values[i] * linear->weights[row.columns[i]];
+            if (push > best && push < ceiling) {
+                best = push;
+                name = signals->names->pdata[i];
+            }
+        }
+        if (name)
+            json_array_append_new(*reasons, pt_json_text(name));
+        ceiling = best;
+    }
+    return pt_calibration_apply(triage->calibration, pt_sigmoid(pt_linear_margin(linear, row)));
+}
+
+void pt_triage_save(const PtTriage *triage, GByteArray *out)
+{
+    pt_put_u32(out, triage->backtest.reports);
+    pt_put_u32(out, triage->backtest.positives);
+    pt_put_f64(out, triage->backtest.auc);
+    pt_put_f64(out, triage->backtest.precision);
+    if (triage->model) {
+        pt_calibration_save(triage->calibration, out);
+        pt_classifier_save(triage->model, out);
+    }
+}
+
+PtTriage *pt_triage_load(PtQuestion question, PtReader *in)
+{
+    g_autoptr(PtTriage) triage = g_new0(PtTriage, 1);
+    triage->question = question;
+    triage->backtest.reports = pt_get_u32(in);
+    triage->backtest.positives = pt_get_u32(in);
+    triage->backtest.auc = pt_get_f64(in);
+    triage->backtest.precision = pt_get_f64(in);
+    if (pt_reader_left(in)) {
+        triage->calibration = pt_calibration_load(in);
+        triage->model = pt_classifier_load(in, NULL);
+        if (!triage->model || !pt_classifier_linear(triage->model) || triage->model->n_features != PT_SIGNAL_COLUMNS)
+            return NULL;
+    }
+    return pt_reader_done(in) ? g_steal_pointer(&triage) : NULL;
+}

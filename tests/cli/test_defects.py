@@ -1,0 +1,165 @@
+"""Defect reports: exports, duplicates, triage and the replay."""
+import csv
+import datetime
+import json
+import random
+
+import pytest
+
+TEMPLATE = "Steps to reproduce\nExpected behaviour\nActual behaviour\nPlease attach your logs and version\n"
+TRACE = "java.lang.NullPointerException: cart is null\n  at shop.CartStore.saveBasket(CartStore.java:41)\n"
+WORDS = [a + b for a in "ba de fi go hu ka le mi no pu ra se ti vo wu".split() for b in "ndor mpal rvix ltok zbun".split()]
+
+
+def write_reports(portent, rows, name="reports.csv"):
+    columns = ["id", "created", "title", "description", "resolution", "duplicate_of", "bad_fix"]
+    with open(portent.folder / name, "w", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        for day, row in enumerate(rows):
+            writer.writerow({"id": day + 1, "created": datetime.date(2020, 1, 1) + datetime.timedelta(day), **row})
+    return name
+
+
+def filler(count, seed=1):
+    rng = random.Random(seed)
+    return [{"title": " ".join(rng.sample(WORDS, 3)), "description": TEMPLATE + " ".join(rng.sample(WORDS, 8))}
+            for _ in range(count)]
+
+
+def similar(portent, *words):
+    return portent.json("defects", "similar", *words)["matches"]
+
+
+@pytest.fixture
+def shop(portent):
+    rows = filler(40) + [
+        {"id": "A", "title": "Checkout crashes", "description": TEMPLATE + TRACE, "resolution": "Fixed"},
+        {"id": "B", "title": "Payment page hangs", "description": TEMPLATE, "duplicate_of": "A"},
+        {"id": "C", "title": "Spinner never stops after voucher", "description": TEMPLATE, "duplicate_of": "B"}]
+    assert portent.json("defects", "import", write_reports(portent, rows))["added"] == 43
+    return portent
+
+
+def test_a_chain_leads_to_its_fixed_original(shop):
+    match = similar(shop, "--title", "voucher spinner never stopping")[0]
+    assert (match["id"], match["via"], match["possible_regression"]) == ("A", "C", True)
+    assert {"voucher", "spinner"} <= set(match["words"])
+
+
+def test_identifiers_are_split(shop):
+    assert similar(shop, "--title", "checkout: null pointer in cart_store save basket")[0]["id"] == "A"
+
+
+def test_template_text_alone_matches_nothing(shop):
+    assert similar(shop, "--title", "Wrong colour", "--text", TEMPLATE) == []
+
+
+def test_a_report_is_not_its_own_duplicate(shop):
+    assert not {"A", "B", "C"} & {match["id"] for match in similar(shop, "A")}
+    assert "no report Z" in shop.error("defects", "similar", "Z")
+
+
+def test_a_failed_run_finds_its_defect(shop):
+    shop.run("watch", "--job", "test", "--outcome", "fail", input="running\n" + TRACE)
+    assert similar(shop, "--job", "test")[0]["id"] == "A"
+    assert "A (fixed; a possible regression) Checkout crashes" in shop.run("verdict").stdout
+
+
+def test_importing_again_updates(shop):
+    assert shop.json("defects", "import", "reports.csv") == {"added": 0, "updated": 0, "unchanged": 43}
+    rows = [{"id": "1", "title": "Printer eats invoices"}, {"id": "D", "title": "Search ignores umlauts"}]
+    assert shop.json("defects", "import", write_reports(shop, rows)) == {"added": 1, "updated": 1, "unchanged": 0}
+    assert similar(shop, "--title", "invoices eaten by printer")[0]["id"] == "1"
+    assert similar(shop, "--title", "umlauts ignored in search")[0]["id"] == "D"
+
+
+def test_merged_reports_can_be_found(shop):
+    shop.run("merge", shop.store, "--store", "joined.db")
+    assert similar(shop, "--store", "joined.db", "--text", TRACE)[0]["id"] == "A"
+
+
+def test_a_secret_is_not_stored(portent):
+    name = write_reports(portent, [{"title": "Login with hunter2-hunter2", "description": "https://u:pw-12345@x.example"}])
+    portent.run("defects", "import", name, env={"API_TOKEN": "hunter2-hunter2"})
+    assert b"hunter2" not in portent.store.read_bytes() and b"pw-12345" not in portent.store.read_bytes()
+
+
+def jira(key, title, **fields):
+    return {"id": "9" + key[-1], "key": key, "fields": {"summary": title, "created": "2024-03-01T10:00:00.000+0100", **fields}}
+
+
+def forge_issue(number_key, number, title, **more):
+    return {"id": 900 + number, number_key: number, "title": title, "created_at": "2024-03-01T10:00:00Z", **more}
+
+
+DOCUMENT = {"type": "doc", "content": [{"type": "paragraph", "content": [{"type": "text", "text": "toner leaks"}]}]}
+EXPORTS = {
+    "jira.csv": ("P-1", "Summary,Issue key,Issue id,Resolution,Created,Labels,Labels,Description,"
+                 "Outward issue link (Duplicate)\nPrinter,P-1,91,Done,01/Mar/24 9:05 AM,a,b,ink,\n"
+                 "Mess,P-2,92,Duplicate,02/Mar/24 1:05 PM,,,toner leaks,P-1\n"),
+    "jira.json": ("P-1", {"issues": [
+        jira("P-1", "Printer", resolution={"name": "Done"}, resolutiondate="2024-03-02T10:00:00.000+0100"),
+        jira("P-2", "Mess", description=DOCUMENT,
+             issuelinks=[{"type": {"name": "Duplicate"}, "outwardIssue": {"key": "P-1"}}])]}),
+    "bugzilla.csv": ("1", "Bug ID;Summary;Status;Resolution;Opened;Duplicate of\n1;Printer;RESOLVED;FIXED;2024-03-01 10:00;\n"
+                     "2;toner leaks;RESOLVED;DUPLICATE;2024-03-02 10:00;1\n"),
+    "bugzilla.json": ("1", {"bugs": [
+        {"id": 1, "summary": "Printer", "creation_time": "2024-03-01T10:00:00Z", "resolution": "FIXED"},
+        {"id": 2, "summary": "Mess", "creation_time": "2024-03-02T10:00:00Z", "resolution": "DUPLICATE", "dupe_of": 1,
+         "comments": [{"text": "toner leaks"}]}]}),
+    "github.json": ("1", [forge_issue("number", 1, "Mess", body="toner leaks", state="closed", state_reason="completed"),
+                          forge_issue("number", 2, "toner leaks", pull_request={"url": "x"})]),
+    "gitlab.json": ("1", [forge_issue("iid", 1, "Printer", description="ink", state="closed"),
+                          forge_issue("iid", 2, "Mess", description="toner leaks", state="closed",
+                                      _links={"closed_as_duplicate_of": "https://git.example/projects/5/issues/1"})]),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_exports_need_no_map(portent, name):
+    original, content = EXPORTS[name]
+    (portent.folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+    portent.run("defects", "import", name)
+    [match] = similar(portent, "--text", "toner leaks")
+    assert (match["id"], match["resolution"]) == (original, "fixed")
+
+
+def test_any_table_by_a_map(portent):
+    (portent.folder / "t.csv").write_text("Ref,Headline,Raised\n7,=toner leaks,2024-03-01\n8,ink,2024-03-02\n")
+    assert "--map id=COLUMN" in portent.error("defects", "import", "t.csv")
+    portent.run("defects", "import", "t.csv", "--map", "id=Ref", "--map", "title=headline", "--map", "created=Raised")
+    assert portent.rows("defects", "similar", "--title", "toner leaks")[0]["title"] == "'=toner leaks"
+
+
+def test_triage_learns_what_it_can_and_admits_the_rest(portent):
+    rows, rng = filler(600), random.Random(2)
+    for row in rows:
+        row["resolution"] = rng.choice(["Not A Bug", "Duplicate", "Fixed", "Fixed"])
+        row["description"] += " howto" * (row["resolution"] == "Not A Bug")
+        if row["resolution"] == "Fixed":
+            row["bad_fix"] = int(rng.random() < 0.4)
+            row["description"] += " deadlock" * row["bad_fix"]
+    portent.run("defects", "import", write_reports(portent, rows))
+
+    result = portent.json("defects", "triage", "--title", "howto " + WORDS[0], "--text", TEMPLATE)
+    duplicate, invalid = result["reports"]
+    assert duplicate["probability"] is None and "cannot tell" in duplicate["reasons"][0]
+    assert invalid["probability"] > 0.8 and invalid["reasons"][0] == 'the word "howto"'
+    assert [test["can_tell"] for test in result["backtests"]] == [False, True, True]
+    for bad in 0, 1:
+        number = max(n for n, row in enumerate(rows, 1) if row.get("bad_fix") == bad)
+        [fix] = portent.json("defects", "triage", number)["reports"]
+        assert fix["question"] == "bad_fix" and round(fix["probability"]) == bad
+
+
+def test_replay_sees_only_the_past(portent):
+    rows = filler(200)
+    for number in range(101, 201, 2):
+        rows[number - 1] = {"title": rows[number - 60]["title"], "description": rows[number - 60]["description"],
+                            "duplicate_of": number - 59}
+    rows[9]["duplicate_of"], rows[149] = 150, {**rows[9], "duplicate_of": 10}  # a later original, and a circle
+    result = portent.json("defects", "replay", write_reports(portent, rows))
+    assert result["duplicates"] == 51 and result["recall"][0]["at_1"] > 0.9
+    assert all(int(pair["candidate"]) < int(pair["id"]) for pair in result["candidates"])
+    assert not portent.store.exists()
