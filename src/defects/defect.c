@@ -56,8 +56,8 @@ PtResolution pt_resolution_parse(const char *text)
         [PT_DEFECT_OPEN] = "  unresolved none null na open opened reopened new ",
         [PT_DEFECT_FIXED] = " fixed done completed implemented resolved delivered ",
         [PT_DEFECT_DUPLICATE] = " duplicate duplicated dup dupe ",
-        [PT_DEFECT_INVALID] = " invalid notabug notaproblem notanissue notadefect worksasdesigned worksasintended "
-                              "asdesigned bydesign rejected ",
+        [PT_DEFECT_INVALID] = (" invalid notabug notaproblem notanissue notadefect worksasdesigned worksasintended "
+                               "asdesigned bydesign rejected "),
     };
     g_autoptr(GString) word = g_string_new(" ");
     for (; *text; text++)

@@ -34,7 +34,8 @@ static const char *const COLUMNS[COLUMN_COUNT][2] = {
     {"id", "issue key|key|number|iid|bug id|issue id|id"},
     {"title", "title|fields.summary|summary|short_desc|subject"},
     {"description", "description|fields.description|body|fields.description.content|text"},
-    {"created", "created|fields.created|created_at|created at (utc)|creation_time|opened|opendate|creation_ts|date"},
+    {"created", "created|fields.created|created_at|created at "
+                "(utc)|creation_time|opened|opendate|creation_ts|date|changeddate|changed"},
     {"resolution", "resolution|fields.resolution.name|state_reason"},
     {"status", "state|status|fields.status.name|bug_status"},
     {"duplicate_of", "duplicate_of|dupe_of|dup_id|outward issue link (duplicate)|_links.closed_as_duplicate_of"},
@@ -222,6 +223,14 @@ static PtDefect *read_defect(const Export *export, GError **error)
     return read_numbers(export, defect, error) ? g_steal_pointer(&defect) : NULL;
 }
 
+/* GitHub lists pull requests among its issues, and Jira signs its Excel export in a last row. */
+static bool is_report(const Export *export)
+{
+    bool is_signature =
+        !*cell(export, CREATED) && g_str_has_prefix(pt_table_reader_text(export->reader, 0), "Generated at ");
+    return !is_signature && !*cell(export, PULL_REQUEST);
+}
+
 static int compare_ages(const void *a, const void *b)
 {
     double first = (*(PtDefect *const *)a)->created, second = (*(PtDefect *const *)b)->created;
@@ -255,7 +264,7 @@ GPtrArray *pt_defects_read(const char *path, const char *const *map, const PtTab
     g_autoptr(GPtrArray) defects = g_ptr_array_new_with_free_func((GDestroyNotify)pt_defect_free);
     g_autoptr(GError) failure = NULL;
     while (!failure && pt_table_reader_next(reader, &failure)) {
-        PtDefect *defect = *cell(&export, PULL_REQUEST) ? NULL : read_defect(&export, &failure);
+        PtDefect *defect = is_report(&export) ? read_defect(&export, &failure) : NULL;
         if (defect)
             g_ptr_array_add(defects, defect);
     }

@@ -134,7 +134,8 @@ void pt_defect_index_add(PtDefectIndex *index, uint32_t number, const PtTerms *t
         squares += is_indexed(term) ? pt_term_strength(term) * pt_term_strength(term) : 0;
     bool is_new = number == index->days->len;
     for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
-        index->counters[term->hash % COUNTERS] += is_new;
+        uint32_t *counter = &index->counters[term->hash % COUNTERS];
+        *counter += is_new || !*counter;
         if (is_indexed(term))
             add_posting(index, number, term->hash, pt_term_strength(term) / sqrtf(squares));
     }

@@ -32,11 +32,11 @@ static PtDefect *read_row(PtQuery *query)
     PtDefect *defect = g_new0(PtDefect, 1);
     Members members = members_of(defect);
     for (int i = 0; i < TEXTS; i++)
-        *members.texts[i] = g_strdup(pt_query_text(query, i) ? pt_query_text(query, i) : "");
+        *members.texts[i] = g_strdup(pt_query_text(query, i));
     defect->resolution = (PtResolution)CLAMP(pt_query_int(query, TEXTS), 0, PT_DEFECT_CLOSED);
     for (int i = 0; i < NUMBERS; i++) {
         double number = pt_query_real(query, TEXTS + 1 + i);
-        *members.numbers[i] = number != 0 || pt_query_text(query, TEXTS + 1 + i) ? number : NAN;
+        *members.numbers[i] = number != 0 || *pt_query_text(query, TEXTS + 1 + i) ? number : NAN;
     }
     return defect;
 }

@@ -23,8 +23,9 @@ double pt_question_asked_at(PtQuestion question, const PtDefect *defect)
 
 int pt_question_answer(PtQuestion question, const PtDefect *defect, double now)
 {
+    /* A bad fix waits out the probation too, or the newest fixes would all seem bad. */
     if (question == PT_ASK_BAD_FIX)
-        return defect->went_bad < now ? 1 : pt_defect_fixed_at(defect) + FIX_PROBATION_SECONDS < now ? 0 : -1;
+        return pt_defect_fixed_at(defect) + FIX_PROBATION_SECONDS < now ? defect->went_bad < now : -1;
     if (defect->resolution == PT_DEFECT_OPEN || pt_defect_known_at(defect) >= now)
         return -1;
     return defect->resolution == (question == PT_ASK_DUPLICATE ? PT_DEFECT_DUPLICATE : PT_DEFECT_INVALID);

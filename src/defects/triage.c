@@ -117,6 +117,25 @@ static bool is_sound(const PtBacktest *test)
     return rarer >= LEAST_POSITIVES && test->auc >= LEAST_AUC && test->auc - 2 / sqrt(12 * rarer) > 0.5;
 }
 
+/* The calibration comes from the backtest's model. The one that has seen all is shifted until, through it, the newest
+ * fifth gets its true rate. */
+static void align_with_calibration(const Lessons *lessons, const PtTriage *triage)
+{
+    PtLinear *linear = triage->model->states[0];
+    g_autoptr(PtDataset) newest = gather(lessons, lessons->cases->len * 4 / 5, lessons->cases->len, INFINITY);
+    g_autofree float *margins = g_new(float, newest->n_rows);
+    for (size_t row = 0; row < newest->n_rows; row++)
+        margins[row] = pt_linear_margin(linear, pt_dataset_row(newest, row));
+    float shift = 0;
+    for (int halvings = 0; halvings < 12; halvings++) {
+        double expected = 0;
+        for (size_t row = 0; row < newest->n_rows; row++)
+            expected += pt_calibration_apply(triage->calibration, pt_sigmoid(margins[row] + shift));
+        shift += ldexpf(expected < triage->backtest.positives ? 2 : -2, -halvings);
+    }
+    linear->bias += shift;
+}
+
 PtTriage *pt_triage_fit(PtQuestion question, const PtCase *cases, size_t count, const PtDefectIndex *baseline_index,
                         GError **error)
 {
@@ -135,6 +154,8 @@ PtTriage *pt_triage_fit(PtQuestion question, const PtCase *cases, size_t count, 
         return NULL;
     if (is_sound(&triage->backtest))
         triage->model = fit(&lessons, answered->len, latest + 1, error);
+    if (triage->model)
+        align_with_calibration(&lessons, triage);
     return *error ? NULL : g_steal_pointer(&triage);
 }
 

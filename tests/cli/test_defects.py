@@ -3,12 +3,14 @@ import csv
 import datetime
 import json
 import random
+import sqlite3
+import subprocess
 
 import pytest
 
 TEMPLATE = "Steps to reproduce\nExpected behaviour\nActual behaviour\nPlease attach your logs and version\n"
 TRACE = "java.lang.NullPointerException: cart is null\n  at shop.CartStore.saveBasket(CartStore.java:41)\n"
-WORDS = [a + b for a in "ba de fi go hu ka le mi no pu ra se ti vo wu".split() for b in "ndor mpal rvix ltok zbun".split()]
+WORDS = [first + "a" + rest for first in "bdfghklmnprstvw" for rest in ("ndor", "mpal", "rvix", "ltok", "zbun")]
 
 
 def write_reports(portent, rows, name="reports.csv"):
@@ -80,13 +82,15 @@ def test_merged_reports_can_be_found(shop):
 
 
 def test_a_secret_is_not_stored(portent):
-    name = write_reports(portent, [{"title": "Login with hunter2-hunter2", "description": "https://u:pw-12345@x.example"}])
+    row = {"title": "Login with hunter2-hunter2", "description": "https://u:pw-12345@x.example"}
+    name = write_reports(portent, [row])
     portent.run("defects", "import", name, env={"API_TOKEN": "hunter2-hunter2"})
     assert b"hunter2" not in portent.store.read_bytes() and b"pw-12345" not in portent.store.read_bytes()
 
 
 def jira(key, title, **fields):
-    return {"id": "9" + key[-1], "key": key, "fields": {"summary": title, "created": "2024-03-01T10:00:00.000+0100", **fields}}
+    fields.update(summary=title, created="2024-03-01T10:00:00.000+0100")
+    return {"id": "9" + key[-1], "key": key, "fields": fields}
 
 
 def forge_issue(number_key, number, title, **more):
@@ -97,18 +101,19 @@ DOCUMENT = {"type": "doc", "content": [{"type": "paragraph", "content": [{"type"
 EXPORTS = {
     "jira.csv": ("P-1", "Summary,Issue key,Issue id,Resolution,Created,Labels,Labels,Description,"
                  "Outward issue link (Duplicate)\nPrinter,P-1,91,Done,01/Mar/24 9:05 AM,a,b,ink,\n"
-                 "Mess,P-2,92,Duplicate,02/Mar/24 1:05 PM,,,toner leaks,P-1\n"),
+                 "Mess,P-2,92,Duplicate,02/Mar/24 1:05 PM,,,toner leaks,P-1\nGenerated at noon using Jira,,,,,,,,\n"),
     "jira.json": ("P-1", {"issues": [
         jira("P-1", "Printer", resolution={"name": "Done"}, resolutiondate="2024-03-02T10:00:00.000+0100"),
         jira("P-2", "Mess", description=DOCUMENT,
              issuelinks=[{"type": {"name": "Duplicate"}, "outwardIssue": {"key": "P-1"}}])]}),
-    "bugzilla.csv": ("1", "Bug ID;Summary;Status;Resolution;Opened;Duplicate of\n1;Printer;RESOLVED;FIXED;2024-03-01 10:00;\n"
+    "bugzilla.csv": ("1", "Bug ID;Summary;Status;Resolution;Changed;Duplicate of\n"
+                     "1;Printer;RESOLVED;FIXED;2024-03-01 10:00;\n"
                      "2;toner leaks;RESOLVED;DUPLICATE;2024-03-02 10:00;1\n"),
     "bugzilla.json": ("1", {"bugs": [
         {"id": 1, "summary": "Printer", "creation_time": "2024-03-01T10:00:00Z", "resolution": "FIXED"},
         {"id": 2, "summary": "Mess", "creation_time": "2024-03-02T10:00:00Z", "resolution": "DUPLICATE", "dupe_of": 1,
          "comments": [{"text": "toner leaks"}]}]}),
-    "github.json": ("1", [forge_issue("number", 1, "Mess", body="toner leaks", state="closed", state_reason="completed"),
+    "github.json": ("1", [forge_issue("number", 1, "Mess", body="toner leaks", state="closed"),
                           forge_issue("number", 2, "toner leaks", pull_request={"url": "x"})]),
     "gitlab.json": ("1", [forge_issue("iid", 1, "Printer", description="ink", state="closed"),
                           forge_issue("iid", 2, "Mess", description="toner leaks", state="closed",
@@ -163,3 +168,35 @@ def test_replay_sees_only_the_past(portent):
     assert result["duplicates"] == 51 and result["recall"][0]["at_1"] > 0.9
     assert all(int(pair["candidate"]) < int(pair["id"]) for pair in result["candidates"])
     assert not portent.store.exists()
+
+
+def went_bad(portent):
+    with sqlite3.connect(portent.store) as store:
+        return [row[0] for row in store.execute("SELECT id FROM defects WHERE went_bad IS NOT NULL")]
+
+
+def test_a_report_that_comes_back_open_had_a_bad_fix(portent):
+    for second in "Fixed", "", "Fixed":
+        rows = [{"title": "one", "resolution": "Fixed"}, {"title": "two", "resolution": second}]
+        portent.run("defects", "import", write_reports(portent, rows))
+    assert went_bad(portent) == ["2"]
+
+
+def test_a_fix_that_a_later_fix_blames_was_bad(portent):
+    def git(*words):
+        command = ["git", "-C", portent.folder, "-c", "user.name=Dev", "-c", "user.email=dev@team.example", *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def commit(message):
+        (portent.folder / "a.c").write_text(f"int limit = {len(message)};\n")
+        git("add", "a.c")
+        git("commit", "-m", message)
+
+    git("init")
+    commit("Start")
+    commit("fix: the limit (#1)")
+    commit(f"fix: the limit again (#2)\n\nFixes: {git('rev-parse', 'HEAD')}")
+    name = write_reports(portent, [{"title": "limit", "resolution": "Fixed"}] * 2)
+    assert portent.json("defects", "import", name, "--repo", ".")["fixes_blamed"] == 1
+    portent.run("defects", "import", name)
+    assert went_bad(portent) == ["1"]

@@ -51,8 +51,9 @@ GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error)
         store, "SELECT signature, line, text FROM run_causes WHERE project = ?1 AND run_id = ?2 ORDER BY place",
         PT_VALUES(PT_RUN_KEY(run)));
     while (pt_query_next(query)) {
-        const char *text = pt_query_text(query, 2);
-        PtRunCause cause = {(uint64_t)pt_query_int(query, 0), pt_query_int(query, 1), g_strdup(text ? text : "")};
+
+        PtRunCause cause = {(uint64_t)pt_query_int(query, 0), pt_query_int(query, 1),
+                            g_strdup(pt_query_text(query, 2))};
         g_array_append_val(causes, cause);
     }
     return pt_query_check(query, error) ? g_steal_pointer(&causes) : NULL;
