@@ -14,6 +14,7 @@ typedef struct {
     PtQuestion question;
     GPtrArray *cases;                    /* the answered ones, in the order in which the question arose */
     const PtDefectIndex *baseline_index; /* set while the baseline is tried */
+    const char *settings;
 } Lessons;
 
 static int compare_times(const void *a, const void *b, void *data)
@@ -71,7 +72,7 @@ static PtClassifier *fit(const Lessons *lessons, guint end, double now, GError *
         positives += data->labels[row];
     if (MIN(positives, data->n_rows - positives) < LEAST_POSITIVES)
         return NULL;
-    PtFitOptions options = {.params = lessons->baseline_index ? "l2=1" : "l2=12 min_count=2 compact=1"};
+    PtFitOptions options = {.params = lessons->settings};
     return pt_classifier_fit(&pt_learner_logistic, data, &options, error);
 }
 
@@ -85,9 +86,10 @@ static double precision_of_top_tenth(PtScored scored)
     return curve->points[at].precision;
 }
 
-static bool backtest(const Lessons *lessons, PtTriage *triage, GError **error)
+/* On the newest fifth of the first `count` cases. */
+static bool backtest(const Lessons *lessons, guint count, PtTriage *triage, GError **error)
 {
-    guint count = lessons->cases->len, cut = count * 4 / 5;
+    guint cut = count * 4 / 5;
     if (!cut)
         return true;
     double then = pt_question_asked_at(lessons->question, ((const PtCase *)lessons->cases->pdata[cut])->defect);
@@ -107,6 +109,25 @@ static bool backtest(const Lessons *lessons, PtTriage *triage, GError **error)
     *(lessons->baseline_index ? &result->text_precision : &result->precision) = precision_of_top_tenth(scored);
     if (!lessons->baseline_index && result->positives)
         triage->calibration = pt_calibration_fit(PT_CALIBRATION_PLATT_LOGIT, scored);
+    return true;
+}
+
+/* Picks the penalty without a look at the newest fifth. */
+static bool choose_settings(Lessons *lessons, GError **error)
+{
+    static const char *const choices[] = {"l2=12 min_count=2 compact=1", "l2=1.5 min_count=2 compact=1"};
+    double best = 0;
+    lessons->settings = choices[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        Lessons trial = {lessons->question, lessons->cases, NULL, choices[i]};
+        g_autoptr(PtTriage) tried = g_new0(PtTriage, 1);
+        if (!backtest(&trial, lessons->cases->len * 4 / 5, tried, error))
+            return false;
+        if (tried->backtest.auc > best) {
+            best = tried->backtest.auc;
+            lessons->settings = choices[i];
+        }
+    }
     return true;
 }
 
@@ -148,9 +169,10 @@ PtTriage *pt_triage_fit(PtQuestion question, const PtCase *cases, size_t count, 
         if (pt_question_answer(question, cases[i].defect, INFINITY) >= 0)
             g_ptr_array_add(answered, (gpointer)&cases[i]);
     }
-    Lessons lessons = {question, answered, NULL}, baseline = {question, answered, baseline_index};
+    Lessons lessons = {question, answered, NULL, NULL}, baseline = {question, answered, baseline_index, "l2=1"};
     g_ptr_array_sort_with_data(answered, compare_times, &lessons);
-    if (!backtest(&lessons, triage, error) || (baseline_index && !backtest(&baseline, triage, error)))
+    if (!choose_settings(&lessons, error) || !backtest(&lessons, answered->len, triage, error) ||
+        (baseline_index && !backtest(&baseline, answered->len, triage, error)))
         return NULL;
     if (is_sound(&triage->backtest))
         triage->model = fit(&lessons, answered->len, latest + 1, error);

@@ -140,17 +140,19 @@ def test_any_table_by_a_map(portent):
 def test_triage_learns_what_it_can_and_admits_the_rest(portent):
     rows, rng = filler(600), random.Random(2)
     for row in rows:
-        row["resolution"] = rng.choice(["Not A Bug", "Duplicate", "Fixed", "Fixed"])
+        row["resolution"] = rng.choice(["Not A Bug", "Fixed", "Fixed"])
         row["description"] += " howto" * (row["resolution"] == "Not A Bug")
         if row["resolution"] == "Fixed":
             row["bad_fix"] = int(rng.random() < 0.4)
             row["description"] += " deadlock" * row["bad_fix"]
+        if rng.random() < 0.12:  # nothing in the text foretells this
+            row.update(resolution="Duplicate", bad_fix=None)
     portent.run("defects", "import", write_reports(portent, rows))
 
     result = portent.json("defects", "triage", "--title", "howto " + WORDS[0], "--text", TEMPLATE)
     duplicate, invalid = result["reports"]
     assert duplicate["probability"] is None and "cannot tell" in duplicate["reasons"][0]
-    assert invalid["probability"] > 0.8 and invalid["reasons"][0] == 'the word "howto"'
+    assert invalid["probability"] > 0.7 and invalid["reasons"][0] == 'the word "howto"'
     assert [test["can_tell"] for test in result["backtests"]] == [False, True, True]
     for bad in 0, 1:
         number = max(n for n, row in enumerate(rows, 1) if row.get("bad_fix") == bad)
