@@ -144,3 +144,13 @@ def test_a_secret_of_another_step_stays_out_of_a_failed_tests_message(portent, o
     portent.run("tests", "import", "report.xml", *options, env=job)
     said = portent.run("verdict", env=job).stdout
     assert "pays" in said and ("hunter2" in said) == kept
+
+
+def test_the_changes_risk_is_that_of_the_risk_command(portent):
+    commit(portent.folder, "src/other.c")
+    commit(portent.folder, "src/main.c")
+    record(portent, BUG, "--run", "1")
+    unmined = portent.json("verdict")["risk"]["probability"]
+    assert unmined == pytest.approx(portent.json("risk", "HEAD")["probability"])
+    assert portent.json("verdict")["risk"]["probability"] == unmined
+    assert "The change's risk of a defect: " in portent.run("verdict").stdout

@@ -82,6 +82,7 @@ void pt_verdict_change_find(PtVerdictChange *change, const PtRun *run, const PtV
     PtChange found;
     if (!find_extent(repo, run, options->context, facts, &found))
         return;
+    change->uncommitted = found.kind != PT_CHANGE_COMMITS;
     change->changed = pt_change_paths(repo, &found, NULL);
     if (!pt_oid_is_none(&found.base))
         change->base = g_strdup(pt_oid_format(repo, &found.base, name));

@@ -38,6 +38,17 @@ static json_t *describe_tests(const GPtrArray *tests)
     return items;
 }
 
+static json_t *describe_risk(const PtRisk *risk)
+{
+    if (!risk)
+        return json_null();
+    json_t *reasons = json_array();
+    for (guint i = 0; i < risk->reasons->len; i++)
+        json_array_append_new(reasons, pt_json_text(risk->reasons->pdata[i]));
+    return json_pack("{s:o, s:o, s:o}", "probability", pt_json_number(risk->probability), "percentile",
+                     pt_json_number(risk->percentile), "reasons", reasons);
+}
+
 json_t *pt_verdict_to_json(const PtVerdict *verdict)
 {
     const PtExplanation *explanation = verdict->explanation;
@@ -51,6 +62,7 @@ json_t *pt_verdict_to_json(const PtVerdict *verdict)
     json_object_set_new(document, "causes", explanation ? pt_causes_to_json(explanation->causes) : json_array());
     json_object_set_new(document, "failed_tests", describe_tests(verdict->failed_tests));
     json_object_set_new(document, "known_defects", pt_matches_to_json(verdict->known_defects));
+    json_object_set_new(document, "risk", describe_risk(verdict->risk));
     json_object_set_new(document, "earlier_runs",
                         explanation && explanation->precedents ? pt_precedents_to_json(explanation->precedents)
                                                                : json_array());

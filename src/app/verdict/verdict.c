@@ -3,6 +3,7 @@
 #include "app/known_defects.h"
 #include "app/verdict/blame.h"
 #include "app/verdict/change.h"
+#include "app/verdict/change_risk.h"
 #include "logs/cause/finder.h"
 #include "logs/runs/neighbours.h"
 
@@ -108,6 +109,9 @@ PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *op
         return NULL;
     verdict->probability = curve->len ? g_array_index(curve, PtVerdictPoint, curve->len - 1).probability : NAN;
     pt_verdict_change_find(&verdict->change, run, options);
+    /* A warning must not wait for it. */
+    if (verdict->state != PT_NOTICE_WARNING)
+        verdict->risk = pt_verdict_assess_risk(store, verdict, options);
 
     if (verdict->state == PT_NOTICE_WARNING && !(verdict->alert_lines = pt_run_load_causes(store, run, error)))
         return NULL;
@@ -132,6 +136,7 @@ void pt_verdict_free(PtVerdict *verdict)
     g_clear_pointer(&verdict->failed_tests, g_ptr_array_unref);
     g_clear_pointer(&verdict->known_defects, g_ptr_array_unref);
     g_free(verdict->infrastructure.text);
+    g_clear_pointer(&verdict->risk, pt_risk_free);
     g_free(verdict->reason);
     g_free(verdict);
 }

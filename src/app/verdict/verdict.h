@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/explain.h"
+#include "changes/risk/risk.h"
 #include "logs/cause/infrastructure.h"
 #include "providers/notice/notice.h"
 #include "suites/history/failures.h"
@@ -20,6 +21,7 @@ typedef struct {
     GPtrArray *changed; /* paths; NULL if the run's commit is not here */
     char *base;         /* the commit that it starts from, or NULL */
     char *author;       /* an e-mail address, or NULL */
+    bool uncommitted;   /* it reaches past the commit, to the files on disk */
 } PtVerdictChange;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     bool unwatched;          /* every step that was recorded passed, and no test failed */
     int alike, alike_passed; /* recent failures with this cause, and those of them that passed on a rerun */
     PtVerdictChange change;
+    PtRisk *risk; /* or NULL */
     PtBlame blame;
     char *reason; /* the evidence for `blame`, in our own words; NULL unless it failed */
 } PtVerdict;

@@ -145,6 +145,13 @@ static void add_warning(PtNotice *notice, const GArray *lines)
         add_log_line(notice, (uint64_t)line->line, line->text, false);
 }
 
+static void add_risk(PtNotice *notice, const PtRisk *risk)
+{
+    pt_notice_add_section(notice, "The change's risk of a defect: %s", pt_share_format(risk->probability).text);
+    for (guint i = 0; i < risk->reasons->len; i++)
+        pt_notice_add_line(notice, "%s", (const char *)risk->reasons->pdata[i]);
+}
+
 PtNotice *pt_verdict_to_notice(const PtVerdict *verdict)
 {
     const PtRun *run = verdict->run;
@@ -163,5 +170,7 @@ PtNotice *pt_verdict_to_notice(const PtVerdict *verdict)
         add_failure(notice, verdict);
     if (verdict->alert_lines)
         add_warning(notice, verdict->alert_lines);
+    if (verdict->risk)
+        add_risk(notice, verdict->risk);
     return notice;
 }

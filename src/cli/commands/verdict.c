@@ -67,9 +67,7 @@ static bool run(PtCall *call, GError **error)
 
     const char *const *models = pt_call_list(call, "model");
     g_autoptr(PtCauseModel) cause_model = pt_cause_model_load(models, error);
-    g_autoptr(PtStore) store =
-        cause_model ? pt_store_open(pt_call_store_path(call), channels->len ? PT_STORE_UPDATE : PT_STORE_READ, error)
-                    : NULL;
+    g_autoptr(PtStore) store = cause_model ? pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, error) : NULL;
     PtRun *found = store ? pt_call_find_own_run(call, store, *pt_call_arguments(call), error) : NULL;
     g_autofree char *folder = g_get_current_dir();
     PtVerdictOptions how = {pt_call_context(call), cause_model, models, folder};
