@@ -151,6 +151,6 @@ def test_the_changes_risk_is_that_of_the_risk_command(portent):
     commit(portent.folder, "src/main.c")
     record(portent, BUG, "--run", "1")
     unmined = portent.json("verdict")["risk"]["probability"]
-    assert unmined == pytest.approx(portent.json("risk", "HEAD")["probability"])
+    assert unmined == pytest.approx(portent.json("risk", "HEAD")["risk"])
     assert portent.json("verdict")["risk"]["probability"] == unmined
     assert "The change's risk of a defect: " in portent.run("verdict").stdout

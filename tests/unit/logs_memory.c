@@ -61,7 +61,7 @@ PT_TEST(counts_and_recency_survive_the_blob)
     g_assert_cmpuint(both->since_fail, ==, 0);
     g_assert_cmpuint(both->recent, ==, 3);
     g_assert_cmpfloat_with_epsilon(both->passes, 0.985, 1e-6);
-    g_assert_cmpuint(pt_memory_find(memory, signature(12))->since_pass, ==, PT_NEVER);
+    g_assert_cmpuint(pt_memory_find(memory, signature(12))->since_pass, ==, PT_NEVER_SEEN);
     g_assert_null(pt_memory_find(memory, signature(15)));
     g_assert_cmpfloat(pt_memory_usual(memory)->lines, ==, 10);
 }

@@ -130,7 +130,7 @@ PT_TEST(steps_form_one_run_that_is_learned_once)
     assert_learned(store, NULL, "FP");
     g_autoptr(PtMemory) memory = memory_of(store, (Step){0});
     for (uint64_t signature = 11; signature <= 13; signature++)
-        g_assert_cmpint(pt_memory_find(memory, signature)->since_pass, ==, PT_NEVER);
+        g_assert_cmpint(pt_memory_find(memory, signature)->since_pass, ==, PT_NEVER_SEEN);
 }
 
 PT_TEST(a_later_step_is_not_judged_by_its_own_run)

@@ -22,7 +22,7 @@ enum {
 typedef struct {
     const PtOutsideOptions *options;
     PtRemoteRun *remote;
-    PtLink link;
+    PtAnalyserLink link;
     PtCiCursor cursor;
     GBytes *log;         /* once the job has ended */
     double seconds;      /* the job's time, as far as it is certain */
@@ -156,7 +156,7 @@ static PtRemoteRun *open_run(const PtOutsideOptions *options, GError **error)
 
 static void reap_analyser(void *data)
 {
-    PtLink *link = data;
+    PtAnalyserLink *link = data;
     struct signalfd_siginfo received;
     int status = 0;
     if (read(link->signals, &received, sizeof received) > 0 && link->pid > 0 &&

@@ -23,7 +23,7 @@ enum {
     STOPPED_PATIENCE_MS = 500,
 };
 
-void pt_link_close(PtLink *link)
+void pt_link_close(PtAnalyserLink *link)
 {
     /* Killed first, so that it never mistakes the closed pipe for the end of the run. */
     if (link->pid > 0)
@@ -33,7 +33,7 @@ void pt_link_close(PtLink *link)
     pt_descriptor_close(&link->replies);
 }
 
-static void give_up(PtLink *link, const char *what)
+static void give_up(PtAnalyserLink *link, const char *what)
 {
     if (link->notices->len && link->notices->str[link->notices->len - 1] != '\n')
         g_string_append_c(link->notices, '\n');
@@ -44,7 +44,7 @@ static void give_up(PtLink *link, const char *what)
     pt_link_close(link);
 }
 
-void pt_link_start(PtLink *link, PtAnalyserMain analyse, void *data)
+void pt_link_start(PtAnalyserLink *link, PtAnalyserMain analyse, void *data)
 {
     int frames[2] = {-1, -1};
     int replies[2] = {-1, -1};
@@ -75,7 +75,7 @@ void pt_link_start(PtLink *link, PtAnalyserMain analyse, void *data)
     fcntl(link->frames, F_SETPIPE_SZ, FIRST_PIPE_SIZE);
 }
 
-void pt_link_read_replies(PtLink *link)
+void pt_link_read_replies(PtAnalyserLink *link)
 {
     char text[PIPE_BUF];
     ssize_t length = -1;
@@ -90,7 +90,7 @@ void pt_link_read_replies(PtLink *link)
         pt_descriptor_close(&link->replies);
 }
 
-void pt_link_note_status(PtLink *link, int status)
+void pt_link_note_status(PtAnalyserLink *link, int status)
 {
     link->stopped = WIFSTOPPED(status);
     if (!WIFEXITED(status) && !WIFSIGNALED(status))
@@ -106,7 +106,7 @@ void pt_link_note_status(PtLink *link, int status)
 
 /* Waits a moment for the analyser. Time is counted in steps, so that a suspension of the whole job
  * does not look like a stall. */
-static void wait_step(PtLink *link, int *waited_ms)
+static void wait_step(PtAnalyserLink *link, int *waited_ms)
 {
     /* Once the replies have ended, only the analyser's exit status is still to come. */
     struct pollfd fds[] = {{.fd = link->replies < 0 ? -1 : link->frames, .events = POLLOUT},
@@ -122,7 +122,7 @@ static void wait_step(PtLink *link, int *waited_ms)
         give_up(link, "stalled");
 }
 
-void pt_link_send(PtLink *link, PtFrame frame, const void *bytes)
+void pt_link_send(PtAnalyserLink *link, PtFrame frame, const void *bytes)
 {
     struct iovec parts[] = {{&frame, sizeof frame}, {(void *)bytes, bytes ? frame.length : 0}};
     for (int waited_ms = 0; link->frames >= 0 && parts[0].iov_len + parts[1].iov_len > 0;) {
@@ -140,7 +140,7 @@ void pt_link_send(PtLink *link, PtFrame frame, const void *bytes)
     }
 }
 
-void pt_link_send_from_pipe(PtLink *link, PtFrame frame, int source)
+void pt_link_send_from_pipe(PtAnalyserLink *link, PtFrame frame, int source)
 {
     if (!link->enlarged)
         fcntl(link->frames, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
@@ -165,7 +165,7 @@ void pt_link_send_from_pipe(PtLink *link, PtFrame frame, int source)
         left -= (size_t)got;
 }
 
-void pt_link_finish(PtLink *link, double seconds, const PtJobEnd *end)
+void pt_link_finish(PtAnalyserLink *link, double seconds, const PtJobEnd *end)
 {
     link->patience_ms = SAVING_PATIENCE_MS;
     pt_link_send(link, (PtFrame){PT_FRAME_END, sizeof *end, seconds}, end);

@@ -24,24 +24,24 @@ typedef struct {
     void (*handle_signals)(void *data);
     int signals;
     void *data;
-} PtLink;
+} PtAnalyserLink;
 
 /* Starts the analyser. The caller has set `notices` and the fields for signals. */
-void pt_link_start(PtLink *link, PtAnalyserMain analyse, void *data);
+void pt_link_start(PtAnalyserLink *link, PtAnalyserMain analyse, void *data);
 
-void pt_link_send(PtLink *link, PtFrame frame, const void *bytes);
+void pt_link_send(PtAnalyserLink *link, PtFrame frame, const void *bytes);
 
 /* As pt_link_send(), but takes the bytes out of the pipe `source` without copying them. */
-void pt_link_send_from_pipe(PtLink *link, PtFrame frame, int source);
+void pt_link_send_from_pipe(PtAnalyserLink *link, PtFrame frame, int source);
 
 /* Takes in what the analyser has said, without waiting. */
-void pt_link_read_replies(PtLink *link);
+void pt_link_read_replies(PtAnalyserLink *link);
 
 /* Passes on what waitpid() said of the analyser. */
-void pt_link_note_status(PtLink *link, int status);
+void pt_link_note_status(PtAnalyserLink *link, int status);
 
 /* Sends the last frame, and waits while the analyser saves the run. */
-void pt_link_finish(PtLink *link, double seconds, const PtJobEnd *end);
+void pt_link_finish(PtAnalyserLink *link, double seconds, const PtJobEnd *end);
 
 /* Kills the analyser, if it still runs. */
-void pt_link_close(PtLink *link);
+void pt_link_close(PtAnalyserLink *link);

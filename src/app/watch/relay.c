@@ -33,7 +33,7 @@ typedef struct {
     const PtRelayOptions *options;
     PtSignals signals;
     PtChild child;
-    PtLink link;
+    PtAnalyserLink link;
     PtStream streams[STREAM_COUNT];
     PtStream *errors; /* the stream that goes to standard error */
     GString *notices; /* our own lines, not yet in `errors` */
@@ -226,7 +226,7 @@ static void detach(Relay *relay)
         return;
     const int kept[] = {relay->streams[OUT].source, relay->streams[ERR].source};
     pt_descriptors_close_except(kept, G_N_ELEMENTS(kept));
-    PtLink nobody = {.frames = -1, .replies = -1, .enlarged = true};
+    PtAnalyserLink nobody = {.frames = -1, .replies = -1, .enlarged = true};
 
     for (bool open = true; open;) {
         struct pollfd fds[STREAM_COUNT * PT_STREAM_POLL_FDS];
@@ -357,7 +357,7 @@ int pt_relay_run(const PtRelayOptions *options)
     pt_stream_init(&relay.streams[ERR], PT_FRAME_STDERR, one_file ? -1 : STDERR_FILENO);
     relay.errors = &relay.streams[one_file ? OUT : ERR];
 
-    relay.link = (PtLink){
+    relay.link = (PtAnalyserLink){
         .notices = relay.notices, .signals = relay.signals.fd, .handle_signals = handle_signals, .data = &relay};
     pt_link_start(&relay.link, options->analyse, options->analyse_data);
     relay.last_turn = g_get_monotonic_time();

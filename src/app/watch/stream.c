@@ -165,7 +165,7 @@ static size_t bytes_waiting(int fd)
 }
 
 /* Passes pages on by reference. Returns false if the text is better copied. */
-static bool pass_pages(PtStream *stream, PtLink *link, double seconds)
+static bool pass_pages(PtStream *stream, PtAnalyserLink *link, double seconds)
 {
     size_t waiting = stream->can_tee ? bytes_waiting(stream->source) : 0;
     if (waiting < BULK_SIZE)
@@ -192,7 +192,7 @@ static bool pass_pages(PtStream *stream, PtLink *link, double seconds)
     return true;
 }
 
-static void pass_copy(PtStream *stream, PtLink *link, double seconds)
+static void pass_copy(PtStream *stream, PtAnalyserLink *link, double seconds)
 {
     guint8 bytes[READ_SIZE];
     ssize_t length = read(stream->source, bytes, sizeof bytes);
@@ -220,7 +220,7 @@ void pt_stream_prepare_poll(const PtStream *stream, struct pollfd fds[PT_STREAM_
     fds[1] = (struct pollfd){.fd = watch_reader ? stream->destination : -1, .events = stream->full ? POLLOUT : 0};
 }
 
-void pt_stream_pump(PtStream *stream, const struct pollfd fds[PT_STREAM_POLL_FDS], PtLink *link, double seconds)
+void pt_stream_pump(PtStream *stream, const struct pollfd fds[PT_STREAM_POLL_FDS], PtAnalyserLink *link, double seconds)
 {
     if (fds[1].revents & (POLLERR | POLLHUP) && !stream->is_terminal) {
         lose_reader(stream);

@@ -48,7 +48,8 @@ bool pt_stream_copy_window_size(const PtStream *stream);
 
 /* Fills `fds` for poll(); pt_stream_pump() then moves what is ready. */
 void pt_stream_prepare_poll(const PtStream *stream, struct pollfd fds[PT_STREAM_POLL_FDS]);
-void pt_stream_pump(PtStream *stream, const struct pollfd fds[PT_STREAM_POLL_FDS], PtLink *link, double seconds);
+void pt_stream_pump(PtStream *stream, const struct pollfd fds[PT_STREAM_POLL_FDS], PtAnalyserLink *link,
+                    double seconds);
 
 /* Queues whole lines of our own, which start on a fresh line. */
 void pt_stream_insert(PtStream *stream, const char *lines, size_t length);

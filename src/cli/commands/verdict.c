@@ -63,7 +63,7 @@ static bool run(PtCall *call, GError **error)
     if (!pt_call_delivery(call, &plan, error))
         pt_cli_warn("%s (ignored)", (*error)->message);
     g_clear_error(error);
-    g_autoptr(GPtrArray) channels = plan.channels;
+    G_GNUC_UNUSED g_autoptr(GPtrArray) channels = plan.channels;
 
     const char *const *models = pt_call_list(call, "model");
     g_autoptr(PtCauseModel) cause_model = pt_cause_model_load(models, error);

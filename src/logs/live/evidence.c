@@ -35,12 +35,12 @@ struct PtEvidence {
 
 static bool is_expected(const PtEvidence *evidence, const PtSeen *seen)
 {
-    return seen->since_pass != PT_NEVER && seen->passes >= EXPECTED_SHARE * evidence->usual->passes;
+    return seen->since_pass != PT_NEVER_SEEN && seen->passes >= EXPECTED_SHARE * evidence->usual->passes;
 }
 
 static bool marks_latest_failure(const PtEvidence *evidence, const PtSeen *seen)
 {
-    return seen->since_pass == PT_NEVER && seen->since_fail == evidence->since_fail;
+    return seen->since_pass == PT_NEVER_SEEN && seen->since_fail == evidence->since_fail;
 }
 
 static void trail_step(Trail *trail, const PtSeen *seen)
@@ -111,17 +111,17 @@ static float fail_share(float passes, float fails)
 
 static PtStanding standing_of(const PtUsual *usual, const PtSeen *seen, PtSeverity severity, unsigned count)
 {
-    bool passed = seen && seen->since_pass != PT_NEVER && severity <= MAX(seen->severity, PT_SEVERITY_COMPLAINT);
+    bool passed = seen && seen->since_pass != PT_NEVER_SEEN && severity <= MAX(seen->severity, PT_SEVERITY_COMPLAINT);
     if (count > 1)
         return passed && severity >= PT_SEVERITY_PROSE && count == seen->count + seen->count / 2U + 1
                    ? PT_STANDING_REPEATED
                    : PT_STANDING_USUAL;
     /* Until a run has passed, every line is new or was seen only in failures, and neither means anything. Most
      * passing logs complain of something, so only a line that reports an error counts. */
-    if (usual->since_pass == PT_NEVER)
+    if (usual->since_pass == PT_NEVER_SEEN)
         return severity < PT_SEVERITY_REPORT ? PT_STANDING_USUAL : PT_STANDING_UNSEEN;
     if (!passed)
-        return seen && seen->since_pass == PT_NEVER ? PT_STANDING_FAILING : PT_STANDING_UNSEEN;
+        return seen && seen->since_pass == PT_NEVER_SEEN ? PT_STANDING_FAILING : PT_STANDING_UNSEEN;
     if (seen->since_pass <= usual->since_pass || seen->passes > usual->passes / 2)
         return PT_STANDING_USUAL;
     return severity >= PT_SEVERITY_PROSE || seen->fails > seen->passes + 1 ? PT_STANDING_RARE : PT_STANDING_USUAL;
@@ -198,7 +198,7 @@ static void describe_line(const PtEvidence *evidence, const PtClue *clue, float 
     features[PT_LIVE_LINE_PASSES] = seen ? seen->passes : 0;
     features[PT_LIVE_LINE_FAILS] = seen ? seen->fails : 0;
     features[PT_LIVE_LINE_FAIL_SHARE] = seen ? fail_share(seen->passes, seen->fails) : NAN;
-    features[PT_LIVE_LINE_SINCE_FAIL] = seen ? (float)seen->since_fail : PT_NEVER;
+    features[PT_LIVE_LINE_SINCE_FAIL] = seen ? (float)seen->since_fail : PT_NEVER_SEEN;
     features[PT_LIVE_LINE_SURPRISES] = (float)evidence->usual->surprises[clue->severity];
 }
 
@@ -225,7 +225,7 @@ static void describe_clues(const PtEvidence *evidence, float *features)
 /* These compare the run with passing ones, so they are missing until there is one. */
 static void describe_course(PtEvidence *evidence, float *features)
 {
-    if (evidence->usual->since_pass == PT_NEVER) {
+    if (evidence->usual->since_pass == PT_NEVER_SEEN) {
         features[PT_LIVE_ERROR_DENSITY] = features[PT_LIVE_SINCE_TOP] = NAN;
         features[PT_LIVE_POSITION] = features[PT_LIVE_MISSING] = features[PT_LIVE_RETRACED] = NAN;
         return;
@@ -251,8 +251,8 @@ static void describe_job(const PtUsual *usual, float *features)
     features[PT_LIVE_JOB_STREAK] = (float)MIN(MIN(usual->since_pass, usual->runs), 8);
     features[PT_LIVE_JOB_NOVELTY] = compared ? (float)usual->novelty : NAN;
     features[PT_LIVE_JOB_ERROR_SHARE] =
-        usual->since_pass != PT_NEVER ? (float)(usual->errors / (usual->lines + 100)) : NAN;
-    features[PT_LIVE_JOB_ERRORS] = usual->since_pass != PT_NEVER ? (float)usual->errors : NAN;
+        usual->since_pass != PT_NEVER_SEEN ? (float)(usual->errors / (usual->lines + 100)) : NAN;
+    features[PT_LIVE_JOB_ERRORS] = usual->since_pass != PT_NEVER_SEEN ? (float)usual->errors : NAN;
 }
 
 void pt_evidence_features(PtEvidence *evidence, const PtClue *clue, float features[PT_LIVE_FEATURE_COUNT])

@@ -185,7 +185,7 @@ static bool follow_timestamp(PtJudge *judge, int64_t stamp)
 
 static const char *reason_for(const PtJudge *judge, const PtClue *clue)
 {
-    if (pt_memory_usual(judge->options.memory)->since_pass == PT_NEVER)
+    if (pt_memory_usual(judge->options.memory)->since_pass == PT_NEVER_SEEN)
         return "reads like a failure";
     switch (clue->standing) {
     case PT_STANDING_FAILING:

@@ -63,7 +63,7 @@ double pt_live_discount(double probability, const PtUsual *usual, PtSeverity top
         return probability;
     double noise =
         LONG_CAUTION * fmin(usual->lines / LONG_LINES, 1) + NOISY_CAUTION * fmin(usual->errors / NOISY_ERRORS, 1);
-    double caution = usual->since_pass == PT_NEVER ? UNPASSED_CAUTION : 1 + noise / fmax(usual->passes, 1);
+    double caution = usual->since_pass == PT_NEVER_SEEN ? UNPASSED_CAUTION : 1 + noise / fmax(usual->passes, 1);
     return probability / (probability + caution * (1 - probability));
 }
 

@@ -38,7 +38,7 @@ static void apply_rules(const Reading *reading, const PtLine *line)
     if (!alerts[PT_ALERTER_ANY_ERROR].raised)
         alerts[PT_ALERTER_ANY_ERROR] = now;
     const PtSeen *seen = pt_memory_find(reading->memory, line->signature);
-    if (!seen || seen->since_pass == PT_NEVER)
+    if (!seen || seen->since_pass == PT_NEVER_SEEN)
         alerts[PT_ALERTER_NEW_ERROR] = now;
 }
 

@@ -32,7 +32,7 @@ void pt_branch_runs_free(PtBranchRuns *others)
 
 bool pt_branch_runs_needed(const PtMemory *base)
 {
-    return pt_memory_usual(base)->since_pass == PT_NEVER;
+    return pt_memory_usual(base)->since_pass == PT_NEVER_SEEN;
 }
 
 void pt_branch_runs_add(PtBranchRuns *others, const char *branch, const PtSummary *run)

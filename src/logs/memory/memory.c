@@ -55,14 +55,14 @@ static PtSeen *claim(PtMemory *memory, uint64_t signature)
     if (!*slot) {
         pt_index_fill(slot, signature, memory->count);
         memory->entries[memory->count++] =
-            (PtSeen){.signature = signature, .since_pass = PT_NEVER, .since_fail = PT_NEVER};
+            (PtSeen){.signature = signature, .since_pass = PT_NEVER_SEEN, .since_fail = PT_NEVER_SEEN};
     }
     return &memory->entries[pt_index_position(slot)];
 }
 
 static uint16_t later(uint16_t since, uint32_t runs)
 {
-    return since == PT_NEVER ? PT_NEVER : (uint16_t)MIN(since + runs, PT_NEVER - 1);
+    return since == PT_NEVER_SEEN ? PT_NEVER_SEEN : (uint16_t)MIN(since + runs, PT_NEVER_SEEN - 1);
 }
 
 static void age(PtMemory *memory, uint32_t runs)
@@ -111,7 +111,7 @@ static void forget(PtMemory *memory, size_t limit)
 
 static void learn_passing_line(PtSeen *seen, const PtSummaryEntry *line)
 {
-    seen->severity = seen->since_pass == PT_NEVER ? line->severity : MAX(seen->severity, line->severity);
+    seen->severity = seen->since_pass == PT_NEVER_SEEN ? line->severity : MAX(seen->severity, line->severity);
     seen->passes += 1;
     seen->since_pass = 0;
     seen->first_line = line->first_line;
@@ -123,7 +123,7 @@ static void learn_failing_line(PtSeen *seen, const PtSummaryEntry *line)
 {
     seen->fails += 1;
     seen->since_fail = 0;
-    if (seen->since_pass == PT_NEVER) {
+    if (seen->since_pass == PT_NEVER_SEEN) {
         seen->severity = MAX(seen->severity, line->severity);
         seen->first_line = line->first_line;
     }
@@ -139,7 +139,7 @@ static PtPastRun learn_lines(PtMemory *memory, const PtSummary *run, bool failed
         .peak = (float)shape->peak,
         .failed = failed,
         .overflowed = shape->overflowed,
-        .compared = memory->usual.since_pass != PT_NEVER,
+        .compared = memory->usual.since_pass != PT_NEVER_SEEN,
     };
     size_t count = 0, novel = 0;
     const PtSummaryEntry *lines = pt_summary_entries(run, &count);
@@ -148,7 +148,7 @@ static PtPastRun learn_lines(PtMemory *memory, const PtSummary *run, bool failed
 
     for (const PtSummaryEntry *line = lines; line < lines + count; line++) {
         PtSeen *seen = claim(memory, line->signature);
-        if (seen->since_pass == PT_NEVER || line->severity > seen->severity) {
+        if (seen->since_pass == PT_NEVER_SEEN || line->severity > seen->severity) {
             novel++;
             past.surprise = MAX(past.surprise, line->severity);
         }
@@ -182,7 +182,7 @@ void pt_memory_learn(PtMemory *memory, const PtSummary *run, PtLesson lesson)
 
 static void merge_later(PtSeen *seen, const PtSeen *newer)
 {
-    bool passed = seen->since_pass != PT_NEVER, newer_passed = newer->since_pass != PT_NEVER;
+    bool passed = seen->since_pass != PT_NEVER_SEEN, newer_passed = newer->since_pass != PT_NEVER_SEEN;
     if (newer_passed || !passed) {
         seen->first_line = newer->first_line;
         seen->severity = passed == newer_passed ? MAX(seen->severity, newer->severity) : newer->severity;

@@ -7,7 +7,7 @@
 
 #define PT_MEMORY_LIMIT 49152 /* signatures */
 #define PT_MEMORY_RUNS 256    /* runs whose shapes are kept; a rebuild gains little from older ones */
-#define PT_NEVER UINT16_MAX
+#define PT_NEVER_SEEN UINT16_MAX
 
 typedef enum {
     PT_LESSON_PASSED,
@@ -21,7 +21,7 @@ typedef struct {
     float passes, fails; /* runs that held it; older runs weigh less */
     uint32_t recent;     /* bit i: the run i runs before the latest held it */
     uint32_t first_line; /* where it first came in the latest run that held it, a passing one if any did */
-    uint16_t since_pass; /* runs since the latest passing run that held it (0: the latest run), or PT_NEVER */
+    uint16_t since_pass; /* runs since the latest passing run that held it (0: the latest run), or PT_NEVER_SEEN */
     uint16_t since_fail;
     uint16_t silence; /* the longest wait after it in passing runs, in seconds; fades */
     uint8_t severity; /* the highest in passing runs; if none held it, in failing ones */
@@ -32,7 +32,7 @@ typedef struct {
     uint32_t runs;        /* ever learned */
     float passes, fails;  /* weighed as in PtSeen */
     uint32_t recent_fail; /* bit i: the run i runs before the latest failed */
-    uint32_t since_pass;  /* runs since the latest passing one, or PT_NEVER */
+    uint32_t since_pass;  /* runs since the latest passing one, or PT_NEVER_SEEN */
     /* Of recent passing runs; 0 where unknown. */
     uint32_t timed;        /* how many had a clock */
     double lines, seconds; /* medians */

@@ -100,7 +100,7 @@ static void describe_passing_runs(const PtPast *past, PtUsual *usual)
 
 PtUsual pt_past_usual(const PtPast *past)
 {
-    PtUsual usual = {.runs = past->runs, .since_pass = PT_NEVER};
+    PtUsual usual = {.runs = past->runs, .since_pass = PT_NEVER_SEEN};
     describe_outcomes(past, &usual);
     describe_passing_runs(past, &usual);
     return usual;
