@@ -104,3 +104,14 @@ def test_steps_that_passed_hold_no_cause(portent):
     verdict = portent.json("verdict", env=step)
     assert (verdict["state"], verdict["whose"], verdict["causes"]) == ("failed", "unknown", [])
     assert "not watched" in verdict["reason"]
+
+
+def test_a_shallow_trial_merge_still_tells_its_head_and_base(portent, git):
+    record(portent, BUG, "--run", "1", "--branch", "main", "--commit", git.start)
+    record(portent, "", "--run", "2", "--branch", "main", "--commit", "bbbb", failed=False)
+    head = git.commit("notes.txt")
+    git("checkout", "-q", "--detach", git.start)
+    git("merge", "-q", "--no-ff", head, "-m", f"Merge {head} into {git.start}")
+    (portent.folder / ".git/shallow").write_text(git("rev-parse", "HEAD") + "\n")
+    record(portent, BUG, "--run", "3", "--branch", "pull/7")
+    assert f"already broken on the main branch** at `{head[:8]}`" in portent.run("verdict", "--format=markdown").stdout

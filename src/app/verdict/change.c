@@ -79,12 +79,17 @@ void pt_verdict_change_find(PtVerdictChange *change, const PtRun *run, const PtV
     if (!facts)
         return;
     change->author = find_author(repo, run, facts);
+    if (is_trial_merge(facts)) { /* its subject names both parents, also in a clone that lacks them */
+        g_auto(GStrv) words = g_strsplit_set(facts[FACT_SUBJECT], " .", -1);
+        change->head = g_strdup(words[1]);
+        change->base = g_strdup(words[3]);
+    }
     PtChange found;
     if (!find_extent(repo, run, options->context, facts, &found))
         return;
     change->uncommitted = found.kind != PT_CHANGE_COMMITS;
     change->changed = pt_change_paths(repo, &found, NULL);
-    if (!pt_oid_is_none(&found.base))
+    if (!change->base && !pt_oid_is_none(&found.base))
         change->base = g_strdup(pt_oid_format(repo, &found.base, name));
 }
 
@@ -93,6 +98,7 @@ void pt_verdict_change_clear(PtVerdictChange *change)
     g_free(change->top);
     g_free(change->author);
     g_free(change->base);
+    g_free(change->head);
     g_clear_pointer(&change->changed, g_ptr_array_unref);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     char *top;          /* where paths in the log are looked for */
     GPtrArray *changed; /* paths; NULL if the run's commit is not here */
     char *base;         /* the commit that it starts from, or NULL */
+    char *head;         /* what the author pushed, if a trial merge of it was tested; or NULL */
     char *author;       /* an e-mail address, or NULL */
     bool uncommitted;   /* it reaches past the commit, to the files on disk */
 } PtVerdictChange;

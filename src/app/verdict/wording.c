@@ -161,7 +161,7 @@ PtNotice *pt_verdict_to_notice(const PtVerdict *verdict)
     notice->job_key = XXH3_64bits(run->job, strlen(run->job));
     notice->headline = write_headline(verdict);
     notice->reason = g_strdup(verdict->reason);
-    notice->commit = g_strdup(run->commit);
+    notice->commit = g_strdup(verdict->change.head ? verdict->change.head : run->commit);
     notice->pull_request = g_strdup(run->pull_request);
     notice->started_at = run->started_at;
     notice->document = pt_verdict_to_json(verdict);
