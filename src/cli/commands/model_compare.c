@@ -90,7 +90,7 @@ static bool run(PtCall *call, GError **error)
     g_auto(GStrv) ignored = g_strv_builder_end(builder);
     rules.ignore = (const char *const *)ignored;
 
-    g_autoptr(PtCandidates) candidates = pt_candidates_new(
+    g_autoptr(PtModelCandidates) candidates = pt_model_candidates_new(
         pt_call_list(call, "learner"), pt_call_list(call, "resample"),
         pt_call_given(call, "source") ? pt_call_list(call, "transfer") : NULL, pt_call_list(call, "param"), error);
     g_autoptr(PtExamples) examples =

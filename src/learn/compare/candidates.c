@@ -63,7 +63,7 @@ static bool is_for_member(const char *setting)
     return setting[strcspn(setting, ".=")] == '.';
 }
 
-static bool add_pair(PtCandidates *candidates, PtCandidate pair, char **settings, bool *used, GError **error)
+static bool add_pair(PtModelCandidates *candidates, PtCandidate pair, char **settings, bool *used, GError **error)
 {
     g_autofree PtParamSpec *joined = pair.transfer ? pt_transfer_settings(pair.transfer, pair.learner, NULL) : NULL;
     const PtParamSpec *specs = joined ? joined : pair.learner->params;
@@ -109,7 +109,7 @@ static GArray *list_models(const GPtrArray *learners, unsigned n_named, const GP
     return models;
 }
 
-static bool add_pairs(PtCandidates *candidates, const GArray *models, const GPtrArray *resamplers, char **settings,
+static bool add_pairs(PtModelCandidates *candidates, const GArray *models, const GPtrArray *resamplers, char **settings,
                       GError **error)
 {
     g_autofree bool *used = g_new0(bool, g_strv_length(settings) + 1);
@@ -127,8 +127,8 @@ static bool add_pairs(PtCandidates *candidates, const GArray *models, const GPtr
     return true;
 }
 
-PtCandidates *pt_candidates_new(const char *const *learners, const char *const *resamplers,
-                                const char *const *transfers, const char *const *settings, GError **error)
+PtModelCandidates *pt_model_candidates_new(const char *const *learners, const char *const *resamplers,
+                                           const char *const *transfers, const char *const *settings, GError **error)
 {
     g_autoptr(GPtrArray) chosen = find_all(learners, transfers ? LEARNERS_BESIDE_TRANSFER : DEFAULT_LEARNERS,
                                            (const void *const *)pt_learners(), find_learner, error);
@@ -145,13 +145,13 @@ PtCandidates *pt_candidates_new(const char *const *learners, const char *const *
     g_autoptr(GArray) models = list_models(chosen, *learners ? chosen->len : 0, methods);
     g_autofree char *joined = g_strjoinv(" ", (char **)settings);
     g_auto(GStrv) each = pt_params_split(joined);
-    g_autoptr(PtCandidates) candidates = g_new(PtCandidates, 1);
+    g_autoptr(PtModelCandidates) candidates = g_new(PtModelCandidates, 1);
     candidates->pairs = g_array_new(FALSE, FALSE, sizeof(PtCandidate));
     candidates->spaces = g_ptr_array_new_with_free_func((GDestroyNotify)pt_space_free);
     return add_pairs(candidates, models, ways, each, error) ? g_steal_pointer(&candidates) : NULL;
 }
 
-void pt_candidates_free(PtCandidates *candidates)
+void pt_model_candidates_free(PtModelCandidates *candidates)
 {
     if (!candidates)
         return;

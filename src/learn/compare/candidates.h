@@ -16,12 +16,12 @@ typedef struct {
 typedef struct {
     GArray *pairs;     /* of PtCandidate */
     GPtrArray *spaces; /* a PtSpace for each */
-} PtCandidates;
+} PtModelCandidates;
 
 /* Each list ends with NULL, and each entry may hold several items. Names may be "all", and an empty list of them gives
  * the defaults. A setting goes to every learner that has it or, as "LEARNER.SETTING=…", to one.
  * `transfers` is NULL without sources. Each method joins the learners that it can train, or else its own. */
-PtCandidates *pt_candidates_new(const char *const *learners, const char *const *resamplers,
-                                const char *const *transfers, const char *const *settings, GError **error);
-void pt_candidates_free(PtCandidates *candidates);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCandidates, pt_candidates_free)
+PtModelCandidates *pt_model_candidates_new(const char *const *learners, const char *const *resamplers,
+                                           const char *const *transfers, const char *const *settings, GError **error);
+void pt_model_candidates_free(PtModelCandidates *candidates);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtModelCandidates, pt_model_candidates_free)

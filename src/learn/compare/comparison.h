@@ -10,7 +10,7 @@ typedef struct {
     const PtExamples *examples;
     const GPtrArray *sources; /* from pt_sources_load; never scored */
     const PtFolds *folds;     /* of the table's rows */
-    const PtCandidates *candidates;
+    const PtModelCandidates *candidates;
     PtSearchMethod method;
     unsigned trials; /* 0 for four per candidate, or a whole listed grid */
     PtScoreKind metric;
