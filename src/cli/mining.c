@@ -1,6 +1,7 @@
 #include "cli/mining.h"
 
 #include "changes/origins/ranker.h"
+#include "git/trees.h"
 
 enum {
     ROWS_FOR_PEOPLE = 20
@@ -32,25 +33,27 @@ PtMining *pt_call_mining_in(PtCall *call, const char *folder, GError **error)
     return open_repository(call, folder, NULL, error);
 }
 
-/* "./a/b/" and the absolute path of that folder both become "a/b"; the top becomes NULL. */
-static bool set_path(PtMining *mining, const char *given, GError **error)
+/* "./a/b/" and the absolute path of that folder both become "a/b"; the top becomes NULL. A bare "." is the
+ * `current` folder, if the repository was found from there. */
+static bool set_path(PtMining *mining, const char *given, bool current, GError **error)
 {
     const char *top = mining->repo->top ? mining->repo->top : mining->repo->git_folder;
-    g_autofree char *full = g_canonicalize_filename(given ? given : ".", top),
+    bool here = current && given && (g_str_equal(given, ".") || g_str_equal(given, "./"));
+    g_autofree char *full = here ? realpath(".", NULL) : g_canonicalize_filename(given ? given : ".", top),
                     *inside = g_build_filename(top, "/", NULL);
-    if (g_str_equal(full, top))
+    if (!full || g_str_equal(full, top))
         return true;
     if (!g_str_has_prefix(full, inside))
         return pt_fail(error, PT_ERROR_USAGE, "--path %s is outside the repository; name it from the top", given);
     mining->options.path = mining->path = g_strdup(full + strlen(inside));
-    return true;
+    return pt_repo_check_path(mining->repo, &mining->options.tip, mining->path, error);
 }
 
 PtMining *pt_call_mining_unstored(PtCall *call, GError **error)
 {
     const char *folder = pt_call_text(call, "repo");
     g_autoptr(PtMining) mining = open_repository(call, folder, pt_call_list(call, "model"), error);
-    if (!mining || !set_path(mining, pt_call_text(call, "path"), error))
+    if (!mining || !set_path(mining, pt_call_text(call, "path"), !folder && mining->repo->top, error))
         return NULL;
     if (pt_call_given(call, "threshold"))
         mining->fix_threshold = pt_call_number(call, "threshold");

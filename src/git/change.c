@@ -3,13 +3,16 @@
 #include "git/process.h"
 #include "git/trees.h"
 
-/* No object if the two share no history. */
-static PtOid merge_base(const PtRepo *repo, const PtOid *a, const PtOid *b)
+/* The latest commit that `tip` shares with any of the others; no object if there is none. */
+static PtOid merge_base(const PtRepo *repo, const PtOid *tip, const PtOid *others, size_t count)
 {
-    char first[PT_OID_TEXT_SIZE], second[PT_OID_TEXT_SIZE];
-    g_auto(GStrv) lines = pt_git_lines(
-        repo, PT_GIT_SEALED,
-        PT_GIT_ARGUMENTS("merge-base", pt_oid_format(repo, a, first), pt_oid_format(repo, b, second)), NULL, NULL);
+    char name[PT_OID_TEXT_SIZE];
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "merge-base", pt_oid_format(repo, tip, name), NULL);
+    for (size_t i = 0; i < count; i++)
+        g_strv_builder_add(builder, pt_oid_format(repo, &others[i], name));
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_auto(GStrv) lines = pt_git_lines(repo, PT_GIT_SEALED, (const char *const *)arguments, NULL, NULL);
     PtOid base = {0};
     if (lines && lines[0])
         pt_oid_parse(lines[0], strlen(lines[0]), &base);
@@ -26,7 +29,7 @@ static bool count_from(const PtRepo *repo, const char *branch, PtChange *change,
         g_propagate_error(error, g_steal_pointer(&unknown));
         return false;
     }
-    change->base = merge_base(repo, &other, &change->tip);
+    change->base = merge_base(repo, &change->tip, &other, 1);
     return !pt_oid_is_none(&change->base) ||
            pt_fail(error, PT_ERROR_NOT_FOUND, "the change shares no history with \"%s\"%s", branch,
                    repo->shallow->len ? " in this shallow clone: " PT_DEEPEN_ADVICE : "");
@@ -46,24 +49,31 @@ static bool count_from_parent(const PtRepo *repo, PtChange *change, GError **err
     return lines != NULL;
 }
 
-/* Where the tip left the default branch; no object if it is on it, or there is none. */
+/* Where the tip left the default branch; no object if it is on it, or there is none. Any copy of that branch may be
+ * stale, as a fork's is, so the latest point counts. */
 static PtOid fork_point(const PtRepo *repo, const PtOid *tip)
 {
-    static const char *const branches[] = {"refs/remotes/origin/HEAD",   "refs/remotes/origin/main",
-                                           "refs/remotes/origin/master", "refs/heads/main",
-                                           "refs/heads/master",          "refs/heads/trunk"};
+    static const char *const places[] = {"remotes/origin", "remotes/upstream", "heads"};
+    static const char *const names[] = {"HEAD", "main", "master", "trunk"};
     g_autoptr(GString) input = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(branches); i++)
-        g_string_append_printf(input, "%s\n", branches[i]);
+    for (size_t place = 0; place < G_N_ELEMENTS(places); place++)
+        for (size_t name = 0; name < G_N_ELEMENTS(names); name++)
+            g_string_append_printf(input, "refs/%s/%s\n", places[place], names[name]);
     g_auto(GStrv) lines =
         pt_git_lines(repo, PT_GIT_SEALED, PT_GIT_ARGUMENTS("cat-file", "--batch-check=%(objectname)"), input, NULL);
-    PtOid branch;
-    for (char **line = lines; line && *line; line++)
-        if (pt_oid_parse(*line, strlen(*line), &branch)) {
-            PtOid base = pt_oid_equal(&branch, tip) ? branch : merge_base(repo, &branch, tip);
-            return pt_oid_equal(&base, tip) ? (PtOid){0} : base;
-        }
-    return (PtOid){0};
+    PtOid branches[G_N_ELEMENTS(places) * G_N_ELEMENTS(names)];
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(branches) && lines && lines[i]; i++) {
+        if (!pt_oid_parse(lines[i], strlen(lines[i]), &branches[count]))
+            continue;
+        bool remote = i < G_N_ELEMENTS(branches) - G_N_ELEMENTS(names);
+        if (!pt_oid_equal(&branches[count], tip))
+            count++;
+        else if (remote || !count) /* else it has commits that are not pushed yet */
+            return (PtOid){0};
+    }
+    PtOid base = count ? merge_base(repo, tip, branches, count) : *tip;
+    return pt_oid_equal(&base, tip) ? (PtOid){0} : base;
 }
 
 /* No object unless `revision` is here, and comes before `tip`. */
@@ -72,7 +82,7 @@ static PtOid ancestor(const PtRepo *repo, const char *revision, const PtOid *tip
     PtOid named;
     if (!pt_repo_resolve(repo, revision, &named, NULL) || pt_oid_equal(&named, tip))
         return (PtOid){0};
-    PtOid base = merge_base(repo, &named, tip);
+    PtOid base = merge_base(repo, tip, &named, 1);
     return pt_oid_equal(&base, &named) ? base : (PtOid){0};
 }
 

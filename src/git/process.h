@@ -6,7 +6,7 @@
 typedef enum {
     /* Sees no personal or system configuration, no GIT_* variable, no replace ref or graft, and no network. */
     PT_GIT_SEALED,
-    /* For what is the user's to set: which folders to trust, credentials, identity and ignored files. */
+    /* For what is the user's to set: which folders to trust, credentials, identity, ignored files and line ends. */
     PT_GIT_AS_USER,
 } PtGitMode;
 

@@ -15,8 +15,6 @@ static const char *const SEALS[][2] = {
     {"GIT_GRAFT_FILE", "/dev/null"},
     {"GIT_NO_LAZY_FETCH", "1"},
     {"GIT_ALLOW_PROTOCOL", "none"},
-    {"GIT_LITERAL_PATHSPECS", "1"},
-    {"GIT_OPTIONAL_LOCKS", "0"},
     {"GIT_FLUSH", "0"},
     {"LC_ALL", "C"},
 };
@@ -43,6 +41,11 @@ static void seal(PtRepo *repo)
         if (absolute)
             set_in_both(repo, PLACES[i], absolute);
     }
+    set_in_both(repo, "GIT_OPTIONAL_LOCKS", "0");
+    set_in_both(repo, "GIT_LITERAL_PATHSPECS", "1");
+    set_in_both(repo, "GIT_GLOB_PATHSPECS", "0");
+    set_in_both(repo, "GIT_NOGLOB_PATHSPECS", "0");
+    set_in_both(repo, "GIT_ICASE_PATHSPECS", "0");
     set_in_both(repo, "GIT_DIR", repo->git_folder);
     if (repo->top)
         set_in_both(repo, "GIT_WORK_TREE", repo->top);

@@ -48,15 +48,15 @@ static bool read_delta(PtGit *git, const PtRepo *repo, const char *record, uint3
     return true;
 }
 
-static GPtrArray *run_diff(const PtRepo *repo, const char *const *command, const GString *input, PtDeltaOptions options,
-                           GError **error)
+static GPtrArray *run_diff(const PtRepo *repo, PtGitMode mode, const char *const *command, const GString *input,
+                           PtDeltaOptions options, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)command);
     g_strv_builder_add_many(builder, "-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules=dirty", "-l1000",
                             options.no_renames ? "--no-renames" : "-M", "--", options.path, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    g_autoptr(PtGit) git = pt_git_start(repo, PT_GIT_SEALED, (const char *const *)arguments, input, error);
+    g_autoptr(PtGit) git = pt_git_start(repo, mode, (const char *const *)arguments, input, error);
     if (!git)
         return NULL;
 
@@ -88,8 +88,9 @@ GPtrArray *pt_commit_deltas(const PtRepo *repo, const PtOid *commits, size_t cou
             pt_oid_append(input, repo, &commits[i], '\n');
             g_array_append_val(places, i);
         }
-    GPtrArray *deltas = run_diff(repo, PT_GIT_ARGUMENTS("diff-tree", "--stdin", "--root", "-c", "--combined-all-paths"),
-                                 input, options, error);
+    GPtrArray *deltas =
+        run_diff(repo, PT_GIT_SEALED, PT_GIT_ARGUMENTS("diff-tree", "--stdin", "--root", "-c", "--combined-all-paths"),
+                 input, options, error);
     for (guint i = 0; deltas && i < deltas->len; i++) {
         PtFileDelta *delta = deltas->pdata[i];
         delta->commit = g_array_index(places, uint32_t, delta->commit);
@@ -99,10 +100,9 @@ GPtrArray *pt_commit_deltas(const PtRepo *repo, const PtOid *commits, size_t cou
 
 static bool add_untracked(const PtRepo *repo, const char *under, GPtrArray *deltas, GError **error)
 {
-    g_autofree char *literal = under ? g_strconcat(":(literal)", under, NULL) : NULL;
     g_autoptr(PtGit) git =
         pt_git_start(repo, PT_GIT_AS_USER,
-                     PT_GIT_ARGUMENTS("ls-files", "-z", "--others", "--exclude-standard", "--", literal), NULL, error);
+                     PT_GIT_ARGUMENTS("ls-files", "-z", "--others", "--exclude-standard", "--", under), NULL, error);
     if (!git)
         return false;
     for (const char *path; (path = pt_git_read_until(git, '\0'));) {
@@ -128,16 +128,52 @@ GPtrArray *pt_change_deltas(const PtRepo *repo, const PtChange *change, PtDeltaO
         g_strlcpy(base, name, sizeof base);
     }
     if (change->kind == PT_CHANGE_COMMITS)
-        return run_diff(repo, PT_GIT_ARGUMENTS("diff-tree", base, tip), NULL, options, error);
+        return run_diff(repo, PT_GIT_SEALED, PT_GIT_ARGUMENTS("diff-tree", base, tip), NULL, options, error);
     if (change->kind == PT_CHANGE_STAGED)
-        return run_diff(repo, PT_GIT_ARGUMENTS("diff-index", "--cached", "--ita-invisible-in-index", base), NULL,
-                        options, error);
+        return run_diff(repo, PT_GIT_SEALED,
+                        PT_GIT_ARGUMENTS("diff-index", "--cached", "--ita-invisible-in-index", base), NULL, options,
+                        error);
 
-    /* Unlike diff-index, this leaves out files whose times changed and whose content did not. */
-    g_autoptr(GPtrArray) deltas = run_diff(
-        repo, PT_GIT_ARGUMENTS("-c", "diff.autoRefreshIndex=true", "diff", "--no-relative", "-O/dev/null", base), NULL,
-        options, error);
+    /* Unlike diff-index, this leaves out files whose times changed and whose content did not. Only the user's
+     * settings say how a checkout's line ends and filtered files map to what is stored. */
+    g_autoptr(GPtrArray) deltas = run_diff(repo, PT_GIT_AS_USER,
+                                           PT_GIT_ARGUMENTS("-c", "diff.autoRefreshIndex=true", "diff", "--no-relative",
+                                                            "--no-color", "--no-ext-diff", "-O/dev/null", base),
+                                           NULL, options, error);
     return deltas && (options.tracked_only || add_untracked(repo, options.path, deltas, error))
                ? g_steal_pointer(&deltas)
                : NULL;
+}
+
+bool pt_deltas_drop_merged(const PtRepo *repo, const PtChange *change, GPtrArray *deltas, GError **error)
+{
+    g_autofree char *path = g_build_filename(repo->git_folder, "MERGE_HEAD", NULL), *text = NULL;
+    PtChange from_other = *change;
+    if (change->kind == PT_CHANGE_COMMITS || !pt_oid_equal(&change->base, &change->tip) ||
+        !g_file_get_contents(path, &text, NULL, NULL) || !pt_oid_parse(text, 2 * repo->oid_size, &from_other.base))
+        return true;
+    g_autoptr(GPtrArray) others = pt_change_deltas(repo, &from_other, (PtDeltaOptions){.no_renames = true}, error);
+    if (!others)
+        return false;
+    g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < others->len; i++)
+        g_hash_table_add(differing, ((PtFileDelta *)others->pdata[i])->after.path);
+    for (guint i = deltas->len; i--;)
+        if (!g_hash_table_contains(differing, ((PtFileDelta *)deltas->pdata[i])->after.path))
+            g_ptr_array_remove_index_fast(deltas, i);
+    return true;
+}
+
+bool pt_repo_check_path(const PtRepo *repo, const PtOid *tip, const char *path, GError **error)
+{
+    g_autofree char *full = repo->top ? g_build_filename(repo->top, path, NULL) : NULL;
+    if (full && g_file_test(full, G_FILE_TEST_EXISTS))
+        return true;
+    char name[PT_OID_TEXT_SIZE];
+    g_auto(GStrv) commits = pt_git_lines(
+        repo, PT_GIT_SEALED,
+        PT_GIT_ARGUMENTS("rev-list", "-1", "--all", "--ignore-missing", pt_oid_format(repo, tip, name), "--", path),
+        NULL, error);
+    return commits && (commits[0] || pt_fail(error, PT_ERROR_NOT_FOUND,
+                                             "the repository never had \"%s\"; name a path from its top", path));
 }

@@ -36,3 +36,9 @@ typedef struct {
 GPtrArray *pt_commit_deltas(const PtRepo *repo, const PtOid *commits, size_t count, PtDeltaOptions options,
                             GError **error);
 GPtrArray *pt_change_deltas(const PtRepo *repo, const PtChange *change, PtDeltaOptions options, GError **error);
+
+/* While a merge waits for its commit, takes out the files that came unchanged from the other branch. */
+bool pt_deltas_drop_merged(const PtRepo *repo, const PtChange *change, GPtrArray *deltas, GError **error);
+
+/* Fails if `path` is neither on disk nor in any commit. */
+bool pt_repo_check_path(const PtRepo *repo, const PtOid *tip, const char *path, GError **error);

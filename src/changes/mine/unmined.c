@@ -52,7 +52,8 @@ static GPtrArray *read_deltas(const PtRepo *repo, const PtChange *change, const 
             !pt_repo_fetch_contents(repo, (PtOid[]){change->base, change->tip}, 2, plain, options->notify, error))
             return NULL;
     }
-    return pt_change_deltas(repo, change, (PtDeltaOptions){.path = options->path}, error);
+    g_autoptr(GPtrArray) deltas = pt_change_deltas(repo, change, (PtDeltaOptions){.path = options->path}, error);
+    return deltas && pt_deltas_drop_merged(repo, change, deltas, error) ? g_steal_pointer(&deltas) : NULL;
 }
 
 PtUnmined *pt_unmined_new(const PtRepo *repo, PtMined *mined, const PtChange *change, const PtMineOptions *options,
