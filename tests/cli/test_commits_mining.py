@@ -17,7 +17,8 @@ def story(repo):
     """A first commit, one with a defect, and its fix."""
     first = repo.commit("Add the parser", {"src/a.c": code("a"), "lib/b.c": code("b")})
     bad = repo.commit("Add a limit", {"src/a.c": code("a") + ["    limit(size + 1);"]}, who="bob")
-    fix = repo.commit("fix: stay within the limit", {"src/a.c": code("a") + ["    limit(size);"], "lib/b.c": code("b", 8)})
+    fix = repo.commit("fix: stay within the limit",
+                      {"src/a.c": code("a") + ["    limit(size);"], "lib/b.c": code("b", 8)})
     return first, bad, fix
 
 
@@ -31,7 +32,8 @@ def blamed(portent, repo, fix, *options):
 
 def test_metrics_are_kameis(portent, repo, story):
     row = listed(portent, repo.folder)[story[2]]
-    wanted = dict(ns=2, nd=2, nf=2, entropy=1, la=1, ld=3, lt=10.5, fix=1, ndev=2, age=1.5, nuc=2, exp=1, rexp=1, sexp=2)
+    wanted = dict(ns=2, nd=2, nf=2, entropy=1, la=1, ld=3, lt=10.5, fix=1, ndev=2, age=1.5,
+                  nuc=2, exp=1, rexp=1, sexp=2)
     assert {name: float(row[name]) for name in wanted} == wanted
 
 
@@ -97,11 +99,13 @@ def test_origins_and_counts_agree_with_git_across_merges(portent, repo):
         at = dice.choice([number for number, line in enumerate(lines) if "day" in line])
         origin = repo.git("blame", "-l", f"-L{at + 1},+1", "a.c")[:40]
         wanted[repo.commit("fix: drop a call", {"a.c": lines[:at] + lines[at + 1:]})] = origin
-    best = {row["fix"]: row["inducing"] for row in portent.rows("commits", "origins", "--repo", repo.folder, *wanted)[::-1]}
+    links = portent.rows("commits", "origins", "--repo", repo.folder, *wanted)
+    best = {row["fix"]: row["inducing"] for row in reversed(links)}
     assert best == wanted
     rows = listed(portent, repo.folder)
     words = repo.git("log", "--no-merges", "--numstat", "--format=%H").split()
-    assert all((rows[sha]["la"], rows[sha]["ld"]) == (la, ld) for sha, la, ld in zip(words[::4], words[1::4], words[2::4]))
+    assert all((rows[sha]["la"], rows[sha]["ld"]) == (la, ld)
+               for sha, la, ld in zip(words[::4], words[1::4], words[2::4]))
 
 
 def test_new_commits_a_rewrite_and_damage_give_what_a_fresh_run_gives(portent, repo, story, tmp_path):
@@ -168,7 +172,8 @@ def test_sha256_odd_names_binaries_submodules_and_mailmap(portent, tmp_path):
     (repo.folder / "sub").mkdir()
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 64},sub")
     first = repo.commit("Start", {**{name: code("a") for name in names}, "logo.png": b"\0\n\n"})
-    fix = repo.commit("fix: it", {names[0]: code("a", 9), ".mailmap": ["<ann@example.com> <bob@example.com>"]}, who="bob")
+    mailmap = ["<ann@example.com> <bob@example.com>"]
+    fix = repo.commit("fix: it", {names[0]: code("a", 9), ".mailmap": mailmap}, who="bob")
     rows = listed(portent, repo.folder)
     assert (rows[first]["nf"], rows[first]["la"], rows[first]["inducing"], rows[fix]["exp"]) == ("5", "30", "1", "1")
 
@@ -182,7 +187,8 @@ def test_hotspots_follow_renames_and_leave_out_foreign_files(portent, repo, stor
     repo.git("mv", "src/a.c", "src/c.c")
     repo.commit("fix: again", {"vendor/x.c": code("x"), "yarn.lock": ["x"]})
     rows = portent.rows("commits", "hotspots", "--repo", repo.folder)
-    assert [(row["path"], row["fixes"]) for row in rows] == [("src/c.c", "2"), ("lib/b.c", "1"), ("src/", "2"), ("lib/", "1")]
+    assert [(row["path"], row["fixes"]) for row in rows] == [
+        ("src/c.c", "2"), ("lib/b.c", "1"), ("src/", "2"), ("lib/", "1")]
 
 
 def test_messages_are_redacted(portent, repo):

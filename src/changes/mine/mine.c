@@ -115,8 +115,10 @@ static bool follow_plan(Job *job, GError **error)
     if (job->repo->partial && !fetch_contents(job->repo, job->options, job->plan, error))
         return false;
     unsigned threads = pt_thread_count(job->options->threads);
-    g_autoptr(PtBuilder) builder = job->builder = pt_builder_new(job->mined, job->options->ranker);
-    g_autoptr(PtProgress) progress = job->progress = pt_progress_new("Mining commits", count);
+    g_autoptr(PtBuilder) builder = pt_builder_new(job->mined, job->options->ranker);
+    g_autoptr(PtProgress) progress = pt_progress_new("Mining commits", count);
+    job->builder = builder;
+    job->progress = progress;
     job->batch_size = CLAMP(count / (4 * threads), MIN_BATCH, MAX_BATCH);
     job->saved = job->plan->kept;
     g_mutex_init(&job->lock);
