@@ -3,6 +3,7 @@
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
 #include "logs/runs/neighbours.h"
+#include "logs/study/serving.h"
 
 #include <math.h>
 
@@ -14,6 +15,7 @@ struct PtWatcher {
     PtWatcherOptions options;
     PtRecorder *recorder; /* NULL without a working store */
     PtMemory *memory;     /* the same */
+    PtServing *own;       /* NULL unless the job has a model of its own */
     GStrv muted;
     PtJudge *judge;
     PtCauseFinder *finder;
@@ -102,7 +104,8 @@ static void set_news_threshold(PtWatcher *watcher)
 
 static void tell_of_alert(PtWatcher *watcher)
 {
-    if (pt_summary_shape(pt_judge_summary(watcher->judge))->peak <= watcher->news_threshold || watcher->ending)
+    double peak = fmax(pt_summary_shape(pt_judge_summary(watcher->judge))->peak, pt_judge_probability(watcher->judge));
+    if (peak <= watcher->news_threshold || watcher->ending)
         return;
     watcher->news_threshold = INFINITY;
     store_alert(watcher);
@@ -159,6 +162,11 @@ static void join_history(PtWatcher *watcher)
     if (watcher->memory)
         watcher->muted = pt_mutes_load_patterns(options->store, context->project, context->job, &error);
     report_trouble(watcher, &error, "this run is judged without the job's history");
+    /* It learned from whole logs, so a single step would mislead it. */
+    if (!context->step && !pt_recorder_earlier_summary(watcher->recorder))
+        watcher->own =
+            pt_serving_new(options->store, context->project, pt_recorder_run(watcher->recorder)->job, &error);
+    report_trouble(watcher, &error, "the built-in model judges this run");
 }
 
 static bool start_analysis(PtWatcher *watcher, const char *const *muted, GError **error)
@@ -169,6 +177,7 @@ static bool start_analysis(PtWatcher *watcher, const char *const *muted, GError 
         .earlier = watcher->recorder ? pt_recorder_earlier_summary(watcher->recorder) : NULL,
         .false_alarms = watcher->options.false_alarms,
         .muted = muted,
+        .second = pt_serving_opinion(watcher->own),
     };
     PtCauseOptions finding = {
         .model = watcher->options.cause_model, .memory = watcher->memory, .muted = muted, .failed = true};
@@ -208,6 +217,7 @@ void pt_watcher_free(PtWatcher *watcher)
     pt_feed_free(watcher->feed);
     pt_cause_finder_free(watcher->finder);
     pt_judge_free(watcher->judge);
+    pt_serving_free(watcher->own);
     pt_recorder_free(watcher->recorder);
     pt_memory_free(watcher->memory);
     g_strfreev(watcher->muted);
@@ -282,6 +292,17 @@ static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
         report_trouble(watcher, &error, "this run is not stored whole");
 }
 
+static void settle_own_model(PtWatcher *watcher, const PtWatchEvent *end)
+{
+    g_autoptr(GError) error = NULL;
+    bool stepped_down = false;
+    pt_serving_settle(watcher->own, watcher->judge, end->outcome == PT_OUTCOME_FAIL, end->line, &stepped_down, &error);
+    report_trouble(watcher, &error, "the job's own model is not scored on this run");
+    if (stepped_down)
+        pt_error_set(&error, PT_ERROR_UNAVAILABLE, "the job's own model has stopped winning");
+    report_trouble(watcher, &error, "the built-in one takes over");
+}
+
 static void tell_of_end(const PtWatcher *watcher, PtOutcome outcome, bool stopped)
 {
     const PtWatcherOptions *options = &watcher->options;
@@ -310,6 +331,8 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     end.outcome = outcome;
     end.causes = causes;
     if (watcher->recorder) {
+        if (watcher->own && !stopped && pt_outcome_teaches(outcome))
+            settle_own_model(watcher, &end);
         save(watcher, &end, stopped);
         if (causes && causes->count)
             precedents = pt_precedents_find(watcher->options.store, end.context->project,

@@ -1,6 +1,7 @@
 #include "base/units.h"
 #include "cli/studying.h"
 #include "logs/live/replay_report.h"
+#include "logs/study/trained_replay.h"
 
 static bool save_page(const GArray *runs, const char *path, GError **error)
 {
@@ -33,7 +34,10 @@ static bool run(PtCall *call, GError **error)
     if (!past)
         return false;
     past->options.warm_up = warm_up;
-    return pt_replay_logs(past->input->runs, &past->options, error) && report(call, past->input->runs, error);
+    GArray *runs = past->input->runs;
+    bool replayed = pt_call_flag(call, "train") ? pt_replay_logs_training(runs, &past->options, error)
+                                                : pt_replay_logs(runs, &past->options, error);
+    return replayed && report(call, runs, error);
 }
 
 static const PtOption options[] = {
@@ -50,6 +54,7 @@ static const PtOption options[] = {
      .help = "Leave this share of each job's first runs out of the summary",
      .fallback = "0%"},
     {.name = "runs", .kind = PT_OPTION_FLAG, .help = "List every run, as CSV and JSON do"},
+    {.name = "train", .kind = PT_OPTION_FLAG, .help = "Run `logs train` for each job as its history grows"},
     {0},
 };
 

@@ -25,6 +25,9 @@ struct PtJudge {
     double threshold;
     double line_probability, delay_probability;
     bool alerted;
+    bool crossed; /* `model` or a wait passed the threshold, first at `crossed_line` */
+    uint64_t crossed_line;
+    double second_probability; /* once the second opinion has raised the alert */
     PtAlert alert;
     Exhibit exhibits[PT_ALERT_LINES]; /* the strongest clues so far, in log order */
     size_t exhibit_count;
@@ -88,7 +91,11 @@ static void set_text(PtAlertLine *shown, const char *text, size_t length)
 static bool crosses(PtJudge *judge, double probability)
 {
     judge->shape->peak = fmax(judge->shape->peak, (float)probability);
-    return !judge->alerted && probability > judge->threshold;
+    if (judge->crossed || !(probability > judge->threshold))
+        return false;
+    judge->crossed = true;
+    judge->crossed_line = judge->number;
+    return !judge->alerted && !judge->options.second.alone;
 }
 
 static PtAlert *raise_alert(PtJudge *judge, PtEvidenceKind kind, uint64_t line, double probability, double seconds)
@@ -275,7 +282,7 @@ void pt_judge_prefetch(const PtJudge *judge, const PtLine *lines, size_t count)
         pt_summary_prefetch(judge->summary, lines[i].signature);
 }
 
-bool pt_judge_line(PtJudge *judge, const PtLine *line)
+static inline bool judge_by_memory(PtJudge *judge, const PtLine *line)
 {
     bool raised = judge->options.stored && !judge->options.ticked && follow_timestamp(judge, line->time_us);
     note_output(judge, line);
@@ -292,6 +299,27 @@ bool pt_judge_line(PtJudge *judge, const PtLine *line)
 
     PtClue clue = pt_evidence_examine(judge->evidence, line, severity, count);
     return ((is_news || clue.standing == PT_STANDING_REPEATED) && weigh(judge, line, &clue)) || raised;
+}
+
+static bool ask_second(PtJudge *judge, const PtLine *line)
+{
+    const PtSecondOpinion *second = &judge->options.second;
+    if (judge->alerted || !pt_judge_is_content(judge, line))
+        return false;
+    float probability = second->read(line, second->data);
+    if (!(probability > second->threshold))
+        return false;
+    judge->second_probability = probability;
+    PtAlert *alert = raise_alert(judge, PT_EVIDENCE_LINE, line->number, probability, judge->now);
+    alert->threshold = second->threshold;
+    alert->lines[alert->line_count++] = (PtAlertLine){.number = line->number, .reason = "by the job's own model"};
+    set_text(alert->lines, line->text, line->text_length);
+    return true;
+}
+
+bool pt_judge_line(PtJudge *judge, const PtLine *line)
+{
+    return judge_by_memory(judge, line) || (judge->options.second.read && ask_second(judge, line));
 }
 
 bool pt_judge_unfinished(PtJudge *judge, const PtLine *line)
@@ -317,14 +345,20 @@ const PtAlert *pt_judge_alert(const PtJudge *judge)
     return judge->alerted ? &judge->alert : NULL;
 }
 
+bool pt_judge_first_opinion(const PtJudge *judge, uint64_t *line)
+{
+    *line = judge->crossed_line;
+    return judge->crossed;
+}
+
 double pt_judge_probability(const PtJudge *judge)
 {
-    return fmax(judge->line_probability, judge->delay_probability);
+    return fmax(fmax(judge->line_probability, judge->delay_probability), judge->second_probability);
 }
 
 double pt_judge_threshold(const PtJudge *judge)
 {
-    return judge->threshold;
+    return judge->alerted ? judge->alert.threshold : judge->threshold;
 }
 
 const PtSummary *pt_judge_summary(const PtJudge *judge)

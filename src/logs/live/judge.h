@@ -6,6 +6,14 @@
 
 #define PT_ALERT_LINES 3
 
+/* A job's own model. It reads each line for which pt_judge_is_content holds, and gives the probability of failure. */
+typedef struct {
+    float (*read)(const PtLine *line, void *data); /* NULL for none */
+    void *data;
+    float threshold;
+    bool alone; /* no other evidence raises the alert */
+} PtSecondOpinion;
+
 /* All are borrowed for the judge's life. */
 typedef struct {
     const PtLiveModel *model; /* NULL only summarises the run */
@@ -18,6 +26,7 @@ typedef struct {
     /* For training, or NULL: sees each state of the evidence that a model would be asked about. */
     void (*observe)(const float *features, uint64_t line, void *data);
     void *observe_data;
+    PtSecondOpinion second;
 } PtJudgeOptions;
 
 typedef enum {
@@ -71,6 +80,9 @@ bool pt_judge_is_content(PtJudge *judge, const PtLine *line);
 
 /* NULL until the alert is raised. */
 const PtAlert *pt_judge_alert(const PtJudge *judge);
+
+/* Whether it would have alerted without a second opinion, and at which line. */
+bool pt_judge_first_opinion(const PtJudge *judge, uint64_t *line);
 
 /* The probability that the run fails, on what it has shown so far. */
 double pt_judge_probability(const PtJudge *judge);

@@ -166,34 +166,35 @@ static void replay_job(size_t index, unsigned worker G_GNUC_UNUSED, void *data)
     }
 }
 
-static void clear_job(void *data)
+GPtrArray *pt_replay_group_by_job(GArray *runs)
 {
-    Job *job = data;
-    g_ptr_array_unref(job->runs);
-    g_clear_error(&job->error);
-}
-
-static GArray *group_by_job(GArray *runs)
-{
-    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
-    g_array_set_clear_func(jobs, clear_job);
+    GPtrArray *jobs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < runs->len; i++) {
         PtReplayRun *run = &g_array_index(runs, PtReplayRun, i);
-        Job job = {g_hash_table_lookup(by_name, run->job), NULL};
-        if (!job.runs) {
-            job.runs = g_ptr_array_new();
-            g_hash_table_insert(by_name, (void *)run->job, job.runs);
-            g_array_append_val(jobs, job);
+        GPtrArray *job = g_hash_table_lookup(by_name, run->job);
+        if (!job) {
+            job = g_ptr_array_new();
+            g_hash_table_insert(by_name, (void *)run->job, job);
+            g_ptr_array_add(jobs, job);
         }
-        g_ptr_array_add(job.runs, run);
+        g_ptr_array_add(job, run);
     }
     return jobs;
 }
 
+static void clear_job(void *data)
+{
+    g_clear_error(&((Job *)data)->error);
+}
+
 bool pt_replay_logs(GArray *runs, const PtReplayOptions *options, GError **error)
 {
-    g_autoptr(GArray) jobs = group_by_job(runs);
+    g_autoptr(GPtrArray) groups = pt_replay_group_by_job(runs);
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_array_set_clear_func(jobs, clear_job);
+    for (guint i = 0; i < groups->len; i++)
+        g_array_append_vals(jobs, &(Job){.runs = groups->pdata[i]}, 1);
     g_autoptr(PtProgress) progress = pt_progress_new("Replaying", runs->len);
     Replay replay = {options, jobs, progress};
     pt_parallel_for(options->threads, jobs->len, replay_job, &replay);

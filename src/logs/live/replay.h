@@ -56,3 +56,6 @@ typedef struct {
 
 /* `runs` holds PtReplayRun values, oldest first. */
 bool pt_replay_logs(GArray *runs, const PtReplayOptions *options, GError **error);
+
+/* Returns, for each job, an array of pointers into `runs`. */
+GPtrArray *pt_replay_group_by_job(GArray *runs);

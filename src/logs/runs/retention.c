@@ -106,6 +106,11 @@ static bool remove_doomed(const Sweep *sweep, GError **error)
         if (!pt_transaction_commit(transaction, error))
             return false;
     }
+    if (count && !pt_store_execute(sweep->store,
+                                   "DELETE FROM job_models WHERE project = ?1 AND NOT EXISTS (SELECT 1 FROM runs "
+                                   "WHERE project = ?1 AND job = job_models.job)",
+                                   PT_VALUES(PT_TEXT(sweep->project)), error))
+        return false;
     return !count ||
            pt_store_execute(sweep->store,
                             "DELETE FROM job_memories WHERE project = ?1 AND NOT EXISTS (SELECT 1 FROM runs "

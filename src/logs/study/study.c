@@ -148,7 +148,7 @@ bool pt_study_search(PtStudy *study, const PtStudyOptions *options, GError **err
     g_autoptr(PtRecipeSpaces) spaces = pt_recipe_spaces_new(&options->menu, timed, error);
     if (!spaces)
         return false;
-    g_autoptr(PtProgress) progress = options->quiet ? NULL : pt_progress_new("Trying models", options->trials);
+    g_autoptr(PtProgress) progress = pt_progress_new("Trying models", options->trials);
     Searching searching = {study, options, spaces, progress, 0};
     PtSearch search = {spaces->spaces,        spaces->count, options->method, options->trials,
                        options->content.seed, run_trial,     &searching};

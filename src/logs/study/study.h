@@ -13,7 +13,6 @@ typedef struct {
     unsigned trials;
     PtContentOptions content;
     double false_alarms;
-    bool quiet; /* no progress bar */
 } PtStudyOptions;
 
 typedef struct {
