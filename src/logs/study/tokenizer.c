@@ -38,23 +38,33 @@ size_t pt_tokenizer_text(const PtTokenizer *tokenizer, const PtLine *line, char 
         memcpy(text, line->raw, length);
         return length;
     }
-    size_t length = 0;
-    for (size_t at = 0; at < line->text_length;) {
-        size_t stamp = g_ascii_isdigit(line->text[at]) ? timestamp_length(line->text + at, line->text_length - at) : 0;
-        if (stamp)
-            at += stamp;
-        else
-            text[length++] = line->text[at++];
+    const char *from = line->text;
+    size_t length = 0, copied = 0, end = line->text_length;
+    for (size_t at = 0; at + 8 <= end;) {
+        bool may_start = from[at + 2] == ':' || from[at + 4] == '-' || from[at + 4] == '/';
+        size_t stamp = may_start ? timestamp_length(from + at, end - at) : 0;
+        if (stamp) {
+            memcpy(text + length, from + copied, at - copied);
+            length += at - copied;
+            copied = at + stamp;
+        }
+        at += MAX(stamp, 1);
     }
-    return length;
+    memcpy(text + length, from + copied, end - copied);
+    return length + end - copied;
 }
 
-/* The Treebank rules: the length of the mark at `at` that is a token of its own, or 0. */
+/* White space, and the marks that can be tokens of their own. */
+static const bool may_end_word[256] = {
+    [' '] = 1, ['\t'] = 1, ['\n'] = 1, ['\f'] = 1, ['\r'] = 1, [','] = 1, [':'] = 1, ['-'] = 1, ['.'] = 1,
+    [';'] = 1, ['@'] = 1,  ['#'] = 1,  ['$'] = 1,  ['%'] = 1,  ['&'] = 1, ['?'] = 1, ['!'] = 1, ['('] = 1,
+    [')'] = 1, ['['] = 1,  [']'] = 1,  ['{'] = 1,  ['}'] = 1,  ['<'] = 1, ['>'] = 1, ['"'] = 1,
+};
+
+/* The Treebank rules, for a byte that may end a word: the length of the token that it starts, or 0. */
 static inline size_t mark_length(const char *text, size_t at, size_t length)
 {
     char next = (char)(at + 1 < length ? text[at + 1] : '\0');
-    if (g_ascii_isalnum(text[at]))
-        return 0;
     switch (text[at]) {
     case ',':
     case ':':
@@ -64,7 +74,7 @@ static inline size_t mark_length(const char *text, size_t at, size_t length)
     case '.':
         return has_shape(text + at, length - at, "...") ? 3 : at + 1 == length;
     default:
-        return text[at] && strchr(";@#$%&?!()[]{}<>\"", text[at]);
+        return !g_ascii_isspace(text[at]);
     }
 }
 
@@ -87,7 +97,8 @@ static size_t split_words(const char *text, size_t length, uint32_t *tokens)
     size_t count = 0;
     for (size_t at = 0; at < length;) {
         size_t start = at, mark = 0;
-        while (at < length && !g_ascii_isspace(text[at]) && !(mark = mark_length(text, at, length)))
+        while (at < length && (!may_end_word[(uint8_t)text[at]] ||
+                               (!g_ascii_isspace(text[at]) && !(mark = mark_length(text, at, length)))))
             at++;
         size_t clitic = clitic_length(text + start, at - start);
         if (at > start)
