@@ -75,3 +75,13 @@ def test_a_trailer_may_list_commits_or_link_to_them(portent, repo):
     fix = repo.commit(f'Mend\n\nFixes: #12, {one[:10]}, {two[:8]} ("Redo {quoted[:10]}")\n'
                       f"Fixes: https://example.com/o/r/commit/{three}", {"other.c": code("o")})
     assert {row["inducing"] for row in portent.rows("commits", "origins", fix, cwd=repo.folder)} == {one, two, three}
+
+
+def test_a_new_mailmap_gives_what_a_fresh_store_gives(portent, repo, tmp_path):
+    for number in range(40):
+        repo.commit("Grow", {"app/a.c": code("a", 11 + number * (number % 3))}, who=f"dev{number % 8}")
+    scored = repo.git("rev-parse", "HEAD")
+    before = portent.json("risk", scored, cwd=repo.folder)
+    repo.commit("One person", {".mailmap": [f"<dev0@example.com> <dev{number}@example.com>" for number in range(8)]})
+    after = portent.json("risk", scored, cwd=repo.folder)
+    assert before != after == portent.json("risk", scored, "--store", tmp_path / "fresh.db", cwd=repo.folder)

@@ -1,5 +1,6 @@
 #include "changes/risk/standard.h"
 
+#include "changes/origins/ranker.h"
 #include "learn/sort.h"
 
 #include <xxhash.h>
@@ -64,8 +65,8 @@ static PtRiskStandard *derive(const PtPast *past, PtChangeStream *stream, uint32
     return standard;
 }
 
-/* Covers all that a standard is derived from: a commit's name stands for its history, and the labels for how that was
- * mined. */
+/* Covers all that a standard is derived from: a commit's name stands for its history, and the rest for how that was
+ * read. */
 static uint64_t key_of(const PtMineOptions *mining, const PtPast *past, const PtChangeStream *stream,
                        uint32_t checkpoint, const PtRiskOptions *options)
 {
@@ -80,9 +81,13 @@ static uint64_t key_of(const PtMineOptions *mining, const PtPast *past, const Pt
     pt_put_string(facts, recipe->resampler ? recipe->resampler->name : "");
     pt_put_f64(facts, recipe->wait);
     pt_put_u64(facts, recipe->seed);
-    for (uint32_t i = 0; i < checkpoint; i++)
-        if (stream->changes[i].blamed_from <= checkpoint)
-            pt_put_u32(facts, i);
+    pt_put_u64(facts, pt_origin_ranker_digest(mining->ranker));
+    for (uint32_t i = 0; i < checkpoint; i++) {
+        const PtCommit *commit = &past->mined->commits[stream->changes[i].source];
+        pt_put_u32(facts, pt_mined_author(past->mined, commit));
+        pt_put_u8(facts, (commit->flags & PT_COMMIT_IGNORED) != 0);
+        pt_put_u8(facts, stream->changes[i].blamed_from <= checkpoint);
+    }
     return XXH3_64bits(facts->data, facts->len);
 }
 
