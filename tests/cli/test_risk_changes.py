@@ -85,3 +85,8 @@ def test_a_new_mailmap_gives_what_a_fresh_store_gives(portent, repo, tmp_path):
     repo.commit("One person", {".mailmap": [f"<dev0@example.com> <dev{number}@example.com>" for number in range(8)]})
     after = portent.json("risk", scored, cwd=repo.folder)
     assert before != after == portent.json("risk", scored, "--store", tmp_path / "fresh.db", cwd=repo.folder)
+
+
+def test_a_deletion_is_said_to_add_no_lines(portent, repo):
+    repo.commit("Shorten", {"app/a.c": code("a", 9)})
+    assert "It adds no lines." in portent.json("risk", cwd=repo.folder)["reasons"]

@@ -38,9 +38,11 @@ static Amount amount(float count, const char *one, const char *many)
 static char *about_size(const Facts *facts, bool raises)
 {
     float added = facts->values[PT_RISK_LA];
+    if (added == 0)
+        return raises ? NULL : g_strdup("It adds no lines.");
     if (!(facts->usual_added >= 0) || (raises ? added <= facts->usual_added : added >= facts->usual_added))
         return raises || added < SPLIT_FROM_LINES
-                   ? g_strdup_printf("It adds %s%s.", raises || added == 0 ? "" : "only ", LINES(added))
+                   ? g_strdup_printf("It adds %s%s.", raises ? "" : "only ", LINES(added))
                    : NULL;
     return g_strdup_printf("It adds %s, where the usual commit here adds %s.", LINES(added),
                            pt_count_format((int64_t)facts->usual_added).text);

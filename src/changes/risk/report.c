@@ -64,7 +64,9 @@ static void write_for_people(const PtRisk *risk, const PtRepo *repo, PtOutput *o
         return;
     }
     pt_output_note(out, "Risk of a defect in %s: %.0f%%", name, CLAMP(100 * risk->probability, 1, 99));
-    if (!isnan(risk->percentile))
+    if (risk->percentile < 1)
+        pt_output_note(out, "That is among the lowest of recent commits here.");
+    else if (!isnan(risk->percentile))
         pt_output_note(out, "That is higher than for %.0f%% of recent commits here.", floorf(risk->percentile));
     if (risk->similar_fixes)
         pt_output_note(out, "Of %s earlier bugfixes of about its size, %s (%.0f%%) went bad.",
