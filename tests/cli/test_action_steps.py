@@ -42,7 +42,7 @@ def test_a_stopped_run_is_saved_and_the_next_one_goes_to_its_end(portent):
 
 def test_a_job_with_a_name_of_its_own_finds_its_history(portent):
     (portent.folder / ".portent-cache").mkdir()
-    record(portent, "", "--job", "CI/Tests on linux", "--run", "1", "--store", ".portent-cache/history.db", failed=False)
+    record(portent, "", "--job", "CI/Tests on linux", "--run", "1", "--store=.portent-cache/history.db", failed=False)
     with StandIn() as api:
         api.faults = [Reply(body={"jobs": [
             {"name": "Lint", "status": "completed", "runner_name": "one"},

@@ -269,8 +269,9 @@ def test_a_timeout_that_github_calls_cancelled_is_a_failure(portent, service):
 def watched_log(portent, script, *options):
     """What the CI system keeps of a job that ran under `watch`."""
     watch = f"{portent.program} watch --store inside.db --job test"
-    return subprocess.run(["sh", "-c", f'{watch} -- printf "$1" >/dev/null; {watch} {" ".join(options)} -- sh -c "$0" 2>&1',
-                           script, PASSING], cwd=portent.folder, env=portent.env, capture_output=True, text=True).stdout
+    both = f'{watch} -- printf "$1" >/dev/null; {watch} {" ".join(options)} -- sh -c "$0" 2>&1'
+    return subprocess.run(["sh", "-c", both, script, PASSING], cwd=portent.folder, env=portent.env,
+                          capture_output=True, text=True).stdout
 
 
 @only(GitHub, GitLab)
