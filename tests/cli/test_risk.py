@@ -96,8 +96,8 @@ def test_each_way_to_name_a_change(portent, young):
     git(young, "switch", "main")
     commit(young, "Move on", {"a.c": code("more", 100)})
     git(young, "switch", "topic")
-    assert [portent.json("risk", *words)["added"] for words in ([], ["HEAD~"], ["HEAD~2..HEAD"], ["--base", "main"])] == \
-        [6, 2, 6, 6]
+    ways = [], ["HEAD~"], ["HEAD~2..HEAD"], ["--base", "main"]
+    assert [portent.json("risk", *words)["added"] for words in ways] == [6, 2, 6, 6]
     append(young / "d.c", code("d", 8))
     git(young, "add", "d.c")
     append(young / "e.c", code("e", 16))
