@@ -136,7 +136,7 @@ static void read_description(const Export *export, PtDefect *defect)
     set_text(export, &defect->description, text->str);
 }
 
-/* "#12", "12.0" from a spreadsheet and GitLab's address of issue 12 all name report 12. */
+/* "#12", "12.0" from a spreadsheet and a GitLab address that ends in /12 all name one report. */
 static void set_id(const Export *export, char **id, const char *text)
 {
     const char *slash = strstr(text, "://") ? strrchr(text, '/') : NULL;
