@@ -1,5 +1,6 @@
 #include "cli/mining.h"
 
+#include "base/units.h"
 #include "changes/origins/ranker.h"
 #include "git/trees.h"
 
@@ -55,9 +56,10 @@ PtMining *pt_call_mining_unstored(PtCall *call, GError **error)
     g_autoptr(PtMining) mining = open_repository(call, folder, pt_call_list(call, "model"), error);
     if (!mining || !set_path(mining, pt_call_text(call, "path"), !folder && mining->repo->top, error))
         return NULL;
-    if (pt_call_given(call, "threshold"))
-        mining->fix_threshold = pt_call_number(call, "threshold");
-    if (!(mining->fix_threshold > 0 && mining->fix_threshold <= 1)) {
+    if (pt_call_given(call, "threshold") &&
+        !pt_share_parse(pt_call_text(call, "threshold"), &mining->fix_threshold, error))
+        return NULL;
+    if (mining->fix_threshold == 0) {
         pt_error_set(error, PT_ERROR_USAGE, "--threshold is a probability above 0, such as 0.7");
         return NULL;
     }

@@ -16,7 +16,7 @@
 #define PT_MINING_OPTIONS                                                                                              \
     PT_MINING_OPTION("repo", PT_OPTION_FILE, "FOLDER", "The repository, if not the current one"),                      \
         PT_MINING_OPTION("path", PT_OPTION_TEXT, "PATH", "Only this part of the tree, named from its top"),            \
-        PT_MINING_OPTION("threshold", PT_OPTION_NUMBER, "P", "Count a commit as a bugfix from this probability")
+        PT_MINING_OPTION("threshold", PT_OPTION_TEXT, "P", "Count a commit as a bugfix from this probability")
 
 typedef struct {
     PtRepo *repo;

@@ -97,3 +97,7 @@ def test_a_set_left_out_is_kept_out_of_the_others(portent):
         write(portent, rows, ("sha", "message", "bugfix"), f"commits/{name}.csv")
     assert portent.json("retrain", "fixes", ".", "--without", "first", "-o", "m")["training_commits"] == 70
     assert [row["bugfix"] for row in classify(portent, ["Fix crash", "Add option"], "--model", "m")] == ["1", "0"]
+
+
+def test_a_secret_in_a_subject_is_hidden(portent):
+    assert classify(portent, ["Log in with ghp_" + "a1B2" * 9])[0]["subject"] == "Log in with ***"

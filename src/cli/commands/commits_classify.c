@@ -1,3 +1,4 @@
+#include "base/redact.h"
 #include "base/units.h"
 #include "changes/fixes/table.h"
 #include "cli/command.h"
@@ -18,6 +19,7 @@ static bool classify_rows(PtTableReader *reader, const PtFixModel *model, double
     int sha = pt_table_reader_find(reader, "sha|hash|commit_id|commit|id");
     start_table(out, sha >= 0);
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     GError *failure = NULL;
     PtFixInput input;
     while (pt_table_reader_next(reader, &failure) && pt_commit_row_read(reader, &columns, text, &input, &failure)) {
@@ -27,7 +29,8 @@ static bool classify_rows(PtTableReader *reader, const PtFixModel *model, double
         pt_output_bool(out, verdict.probability >= threshold);
         pt_output_number(out, verdict.probability, 2);
         pt_output_text(out, pt_author_word_name(verdict.word));
-        pt_output_text_len(out, text->str, strcspn(text->str, "\r\n"));
+        g_autofree char *subject = pt_redact(redactor, text->str, (gssize)strcspn(text->str, "\r\n"));
+        pt_output_text(out, subject);
     }
     if (failure)
         g_propagate_error(error, failure);
