@@ -22,6 +22,7 @@ typedef struct {
     char *id, *title, *description, *duplicate_of, *url;
     char *fields[PT_DEFECT_FIELDS]; /* as pt_defect_field_name names them */
     PtResolution resolution;
+    bool state_unknown, filing_unknown; /* its export has no column for these; not stored */
     double created, resolved, first_fixed;
     double went_bad; /* when its fix was reopened, labelled or blamed; NAN if it was not */
     double comments_before_fix, changes_before_fix;

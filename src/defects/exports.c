@@ -29,13 +29,15 @@ typedef enum {
     COLUMN_COUNT = FIRST_FIELD + PT_DEFECT_FIELDS
 } Column;
 
+#define LAST_CHANGE "changeddate|changed" /* stands in where there is no date of filing */
+
 /* The name for --map, and the columns that may hold it, the best first. */
 static const char *const COLUMNS[COLUMN_COUNT][2] = {
     {"id", "issue key|key|number|iid|bug id|issue id|id"},
     {"title", "title|fields.summary|summary|short_desc|subject"},
     {"description", "description|fields.description|body|fields.description.content|text"},
     {"created", "created|fields.created|created_at|created at "
-                "(utc)|creation_time|opened|opendate|creation_ts|date|changeddate|changed"},
+                "(utc)|creation_time|opened|opendate|creation_ts|date|" LAST_CHANGE},
     {"resolution", "resolution|fields.resolution.name|state_reason"},
     {"status", "state|status|fields.status.name|bug_status"},
     {"duplicate_of", "duplicate_of|dupe_of|dup_id|outward issue link (duplicate)|_links.closed_as_duplicate_of"},
@@ -61,6 +63,7 @@ typedef struct {
     PtTableReader *reader;
     PtRedactor *redactor;
     int columns[COLUMN_COUNT];
+    int last_change_column;
 } Export;
 
 static bool apply_mapping(Export *export, const char *mapping, GError **error)
@@ -77,6 +80,7 @@ static bool find_columns(Export *export, const char *path, const char *const *ma
 {
     for (Column column = 0; column < COLUMN_COUNT; column++)
         export->columns[column] = pt_table_reader_find(export->reader, COLUMNS[column][1]);
+    export->last_change_column = pt_table_reader_find(export->reader, LAST_CHANGE);
     for (; *map; map++)
         if (!apply_mapping(export, *map, error))
             return false;
@@ -178,7 +182,8 @@ static bool has_label(const Export *export, const char *wanted)
 static PtResolution read_resolution(const Export *export, const PtDefect *defect)
 {
     PtResolution resolution = pt_resolution_parse(cell(export, RESOLUTION));
-    if (resolution == PT_DEFECT_OPEN && g_ascii_strcasecmp(cell(export, STATUS), "closed") == 0)
+    if (resolution == PT_DEFECT_OPEN && (g_ascii_strcasecmp(cell(export, STATUS), "closed") == 0 ||
+                                         pt_resolution_parse(cell(export, STATUS)) == PT_DEFECT_FIXED))
         resolution = has_label(export, "wontfix") ? PT_DEFECT_CLOSED : PT_DEFECT_FIXED;
     if (*defect->duplicate_of || (resolution != PT_DEFECT_OPEN && has_label(export, "duplicate")))
         return PT_DEFECT_DUPLICATE;
@@ -220,6 +225,8 @@ static PtDefect *read_defect(const Export *export, GError **error)
                  values ? name_of(json_array_get(values, 0)) : cell(export, FIRST_FIELD + field));
     }
     defect->resolution = read_resolution(export, defect);
+    defect->state_unknown = export->columns[RESOLUTION] < 0 && export->columns[STATUS] < 0 && !*defect->duplicate_of;
+    defect->filing_unknown = export->columns[CREATED] == export->last_change_column;
     return read_numbers(export, defect, error) ? g_steal_pointer(&defect) : NULL;
 }
 

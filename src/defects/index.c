@@ -245,8 +245,8 @@ static uint32_t choose_terms(const PtDefectIndex *index, const PtTerms *terms, R
     return count;
 }
 
-bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, uint32_t wanted, GArray *numbers,
-                            GError **error)
+bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,
+                            GArray *numbers, GError **error)
 {
     Ranked chosen[SEARCHED_TERMS];
     uint32_t chosen_count = choose_terms(index, terms, chosen), found = 0;
@@ -264,7 +264,7 @@ bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double w
                 return false;
         for (uint32_t number = end; number-- > first;) {
             float score = scores[number - first];
-            if (score > (found == wanted ? best[wanted - 1].score : 0))
+            if (score > (found == wanted ? best[wanted - 1].score : 0) && !(only_earlier && days[number] > today))
                 offer(best, &found, wanted,
                       (Ranked){score / (1 + 0.15F * rough_log2(1 + fabsf(today - days[number]) / 8)), number});
         }

@@ -27,6 +27,6 @@ bool pt_defect_index_save(PtDefectIndex *index, GError **error);
 float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash);
 
 /* Appends the numbers, as uint32_t and best first, of at most `wanted` reports that share rare terms with these and
- * were filed near `when`. */
-bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, uint32_t wanted, GArray *numbers,
-                            GError **error);
+ * were filed near `when`; with `only_earlier`, none after it. */
+bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,
+                            GArray *numbers, GError **error);

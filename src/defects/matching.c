@@ -2,6 +2,10 @@
 
 #include "learn/ensemble.h"
 
+enum {
+    DECIDING_CANDIDATES = 10 /* the same however many are shown */
+};
+
 static int compare_scores(const void *a, const void *b)
 {
     float first = ((const PtCandidate *)a)->score, second = ((const PtCandidate *)b)->score;
@@ -32,7 +36,7 @@ GArray *pt_catalog_rank(const PtCatalog *catalog, const PtDefect *defect, const 
                         GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    if (!pt_defect_index_search(catalog->index, terms, defect->created, wanted, numbers, error))
+    if (!pt_defect_index_search(catalog->index, terms, defect->created, catalog->as_filed, wanted, numbers, error))
         return NULL;
     g_autoptr(PtProbe) probe = pt_probe_new(catalog->index, defect, terms);
     g_autoptr(GArray) ranked = g_array_sized_new(FALSE, FALSE, sizeof(PtCandidate), numbers->len);
@@ -41,7 +45,7 @@ GArray *pt_catalog_rank(const PtCatalog *catalog, const PtDefect *defect, const 
         if (!catalog->look_up(catalog->data, g_array_index(numbers, uint32_t, i), &candidate.entry, error))
             return NULL;
         if (g_str_equal(candidate.entry.defect->id, defect->id) ||
-            g_str_equal(candidate.entry.original->id, defect->id))
+            (!catalog->as_filed && g_str_equal(candidate.entry.original->id, defect->id)))
             continue;
         pt_probe_compare(probe, candidate.entry.defect, candidate.entry.terms, catalog->now, candidate.features);
         g_array_append_val(ranked, candidate);
@@ -69,7 +73,7 @@ void pt_candidates_keep_distinct(GArray *candidates, uint32_t limit)
 
 bool pt_candidates_hold_a_close_one(const GArray *candidates)
 {
-    for (guint i = 0; i < candidates->len; i++)
+    for (guint i = 0; i < MIN(candidates->len, DECIDING_CANDIDATES); i++)
         if (pt_likeness_of_text(g_array_index(candidates, PtCandidate, i).features) >= PT_CLOSE_LIKENESS)
             return true;
     return false;

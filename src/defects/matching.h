@@ -21,6 +21,7 @@ typedef struct {
     bool (*look_up)(void *data, uint32_t number, PtCatalogEntry *entry, GError **error);
     void *data;
     double now;
+    bool as_filed; /* search only the reports that were filed no later than the one in hand */
 } PtCatalog;
 
 typedef struct {

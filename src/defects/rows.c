@@ -70,6 +70,7 @@ PtDefect *pt_defect_require(PtStore *store, const char *project, const char *id,
 GPtrArray *pt_defects_list_newest(PtStore *store, const char *project, int64_t limit, GError **error)
 {
     static const char rest[] = "WHERE project = ?1 AND resolution = ?2 ORDER BY created DESC, id DESC LIMIT ?3";
+    limit = limit ? limit : INT64_MAX;
     g_autoptr(GPtrArray) open =
         pt_defects_select(store, rest, PT_VALUES(PT_TEXT(project), PT_INT(PT_DEFECT_OPEN), PT_INT(limit)), error);
     GPtrArray *fixed =

@@ -46,6 +46,35 @@ static bool index_stored_reports(const Shelf *shelf, GError **error)
     return stored;
 }
 
+static void keep_if_blank(char **text, const char *stored)
+{
+    if (**text)
+        return;
+    g_free(*text);
+    *text = g_strdup(stored);
+}
+
+/* An export with fewer columns, such as a tracker's default list, erases nothing. */
+static void fill_gaps(const PtDefect *stored, PtDefect *defect)
+{
+    keep_if_blank(&defect->description, stored->description);
+    keep_if_blank(&defect->url, stored->url);
+    for (int field = 0; field < PT_DEFECT_FIELDS; field++)
+        keep_if_blank(&defect->fields[field], stored->fields[field]);
+    if (defect->filing_unknown)
+        defect->created = fmin(defect->created, stored->created);
+    if (defect->state_unknown)
+        defect->resolution = stored->resolution;
+    if (defect->resolution == stored->resolution) {
+        keep_if_blank(&defect->duplicate_of, stored->duplicate_of);
+        defect->resolved = isnan(defect->resolved) ? stored->resolved : defect->resolved;
+    }
+    if (isnan(defect->comments_before_fix))
+        defect->comments_before_fix = stored->comments_before_fix;
+    if (isnan(defect->changes_before_fix))
+        defect->changes_before_fix = stored->changes_before_fix;
+}
+
 /* An export shows only the present, so what the store saw of the past is carried over. */
 static void carry_over(const PtDefect *stored, PtDefect *defect)
 {
@@ -62,8 +91,10 @@ static bool shelve_one(const Shelf *shelf, PtDefect *defect, GError **error)
     g_autoptr(PtDefect) stored = NULL;
     if (!pt_defect_look_up(shelf->store, shelf->project, defect->id, &stored, error))
         return false;
-    if (stored)
+    if (stored) {
+        fill_gaps(stored, defect);
         carry_over(stored, defect);
+    }
     if (stored && pt_defect_equal(stored, defect)) {
         shelf->shelved->unchanged++;
         return true;

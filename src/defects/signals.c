@@ -36,7 +36,9 @@ bool pt_neighbourhood_find(const PtCatalog *catalog, const PtDefect *defect, con
 {
     PtCatalog plain = *catalog;
     plain.reranker = NULL;
-    g_autoptr(GArray) ranked = pt_catalog_rank(&plain, defect, terms, NEIGHBOURS, error);
+    plain.as_filed = true;
+    bool finds_itself = *defect->id && isinf(catalog->now); /* a stored report; in training it is not yet indexed */
+    g_autoptr(GArray) ranked = pt_catalog_rank(&plain, defect, terms, NEIGHBOURS + finds_itself, error);
     *found = (PtNeighbourhood){.best_prior = -10};
     for (guint i = 0; ranked && i < ranked->len; i++) {
         const PtCandidate *candidate = &g_array_index(ranked, PtCandidate, i);

@@ -56,10 +56,29 @@ static void add_use(Reader *reader, uint32_t hash, PtTermKind kind, size_t start
     use->length = (uint8_t)MIN(end - start, UINT8_MAX);
 }
 
+static uint32_t hash_stem(const char *word, size_t length)
+{
+    return hash_letters(word, stem_length(word, length), PT_TERM_WORD);
+}
+
+/* NULL for ASCII, whose case the hash folds. */
+static char *fold_wide_letters(const char *word, size_t length)
+{
+    guchar bits = 0;
+    for (size_t i = 0; i < length; i++)
+        bits |= (guchar)word[i];
+    if (bits < 0x80)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(word, (gssize)length);
+    return g_utf8_casefold(valid, -1);
+}
+
 static uint32_t add_stem(Reader *reader, size_t start, size_t end)
 {
     const char *word = reader->text + start;
-    uint32_t hash = hash_letters(word, stem_length(word, MIN(end - start, LONGEST_WORD)), PT_TERM_WORD);
+    size_t length = MIN(end - start, LONGEST_WORD);
+    g_autofree char *folded = fold_wide_letters(word, length);
+    uint32_t hash = folded ? hash_stem(folded, strlen(folded)) : hash_stem(word, length);
     add_use(reader, hash, PT_TERM_WORD, start, end);
     return hash;
 }

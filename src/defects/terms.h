@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Stored indexes and models hold these hashes. Raise it when they change, and both are built again. */
-#define PT_TERMS_VERSION 1
+#define PT_TERMS_VERSION 2
 
 typedef enum {
     PT_TERM_WORD, /* a stem; an identifier gives itself and its parts */

@@ -4,9 +4,7 @@
 #include "defects/models.h"
 #include "defects/rows.h"
 
-enum {
-    LONGEST_CHAIN = 32
-};
+#include <string.h>
 
 typedef struct {
     PtDefect *defect;
@@ -41,20 +39,44 @@ static bool read_report(PtTracker *tracker, const char *id, Read **found, GError
     return true;
 }
 
-/* Of a chain that runs in a circle, the oldest report stands for all. */
+static bool is_older(const PtDefect *one, const PtDefect *other)
+{
+    return one->created != other->created ? one->created < other->created : strcmp(one->id, other->id) < 0;
+}
+
+/* Of a chain that ends in a circle, the circle's oldest report stands for all. */
 static const PtDefect *find_original(PtTracker *tracker, const PtDefect *defect, GError **error)
 {
-    const PtDefect *oldest = defect;
-    for (int steps = 0; steps < LONGEST_CHAIN; steps++) {
+    /* Brent's method: the mark moves on after 1, 2, 4... steps, until the walk comes back to it. */
+    const PtDefect *mark = defect, *oldest = defect;
+    for (size_t steps = 1;; steps++) {
         Read *next = NULL;
         if (*defect->duplicate_of && !read_report(tracker, defect->duplicate_of, &next, error))
             return NULL;
         if (!next)
             return defect;
         defect = next->defect;
-        oldest = defect->created < oldest->created ? defect : oldest;
+        if (defect == mark)
+            return oldest;
+        if ((steps & (steps - 1)) == 0)
+            mark = oldest = defect;
+        else if (is_older(defect, oldest))
+            oldest = defect;
     }
-    return oldest;
+}
+
+/* With the duplicates of duplicates, as in training. The first query spares most reports the slow second one. */
+static bool count_duplicates(const PtTracker *tracker, const PtDefect *original, uint32_t *count, GError **error)
+{
+    static const char direct[] = "SELECT count(*) FROM defects WHERE project = ?1 AND duplicate_of = ?2";
+    static const char all[] = "WITH RECURSIVE kin (id) AS (VALUES (?2) UNION SELECT defects.id FROM kin CROSS JOIN "
+                              "defects WHERE project = ?1 AND duplicate_of = kin.id) SELECT count(*) - 1 FROM kin";
+    const PtSqlValue *key = PT_VALUES(PT_TEXT(tracker->project), PT_TEXT(original->id));
+    int64_t found = 0;
+    bool counted = pt_store_select_int(tracker->store, direct, key, &found, error) &&
+                   (!found || pt_store_select_int(tracker->store, all, key, &found, error));
+    *count = (uint32_t)found;
+    return counted;
 }
 
 static bool look_up(void *data, uint32_t number, PtCatalogEntry *entry, GError **error)
@@ -72,14 +94,7 @@ static bool look_up(void *data, uint32_t number, PtCatalogEntry *entry, GError *
     if (!read->terms)
         read->terms = pt_terms_new(read->defect);
     *entry = (PtCatalogEntry){read->defect, read->terms, find_original(tracker, read->defect, error), 0};
-
-    int64_t duplicates = 0;
-    bool counted =
-        entry->original &&
-        pt_store_select_int(tracker->store, "SELECT count(*) FROM defects WHERE project = ?1 AND duplicate_of = ?2",
-                            PT_VALUES(PT_TEXT(tracker->project), PT_TEXT(entry->original->id)), &duplicates, error);
-    entry->duplicates = (uint32_t)duplicates;
-    return counted;
+    return entry->original && count_duplicates(tracker, entry->original, &entry->duplicates, error);
 }
 
 PtTracker *pt_tracker_open(PtStore *store, const char *project, GError **error)
@@ -137,9 +152,8 @@ GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, u
     g_autoptr(GArray) ranked = pt_catalog_rank(&tracker->catalog, defect, terms, PT_RERANKED, error);
     if (!ranked)
         return NULL;
-    pt_candidates_keep_distinct(ranked, limit);
-    if (!pt_candidates_hold_a_close_one(ranked))
-        g_array_set_size(ranked, 0);
+    pt_candidates_keep_distinct(ranked, PT_RERANKED);
+    g_array_set_size(ranked, pt_candidates_hold_a_close_one(ranked) ? MIN(ranked->len, limit ? limit : G_MAXUINT) : 0);
 
     g_autoptr(PtProbe) probe = pt_probe_new(tracker->catalog.index, defect, terms);
     g_autoptr(GPtrArray) matches = g_ptr_array_new_with_free_func(free_match);

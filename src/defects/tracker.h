@@ -22,5 +22,5 @@ typedef struct {
     GStrv words;
 } PtMatch;
 
-/* At most `limit` PtMatch pointers, best first; none if nothing is close. */
+/* At most `limit` PtMatch pointers, or all for 0, best first; none if nothing is close. */
 GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, uint32_t limit, GError **error);

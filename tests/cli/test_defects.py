@@ -159,6 +159,12 @@ def test_triage_learns_what_it_can_and_admits_the_rest(portent):
         [fix] = portent.json("defects", "triage", number)["reports"]
         assert fix["question"] == "bad_fix" and round(fix["probability"]) == bad
 
+    before = portent.json("defects", "triage", 300)["reports"]
+    copies = [{**rows[299], "id": f"copy{n}", "created": "2024-01-01"} for n in range(15)]  # too few to train again
+    portent.run("defects", "import", write_reports(portent, copies))
+    after = portent.json("defects", "triage", 300)["reports"]
+    assert after[-1]["probability"] == pytest.approx(before[-1]["probability"], abs=0.02)
+
 
 def test_replay_sees_only_the_past(portent):
     rows = filler(200)
@@ -202,3 +208,38 @@ def test_a_fix_that_a_later_fix_blames_was_bad(portent):
     assert portent.json("defects", "import", name, "--repo", ".")["fixes_blamed"] == 1
     portent.run("defects", "import", name)
     assert went_bad(portent) == ["1"]
+
+
+def test_a_narrower_export_erases_nothing(shop):
+    (shop.folder / "list.csv").write_text("id,title,changed\nA,Checkout crashes,2024-01-01\n"
+                                          "B,Payment page hangs,2024-01-01\n")
+    assert shop.json("defects", "import", "list.csv") == {"added": 0, "updated": 0, "unchanged": 2}
+    assert went_bad(shop) == []
+
+
+def test_a_status_alone_can_say_fixed(portent):
+    (portent.folder / "t.csv").write_text("id,title,created,status\n1,toner leaks,2024-03-01,Done\n")
+    portent.run("defects", "import", "t.csv")
+    assert similar(portent, "--title", "toner leaks")[0]["resolution"] == "fixed"
+
+
+@pytest.mark.parametrize("originals, expected", [([3, 3, 4, 2], "2"), ([*range(2, 51), None], "50")])
+def test_a_circle_or_a_long_chain_has_one_original(portent, originals, expected):
+    rows = [{"title": "toner leaks", "created": "2024-03-01", "duplicate_of": original} for original in originals]
+    portent.run("defects", "import", write_reports(portent, rows))
+    assert [match["id"] for match in similar(portent, "--title", "toner leaks")] == [expected]
+
+
+def test_letter_case_is_folded_in_any_script(portent):
+    portent.run("defects", "import", write_reports(portent, [{"title": "ошибка сохранения"}, {"title": "ink"}]))
+    assert similar(portent, "--title", "ОШИБКА СОХРАНЕНИЯ")[0]["id"] == "1"
+
+
+def test_a_limit_of_0_lists_all(shop):
+    assert len(similar(shop, "1", "--limit", "0")) > 5
+    assert len({row["id"] for row in shop.json("defects", "triage", "--limit", "0")["reports"]}) == 41
+
+
+def test_two_kinds_of_report_at_once_are_refused(shop):
+    assert "give one of" in shop.error("defects", "similar", "A", "--run", "3")
+    assert "give either" in shop.error("defects", "triage", "A", "--title", "ink")

@@ -12,7 +12,7 @@ static const PtOption options[] = {
     {.name = "limit",
      .kind = PT_OPTION_INTEGER,
      .value_name = "N",
-     .help = "The most matches to list",
+     .help = "The most matches to list; 0 for all",
      .fallback = "5"},
     {0},
 };
@@ -55,7 +55,8 @@ static bool run(PtCall *call, GError **error)
 {
     const char *id = *pt_call_arguments(call);
     bool of_run = !id && !pt_call_has_new_report(call);
-    if ((id && pt_call_has_new_report(call)) || (of_run && !pt_call_given(call, "run") && !pt_call_given(call, "job")))
+    if ((id && pt_call_has_new_report(call)) ||
+        (of_run ? !pt_call_given(call, "run") && !pt_call_given(call, "job") : pt_call_given(call, "run")))
         return pt_fail(error, PT_ERROR_USAGE, "give one of: a report's id, --title and --text, or --run or --job");
     g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
     g_autoptr(PtTransaction) snapshot = store ? pt_store_begin_read(store, error) : NULL;

@@ -7,7 +7,7 @@ static const PtOption options[] = {
     {.name = "limit",
      .kind = PT_OPTION_INTEGER,
      .value_name = "N",
-     .help = "With no id, this many of the newest open reports, and of the fixed ones",
+     .help = "With no id, this many of the newest open reports, and of the fixed ones; 0 for all",
      .fallback = "10"},
     {0},
 };
@@ -63,6 +63,8 @@ static bool write_report(PtOutput *out, PtTracker *tracker, const Models *models
 
 static bool run(PtCall *call, GError **error)
 {
+    if (*pt_call_arguments(call) && pt_call_has_new_report(call))
+        return pt_fail(error, PT_ERROR_USAGE, "give either reports' ids, or --title and --text");
     g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
     g_autoptr(PtTransaction) snapshot = store ? pt_store_begin_read(store, error) : NULL;
     g_autoptr(PtTracker) tracker = snapshot ? pt_call_open_tracker(call, store, error) : NULL;
