@@ -168,7 +168,9 @@ static bool replay_duplicate(Walk *walk, uint32_t report, GError **error)
 static bool file_report(Walk *walk, uint32_t report, GError **error)
 {
     PtCase *filed = &walk->cases[report];
-    *filed = (PtCase){.defect = walk->defects[report], .terms = pt_terms_new(walk->defects[report])};
+    PtTerms *terms = pt_terms_new(walk->defects[report]);
+    pt_defect_index_note_rarities(walk->catalog.index, terms);
+    *filed = (PtCase){.defect = walk->defects[report], .terms = terms};
     if (!catch_up(walk, filed->defect->created, report, error) ||
         (walk->options->triage &&
          !pt_neighbourhood_find(&walk->catalog, filed->defect, filed->terms, &filed->near, error)) ||

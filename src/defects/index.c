@@ -99,6 +99,12 @@ float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash)
     return MAX(rarity, 0);
 }
 
+void pt_defect_index_note_rarities(const PtDefectIndex *index, PtTerms *terms)
+{
+    for (PtTerm *term = terms->items; term < terms->items + terms->count; term++)
+        term->rarity = (uint8_t)(UINT8_MAX * MIN(pt_defect_index_rarity(index, term->hash), 1));
+}
+
 static uint32_t row_of(uint32_t segment, uint32_t hash)
 {
     return segment << BUCKET_BITS | hash >> (32 - BUCKET_BITS);

@@ -26,6 +26,9 @@ bool pt_defect_index_save(PtDefectIndex *index, GError **error);
 /* The inverse document frequency, from 0 for a term in every report to 1. Template text ends near 0. */
 float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash);
 
+/* Notes in each term how rare it is now, which later reports then cannot change. */
+void pt_defect_index_note_rarities(const PtDefectIndex *index, PtTerms *terms);
+
 /* Appends the numbers, as uint32_t and best first, of at most `wanted` reports that share rare terms with these and
  * were filed near `when`; with `only_earlier`, none after it. */
 bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,

@@ -80,7 +80,7 @@ void pt_neighbourhood_add_trends(PtNeighbourhood *near, const PtDefect *defect, 
 
 static void add(PtSignals *signals, uint32_t hash, float value)
 {
-    uint32_t column = hash % PT_SIGNAL_COLUMNS;
+    uint32_t column = hash % (PT_SIGNAL_COLUMNS / 2);
     g_array_append_val(signals->columns, column);
     g_array_append_val(signals->values, value);
 }
@@ -118,6 +118,21 @@ static void add_words(PtSignals *signals, const PtCase *report)
     }
 }
 
+static void add_tf_idf(PtSignals *signals, const PtTerms *terms)
+{
+    const PtTerm *end = terms->items + terms->count;
+    float squares = 1e-9F;
+    for (const PtTerm *term = terms->items; term < end; term++)
+        squares += pt_term_plain_weight(term, term->rarity) * pt_term_plain_weight(term, term->rarity);
+    for (const PtTerm *term = terms->items; term < end; term++) {
+        if (term->kind != PT_TERM_WORD)
+            continue;
+        add(signals, term->hash, pt_term_plain_weight(term, term->rarity) / sqrtf(squares));
+        g_array_index(signals->columns, uint32_t, signals->columns->len - 1) += PT_SIGNAL_COLUMNS / 2;
+        signals->words++;
+    }
+}
+
 static void add_fields(PtSignals *signals, const PtDefect *defect)
 {
     for (int field = 0; field < PT_DEFECT_FIELDS; field++) {
@@ -131,7 +146,7 @@ PtSignals *pt_signals_new(PtQuestion question, const PtCase *report, bool named)
 {
     const PtDefect *defect = report->defect;
     PtSignals *signals = g_new(PtSignals, 1);
-    *signals = (PtSignals){g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(float)),
+    *signals = (PtSignals){g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(float)), 0,
                            named ? g_ptr_array_new_with_free_func(g_free) : NULL};
     add_words(signals, report);
     add_fields(signals, defect);
@@ -151,6 +166,8 @@ PtSignals *pt_signals_new(PtQuestion question, const PtCase *report, bool named)
         add_scale(signals, log1p(defect->changes_before_fix), 1.2, "few edits before the fix",
                   "many edits before the fix");
     }
+    if (question == PT_ASK_INVALID)
+        add_tf_idf(signals, report->terms);
     return signals;
 }
 

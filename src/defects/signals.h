@@ -11,7 +11,7 @@ typedef enum {
 } PtQuestion;
 
 enum {
-    PT_SIGNAL_COLUMNS = 1 << 18,
+    PT_SIGNAL_COLUMNS = 1 << 19, /* the upper half is for TF-IDF weights */
     PT_RECENT_REPORTS = 1500,
     PT_TREND_FIELDS = 2
 };
@@ -47,7 +47,8 @@ typedef struct {
 
 typedef struct {
     GArray *columns, *values;
-    GPtrArray *names; /* each signal in plain words; NULL unless asked for */
+    uint32_t words;   /* the last so many signals are the TF-IDF weights of the first so many; may be 0 */
+    GPtrArray *names; /* each signal but the TF-IDF weights, in plain words; NULL unless asked for */
 } PtSignals;
 
 PtSignals *pt_signals_new(PtQuestion question, const PtCase *report, bool named);

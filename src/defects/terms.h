@@ -21,6 +21,7 @@ typedef struct {
     uint8_t length;
     uint8_t kind;
     uint8_t in_title, in_body, in_errors; /* counts; the last within stack traces and error lines */
+    uint8_t rarity;                       /* from 0 to 255, once pt_defect_index_note_rarities has run */
 } PtTerm;
 
 typedef struct {

@@ -17,6 +17,12 @@ typedef struct {
     const char *settings;
 } Lessons;
 
+typedef enum {
+    ALL_SIGNALS,
+    TF_IDF_ONLY,
+    ALL_BUT_TF_IDF,
+} View;
+
 static int compare_times(const void *a, const void *b, void *data)
 {
     PtQuestion question = ((const Lessons *)data)->question;
@@ -34,7 +40,7 @@ static void add_tf_idf(PtDataset *data, const PtDefectIndex *index, const PtTerm
     for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
         if (term->kind != PT_TERM_WORD)
             continue;
-        columns[count] = term->hash % PT_SIGNAL_COLUMNS;
+        columns[count] = term->hash % (PT_SIGNAL_COLUMNS / 2);
         values[count] = pt_term_plain_weight(term, pt_defect_index_rarity(index, term->hash));
         squares += values[count] * values[count];
         count++;
@@ -44,8 +50,17 @@ static void add_tf_idf(PtDataset *data, const PtDefectIndex *index, const PtTerm
     pt_dataset_add(data, (PtRow){values, columns, count}, label, 1);
 }
 
-/* Cases `first` up to `end` that had an answer at `now`. The newest weigh most. */
-static PtDataset *gather(const Lessons *lessons, guint first, guint end, double now)
+static PtRow row_in_view(const PtSignals *signals, View view)
+{
+    PtRow row = pt_signals_row(signals);
+    uint32_t others = row.count - signals->words;
+    if (view == TF_IDF_ONLY)
+        return (PtRow){row.values + others, row.columns + others, signals->words};
+    return (PtRow){row.values, row.columns, view == ALL_SIGNALS ? row.count : others};
+}
+
+/* Cases `first` up to `end` that had an answer at `now`. Except for TF-IDF, the newest weigh most. */
+static PtDataset *gather(const Lessons *lessons, View view, guint first, guint end, double now)
 {
     PtDataset *data = pt_dataset_new_sparse(PT_SIGNAL_COLUMNS);
     double newest = pt_question_asked_at(lessons->question, ((const PtCase *)lessons->cases->pdata[end - 1])->defect);
@@ -57,23 +72,44 @@ static PtDataset *gather(const Lessons *lessons, guint first, guint end, double 
         } else if (answer >= 0) {
             g_autoptr(PtSignals) signals = pt_signals_new(lessons->question, report, false);
             double age = newest - pt_question_asked_at(lessons->question, report->defect);
-            pt_dataset_add(data, pt_signals_row(signals), (uint32_t)answer, (float)exp2(-age / HALF_LIFE_SECONDS));
+            pt_dataset_add(data, row_in_view(signals, view), (uint32_t)answer,
+                           view == TF_IDF_ONLY ? 1 : (float)exp2(-age / HALF_LIFE_SECONDS));
         }
     }
     return data;
 }
 
+/* For invalid reports the mean of the two models does better than the full one; for the other questions, worse. */
+static bool average_with_tf_idf(const Lessons *lessons, guint end, double now, PtLinear *linear, GError **error)
+{
+    g_autoptr(PtDataset) data = gather(lessons, TF_IDF_ONLY, 0, end, now);
+    PtFitOptions options = {.params = "l2=1 min_count=2"};
+    g_autoptr(PtClassifier) model = pt_classifier_fit(&pt_learner_logistic, data, &options, error);
+    if (!model)
+        return false;
+    const PtLinear *plain = pt_classifier_linear(model);
+    linear->bias = (linear->bias + plain->bias) / 2;
+    for (uint32_t column = 0; column < linear->n_features; column++)
+        linear->weights[column] = (linear->weights[column] + plain->weights[column]) / 2;
+    pt_linear_compact(linear);
+    return true;
+}
+
 /* NULL without an error where one answer is too rare to learn. */
 static PtClassifier *fit(const Lessons *lessons, guint end, double now, GError **error)
 {
-    g_autoptr(PtDataset) data = gather(lessons, 0, end, now);
+    g_autoptr(PtDataset) data = gather(lessons, ALL_BUT_TF_IDF, 0, end, now);
     size_t positives = 0;
     for (size_t row = 0; row < data->n_rows; row++)
         positives += data->labels[row];
     if (MIN(positives, data->n_rows - positives) < LEAST_POSITIVES)
         return NULL;
     PtFitOptions options = {.params = lessons->settings};
-    return pt_classifier_fit(&pt_learner_logistic, data, &options, error);
+    g_autoptr(PtClassifier) model = pt_classifier_fit(&pt_learner_logistic, data, &options, error);
+    if (model && lessons->question == PT_ASK_INVALID && !lessons->baseline_index &&
+        !average_with_tf_idf(lessons, end, now, model->states[0], error))
+        return NULL;
+    return g_steal_pointer(&model);
 }
 
 static double precision_of_top_tenth(PtScored scored)
@@ -94,7 +130,7 @@ static bool backtest(const Lessons *lessons, guint count, PtTriage *triage, GErr
         return true;
     double then = pt_question_asked_at(lessons->question, ((const PtCase *)lessons->cases->pdata[cut])->defect);
     g_autoptr(PtClassifier) model = fit(lessons, cut, then, error);
-    g_autoptr(PtDataset) newest = gather(lessons, cut, count, INFINITY);
+    g_autoptr(PtDataset) newest = gather(lessons, ALL_SIGNALS, cut, count, INFINITY);
     PtBacktest *result = &triage->backtest;
     result->reports = (uint32_t)newest->n_rows;
     result->positives = 0;
@@ -143,7 +179,8 @@ static bool is_sound(const PtBacktest *test)
 static void align_with_calibration(const Lessons *lessons, const PtTriage *triage)
 {
     PtLinear *linear = triage->model->states[0];
-    g_autoptr(PtDataset) newest = gather(lessons, lessons->cases->len * 4 / 5, lessons->cases->len, INFINITY);
+    g_autoptr(PtDataset) newest =
+        gather(lessons, ALL_SIGNALS, lessons->cases->len * 4 / 5, lessons->cases->len, INFINITY);
     g_autofree float *margins = g_new(float, newest->n_rows);
     for (size_t row = 0; row < newest->n_rows; row++)
         margins[row] = pt_linear_margin(linear, pt_dataset_row(newest, row));
@@ -197,13 +234,15 @@ double pt_triage_predict(const PtTriage *triage, const PtCase *report, json_t **
         return NAN;
     const PtLinear *linear = pt_classifier_linear(triage->model);
     g_autoptr(PtSignals) signals = pt_signals_new(triage->question, report, true);
-    PtRow row = pt_signals_row(signals);
+    PtRow row = pt_signals_row(signals), plain = row_in_view(signals, TF_IDF_ONLY);
     float ceiling = INFINITY;
     for (int shown = 0; shown < SHOWN_REASONS; shown++) {
         float best = 0;
         const char *name = NULL;
-        for (uint32_t i = 0; i < row.count; i++) {
+        for (uint32_t i = 0; i < signals->names->len; i++) {
             float push = row.values[i] * linear->weights[row.columns[i]];
+            if (i < plain.count)
+                push += plain.values[i] * linear->weights[plain.columns[i]];
             if (push > best && push < ceiling) {
                 best = push;
                 name = signals->names->pdata[i];

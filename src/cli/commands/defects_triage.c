@@ -42,6 +42,7 @@ static bool write_report(PtOutput *out, PtTracker *tracker, const Models *models
                          GError **error)
 {
     g_autofree PtTerms *terms = pt_terms_new(defect);
+    pt_defect_index_note_rarities(pt_tracker_catalog(tracker)->index, terms);
     PtCase report = {.defect = defect, .terms = terms};
     if (!pt_tracker_find_neighbourhood(tracker, &report, error))
         return false;
