@@ -26,12 +26,23 @@ static const char *lookup(char **environment, const char *names)
     return NULL;
 }
 
+bool pt_github_event_is_indirect(const char *event)
+{
+    return g_strcmp0(event, "workflow_run") == 0 || g_strcmp0(event, "issue_comment") == 0;
+}
+
 static void finish_github(PtRunContext *context, char **environment)
 {
     const char *ref = lookup(environment, "GITHUB_REF");
     if (ref && g_str_has_prefix(ref, "refs/pull/")) {
         const char *number = ref + strlen("refs/pull/");
         context->pull_request = g_strndup(number, strcspn(number, "/"));
+    }
+
+    if (pt_github_event_is_indirect(lookup(environment, "GITHUB_EVENT_NAME"))) {
+        const char *owner = lookup(environment, "GITHUB_REPOSITORY_OWNER");
+        g_autofree char *branch = context->branch;
+        context->branch = g_strconcat(owner ? owner : "", ":", branch, NULL);
     }
 
     const char *server = lookup(environment, "GITHUB_SERVER_URL");

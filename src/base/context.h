@@ -37,6 +37,9 @@ bool pt_context_on_default_branch(const PtRunContext *context);
 /* Lends the name of the memory that a run teaches: "" on the default branch, else its branch. */
 const char *pt_context_lineage(const PtRunContext *context);
 
+/* Whether a GitHub run of this event, which may be NULL, can test a request's code under the default branch's ref. */
+bool pt_github_event_is_indirect(const char *event);
+
 /* The branch under which a pull request's runs are kept. */
 char *pt_pull_request_branch(const char *number);
 

@@ -186,9 +186,10 @@ def test_a_log_that_cannot_be_fetched_is_left_for_the_next_import(portent, servi
 @only(GitHub)
 def test_a_fork_without_a_known_request_is_not_the_default_branch(portent, service):
     fork = {"event": "workflow_run", "head_repository": {"id": 2, "owner": {"login": "stranger"}}}
-    service.builds = [Build(1, extra=fork), Build(2, extra={"event": "pull_request_target"})]
+    service.builds = [Build(1, extra=fork), Build(2, extra={"event": "pull_request_target"}),
+                      Build(3, extra={"event": "issue_comment"})]
     pull(portent, service)
-    assert lineages(portent) == ["stranger:trunk2", "acme:trunk2"]
+    assert lineages(portent) == ["stranger:trunk2", "acme:trunk2", "acme:trunk2"]
 
 
 @only(GitHub)

@@ -42,6 +42,14 @@ PT_TEST(a_request_under_the_base_ref_is_not_the_default_branch)
     g_assert_false(pt_context_on_default_branch(context));
 }
 
+PT_TEST(a_run_that_a_comment_started_is_not_the_default_branch)
+{
+    g_autoptr(PtRunContext) context = CONTEXT("GITHUB_ACTIONS=true", "GITHUB_REF_NAME=main",
+                                              "GITHUB_EVENT_NAME=issue_comment", "GITHUB_REPOSITORY_OWNER=team");
+    g_assert_cmpstr(context->branch, ==, "team:main");
+    g_assert_false(pt_context_on_default_branch(context));
+}
+
 PT_TEST(a_forks_main_is_not_ours)
 {
     g_autoptr(PtRunContext) context = CONTEXT("GITLAB_CI=true", "CI_JOB_NAME=test: [gcc]", "CI_COMMIT_REF_NAME=main",

@@ -84,7 +84,8 @@ static void read_branch(PtCiRun *entry)
 {
     const json_t *facts = entry->facts, *repository = pt_ci_member(facts, "repository.id");
     const char *branch = pt_ci_text(facts, "head_branch"), *owner = pt_ci_text(facts, "head_repository.owner.login");
-    bool ours = !is_for_pull_request(facts) && json_equal(repository, pt_ci_member(facts, "head_repository.id"));
+    bool ours = !is_for_pull_request(facts) && !pt_github_event_is_indirect(pt_ci_text(facts, "event")) &&
+                json_equal(repository, pt_ci_member(facts, "head_repository.id"));
     entry->context->branch =
         ours && branch ? g_strdup(branch) : g_strconcat(owner ? owner : "", ":", branch, NULL); /* no ref has a colon */
     const json_t *requests = is_for_pull_request(facts) ? json_object_get(facts, "pull_requests") : NULL;
