@@ -265,6 +265,8 @@ GPtrArray *pt_defects_read(const char *path, const char *const *map, const PtTab
     g_autoptr(PtTableReader) reader = pt_table_reader_open(path, options, error);
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     Export export = {.reader = reader, .redactor = redactor};
+    if (reader && !pt_table_reader_column_count(reader)) /* an empty JSON list */
+        return g_ptr_array_new_with_free_func((GDestroyNotify)pt_defect_free);
     if (!reader || !find_columns(&export, path, map, error))
         return NULL;
 

@@ -243,3 +243,9 @@ def test_a_limit_of_0_lists_all(shop):
 def test_two_kinds_of_report_at_once_are_refused(shop):
     assert "give one of" in shop.error("defects", "similar", "A", "--run", "3")
     assert "give either" in shop.error("defects", "triage", "A", "--title", "ink")
+
+
+@pytest.mark.parametrize("content", ["[]", "[{}, {}]"])
+def test_an_empty_list_of_issues_adds_nothing(portent, content):
+    (portent.folder / "none.json").write_text(content)
+    assert portent.json("defects", "import", "none.json")["added"] == 0
