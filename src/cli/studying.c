@@ -31,8 +31,7 @@ PtPastRuns *pt_call_past_runs(PtCall *call, PtStoreMode mode, GError **error)
     if (manifest && pt_call_table_options(call, &table, error))
         past->input = pt_replay_input_from_manifest(manifest, &table, job, context->default_branch, options, error);
     if (!manifest && (past->store = pt_store_open(pt_call_store_path(call), mode, error)))
-        past->input =
-            pt_replay_input_from_store(past->store, context->project, job, context->default_branch, options, error);
+        past->input = pt_replay_input_from_store(past->store, context->project, job, options, error);
     return past->input ? g_steal_pointer(&past) : NULL;
 }
 
@@ -85,7 +84,9 @@ PtStudyCall *pt_call_study(PtCall *call, PtStoreMode mode, GError **error)
     if (!study->job)
         return NULL;
     study->options.false_alarms = past->options.false_alarms;
-    study->runs = pt_study_runs_load(past->input->runs, (size_t)pt_call_integer(call, "last"), &past->options, error);
+    bool branches = mode == PT_STORE_READ; /* a model that is stored judges the default branch */
+    study->runs =
+        pt_study_runs_load(past->input->runs, (size_t)pt_call_integer(call, "last"), branches, &past->options, error);
     return study->runs ? g_steal_pointer(&study) : NULL;
 }
 

@@ -49,7 +49,7 @@ typedef struct {
     GArray *runs; /* PtStudyRun */
 } PtStudyCall;
 
-/* Reads PT_STUDY_OPTIONS, and loads the job's runs. */
+/* Reads PT_STUDY_OPTIONS, and loads the job's runs: to update the store, only the default branch's. */
 PtStudyCall *pt_call_study(PtCall *call, PtStoreMode mode, GError **error);
 void pt_study_call_free(PtStudyCall *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtStudyCall, pt_study_call_free)

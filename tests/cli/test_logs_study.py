@@ -70,3 +70,10 @@ def test_ranks_come_from_a_tiktoken_file(portent, tmp_path):
 ])
 def test_a_study_that_cannot_run_says_why(portent, tmp_path, count, fails, options, message):
     assert message in portent.error("logs", "study", write_runs(tmp_path, count, fails), *options)
+
+
+def test_without_openblas_the_networks_are_left_out(portent, tmp_path):
+    (tmp_path / "libopenblas.so.0").touch()  # the loader finds this empty file first
+    done = portent.run("logs", "study", write_runs(tmp_path, 30), "--classifiers", "forest,lstm", "--trials", 2,
+                       env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert "libopenblas0" in done.stderr and "forest" in done.stdout and "lstm" not in done.stdout

@@ -63,10 +63,46 @@ def test_a_model_that_fails_on_the_unseen_runs_does_not_serve(portent, tmp_path)
 
 def test_too_few_runs_keep_the_present_model(portent, tmp_path):
     portent.run("logs", "import", write_runs(tmp_path, 5))
-    assert "keeps its present model: too few runs" in portent.error("logs", "train", "--job", "build")
+    said = portent.error("logs", "train", "--job", "build")
+    assert "keeps its present model: on the default branch, too few runs" in said
 
 
 def test_a_replay_trains_on_the_past_alone_and_steps_down(portent, tmp_path):
     runs = write_runs(tmp_path, 89, fails=lambda run: run % 3 == 1 and run < 70, doomed=lambda run: run % 3 == 1)
     alerts = {int(row["run"]): row["alert_line"] for row in portent.rows("logs", "replay", runs, "--train")}
     assert {run: line for run, line in alerts.items() if line} == dict.fromkeys([61, 64, 67, 70, 73, 76], "6")
+
+
+def on_branches(runs, branch_of):
+    header, *rows = runs.read_text().splitlines()
+    rows = [f"{row},{branch_of(run)}" for run, row in enumerate(rows)]
+    runs.write_text("\n".join([header + ",branch,pull_request", *rows]))
+    return runs
+
+
+def test_pull_requests_do_not_train_the_model(portent, tmp_path):
+    runs = on_branches(write_runs(tmp_path, 75), lambda run: "main," if run < 5 else f"topic,{run}")
+    portent.run("logs", "import", runs)
+    assert "too few runs: 5 " in portent.error("logs", "train", "--job", "build")
+    assert not any(row["alert_line"] for row in portent.rows("logs", "replay", runs, "--train"))
+
+
+def test_a_branch_is_judged_but_cannot_unseat_the_winner(trained):
+    assert all(OWN in watch(trained, True, "pass", "--branch", "topic") for _ in range(4))
+
+
+def test_the_default_branch_is_the_one_that_the_runs_were_stored_under(portent, tmp_path):
+    runs = on_branches(write_runs(tmp_path, 60), lambda run: "develop,")
+    portent.run("logs", "import", runs, "--default-branch", "develop")
+    assert portent.json("logs", "train", "--job", "build", "--trials", 3)["won"]
+
+
+def test_a_stored_model_holds_no_secret(portent, tmp_path):
+    runs = write_runs(tmp_path, 60)
+    for log in tmp_path.glob("*.log"):
+        log.write_text(log.read_text() + "PASSWORD=xylophone\n" * 5)
+    assert train(portent, runs, "--classifiers", "forest", "--tokenizer", "bpe", "--timestamps", "kept",
+                 "--trials", 1)["won"]
+    with closing(sqlite3.connect(portent.store)) as store:
+        (model,) = store.execute("SELECT data FROM job_models").fetchone()
+    assert b"worker" in model and b"xylo" not in model

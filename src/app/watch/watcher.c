@@ -331,7 +331,8 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     end.outcome = outcome;
     end.causes = causes;
     if (watcher->recorder) {
-        if (watcher->own && !stopped && pt_outcome_teaches(outcome))
+        bool on_default_branch = !*pt_recorder_run(watcher->recorder)->lineage;
+        if (watcher->own && on_default_branch && !stopped && pt_outcome_teaches(outcome))
             settle_own_model(watcher, &end);
         save(watcher, &end, stopped);
         if (causes && causes->count)

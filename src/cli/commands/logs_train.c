@@ -32,6 +32,8 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtStudy) study = pt_study_new(pt_study_runs(asked->runs, 0, asked->runs->len), error);
     bool open = study && pt_contest_is_open(study);
     if (!study || (open && !pt_study_search(study, &asked->options, error))) {
+        if (!study)
+            g_prefix_error(error, "on the default branch, ");
         g_prefix_error(error, "'%s' keeps its present model: ", asked->job);
         return false;
     }

@@ -85,7 +85,7 @@ static GStrv mutes_of(PtReplayInput *input, PtStore *store, const PtRun *run, GE
 }
 
 PtReplayInput *pt_replay_input_from_store(PtStore *store, const char *project, const char *job,
-                                          const char *default_branch, PtReplayOptions *options, GError **error)
+                                          PtReplayOptions *options, GError **error)
 {
     GPtrArray *newest_first = pt_runs_list(store, &(PtRunFilter){.project = project, .job = job}, error);
     if (!newest_first)
@@ -101,7 +101,7 @@ PtReplayInput *pt_replay_input_from_store(PtStore *store, const char *project, c
         PtReplayRun run = {
             .job = stored->job,
             .name = stored->name ? stored->name : stored->id,
-            .branch = own_branch(stored->branch, stored->pull_request, default_branch),
+            .branch = *stored->lineage ? stored->lineage : NULL,
             .muted = (const char *const *)mutes_of(input, store, stored, error),
             .outcome = stored->stopped ? PT_OUTCOME_CANCELLED : stored->outcome,
             .log = stored,

@@ -19,4 +19,4 @@ PtReplayInput *pt_replay_input_from_manifest(const char *path, const PtTableOpti
                                              const char *default_branch, PtReplayOptions *options, GError **error);
 /* Borrows `store`. */
 PtReplayInput *pt_replay_input_from_store(PtStore *store, const char *project, const char *job,
-                                          const char *default_branch, PtReplayOptions *options, GError **error);
+                                          PtReplayOptions *options, GError **error);

@@ -44,13 +44,13 @@ static void keep_line(const PtReplayRun *replayed, const PtLine *line, double se
     loading->bytes += kept.size + sizeof kept;
 }
 
-GArray *pt_study_runs_load(GArray *runs, size_t last, const PtReplayOptions *options, GError **error)
+GArray *pt_study_runs_load(GArray *runs, size_t last, bool branches, const PtReplayOptions *options, GError **error)
 {
     g_autoptr(GArray) loaded = g_array_new(FALSE, FALSE, sizeof(PtStudyRun));
     g_array_set_clear_func(loaded, clear_run);
     for (guint i = 0; i < runs->len; i++) {
         PtReplayRun *replayed = &g_array_index(runs, PtReplayRun, i);
-        if (!pt_outcome_teaches(replayed->outcome))
+        if (!pt_outcome_teaches(replayed->outcome) || (replayed->branch && !branches))
             continue;
         PtStudyRun run = {replayed, replayed->outcome == PT_OUTCOME_FAIL,
                           .lines = g_array_new(FALSE, FALSE, sizeof(PtStudyLine)), .bytes = g_string_new(NULL)};

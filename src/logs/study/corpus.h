@@ -36,8 +36,9 @@ typedef struct {
     size_t count;
 } PtStudyRuns;
 
-/* Replays `runs`, which are one job's, and returns a PtStudyRun for each of the `last` that passed or failed. */
-GArray *pt_study_runs_load(GArray *runs, size_t last, const PtReplayOptions *options, GError **error);
+/* Replays `runs`, which are one job's, and returns a PtStudyRun for each of the `last` that passed or failed.
+ * Without `branches`, those are the default branch's alone. */
+GArray *pt_study_runs_load(GArray *runs, size_t last, bool branches, const PtReplayOptions *options, GError **error);
 
 static inline PtStudyRuns pt_study_runs(const GArray *loaded, size_t from, size_t to)
 {

@@ -49,29 +49,36 @@ static bool replay_job(const GPtrArray *results, const PtReplayOptions *options,
     g_autoptr(GArray) plain = g_array_sized_new(FALSE, FALSE, sizeof(PtReplayRun), results->len);
     for (guint i = 0; i < results->len; i++)
         g_array_append_vals(plain, results->pdata[i], 1);
-    g_autoptr(GArray) runs = pt_study_runs_load(plain, plain->len > FIRST_TRAINING ? plain->len : 0, options, error);
+    g_autoptr(GArray) runs =
+        pt_study_runs_load(plain, plain->len > FIRST_TRAINING ? plain->len : 0, true, options, error);
     if (!runs)
         return false;
     for (guint i = 0; i < results->len; i++)
         *(PtReplayRun *)results->pdata[i] = g_array_index(plain, PtReplayRun, i);
 
     g_autoptr(PtJobModel) model = NULL;
+    g_autoptr(GArray) taught = g_array_new(FALSE, FALSE, sizeof(PtStudyRun)); /* the default branch's, borrowed */
     int credit = 0;
     for (guint i = 0, next_training = FIRST_TRAINING; i < runs->len; i++) {
-        if (i == next_training) {
+        if (taught->len == next_training) {
             next_training += next_training / 2;
-            PtJobModel *winner = train(pt_study_runs(runs, i - MIN(i, PT_STUDY_LAST_RUNS), i), options);
+            PtJobModel *winner =
+                train(pt_study_runs(taught, taught->len - MIN(taught->len, PT_STUDY_LAST_RUNS), taught->len), options);
             if (winner) {
                 pt_job_model_free(model);
                 model = winner;
                 credit = PT_FIRST_CREDIT;
             }
         }
+        const PtStudyRun *run = &g_array_index(runs, PtStudyRun, i);
+        if (!run->replayed->branch)
+            g_array_append_vals(taught, run, 1);
         if (!model || credit <= 0)
             continue;
-        const PtStudyRun *run = &g_array_index(runs, PtStudyRun, i);
         PtReplayRun *result = results->pdata[run->replayed - (PtReplayRun *)plain->data];
         serve(model, run, result);
+        if (run->replayed->branch)
+            continue;
         credit += pt_credit_earned(run->failed, result->lines, result->alerts[PT_ALERTER_PORTENT],
                                    run->replayed->alerts[PT_ALERTER_PORTENT]);
         credit = MIN(credit, PT_MOST_CREDIT);
