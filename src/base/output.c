@@ -8,19 +8,6 @@
 
 #define FLUSH_BYTES (64 << 10)
 
-bool pt_format_parse(const char *name, PtFormat *format, GError **error)
-{
-    static const char *const names[] = {[PT_FORMAT_TEXT] = "text", [PT_FORMAT_JSON] = "json", [PT_FORMAT_CSV] = "csv"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (g_ascii_strcasecmp(name, names[i]) == 0) {
-            *format = (PtFormat)i;
-            return true;
-        }
-    }
-    g_autofree char *safe = pt_text_safe(name, -1, 40);
-    return pt_fail(error, PT_ERROR_USAGE, "\"%s\" is not a format; use text, json or csv", safe);
-}
-
 PtOutput *pt_output_new_with(const PtOutputBackend *backend)
 {
     PtOutput *output = g_new0(PtOutput, 1);

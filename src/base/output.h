@@ -23,9 +23,6 @@ typedef enum {
     PT_FORMAT_CSV
 } PtFormat;
 
-/* Reads "text", "json" or "csv". */
-bool pt_format_parse(const char *name, PtFormat *format, GError **error);
-
 /* A NULL-terminated list of names. */
 #define PT_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -257,12 +257,6 @@ gint64 pt_call_integer(const PtCall *call, const char *name)
     return text ? g_ascii_strtoll(text, NULL, 10) : 0;
 }
 
-double pt_call_number(const PtCall *call, const char *name)
-{
-    const char *text = pt_call_text(call, name);
-    return text ? g_ascii_strtod(text, NULL) : 0;
-}
-
 PtFormat pt_call_format(const PtCall *call)
 {
     const char *name = pt_call_text(call, "format");

@@ -12,7 +12,6 @@ typedef enum {
     PT_OPTION_FILE,    /* text that shells complete as a path */
     PT_OPTION_LIST,    /* text that may be repeated */
     PT_OPTION_INTEGER, /* a whole number, not negative */
-    PT_OPTION_NUMBER,
 } PtOptionKind;
 
 typedef struct {
@@ -83,7 +82,6 @@ bool pt_call_flag(const PtCall *call, const char *name);
 const char *pt_call_text(const PtCall *call, const char *name);        /* NULL with no value and no default */
 const char *const *pt_call_list(const PtCall *call, const char *name); /* ended by NULL; never NULL */
 gint64 pt_call_integer(const PtCall *call, const char *name);
-double pt_call_number(const PtCall *call, const char *name);
 
 PtFormat pt_call_format(const PtCall *call);
 int pt_call_threads(const PtCall *call);

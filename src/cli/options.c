@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -154,12 +153,6 @@ static char *accept_flag(const char *value)
     return on || off ? g_strdup(on ? "true" : "false") : NULL;
 }
 
-static bool is_number(const char *value)
-{
-    char *end = NULL;
-    return isfinite(g_ascii_strtod(value, &end)) && end != value && !*end;
-}
-
 char *pt_option_accept(const PtOption *option, const char *value, GError **error)
 {
     const char *wanted = option->choices;
@@ -172,9 +165,6 @@ char *pt_option_accept(const PtOption *option, const char *value, GError **error
     } else if (option->kind == PT_OPTION_INTEGER) {
         wanted = "a whole number from 0 to 2147483647";
         accepted = g_ascii_string_to_signed(value, 10, 0, G_MAXINT32, NULL, NULL) ? g_strdup(value) : NULL;
-    } else if (option->kind == PT_OPTION_NUMBER) {
-        wanted = "a number such as 0.5";
-        accepted = is_number(value) ? g_strdup(value) : NULL;
     } else {
         accepted = g_strdup(value);
     }

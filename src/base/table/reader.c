@@ -221,13 +221,3 @@ void pt_table_reader_error(const PtTableReader *reader, GError **error, const ch
     va_end(arguments);
     pt_table_cursor_bad_row(&reader->cursor, error, "%s", message);
 }
-
-uint64_t pt_table_reader_position(const PtTableReader *reader)
-{
-    return pt_table_cursor_offset(&reader->cursor);
-}
-
-uint64_t pt_table_reader_size(const PtTableReader *reader)
-{
-    return reader->layout.source.size;
-}

@@ -74,7 +74,3 @@ int64_t pt_table_reader_line(const PtTableReader *reader);
 /* Sets PT_ERROR_INPUT to "FILE:LINE: message", for a row that the caller refuses. */
 void pt_table_reader_error(const PtTableReader *reader, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 #define pt_table_reader_fail(reader, error, ...) (pt_table_reader_error(reader, error, __VA_ARGS__), false)
-
-/* Bytes read and bytes in all, for a progress bar. */
-uint64_t pt_table_reader_position(const PtTableReader *reader);
-uint64_t pt_table_reader_size(const PtTableReader *reader);

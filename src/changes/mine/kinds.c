@@ -77,13 +77,6 @@ PtFileKind pt_file_kind(const char *path, const PtLines *content)
     return PT_FILE_SOURCE;
 }
 
-const char *pt_file_kind_name(PtFileKind kind)
-{
-    static const char *const names[PT_FILE_KIND_COUNT] = {"source",   "test",      "docs",   "build",
-                                                          "vendored", "generated", "binary", "submodule"};
-    return names[kind];
-}
-
 PtCommentSyntax pt_comment_syntax(const char *path)
 {
     PtSlice extension = extension_of(name_of(path));

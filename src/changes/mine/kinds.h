@@ -5,5 +5,4 @@
 #include "changes/mine/records.h"
 
 PtFileKind pt_file_kind(const char *path, const PtLines *content);
-const char *pt_file_kind_name(PtFileKind kind);
 PtCommentSyntax pt_comment_syntax(const char *path);

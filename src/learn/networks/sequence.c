@@ -84,11 +84,6 @@ void pt_sequence_model_free(PtSequenceModel *model)
     pt_network_free(model);
 }
 
-size_t pt_sequence_model_size(const PtSequenceModel *model)
-{
-    return model->n_weights * sizeof *model->weights;
-}
-
 void pt_sequence_model_save(const PtSequenceModel *model, GByteArray *out)
 {
     for (size_t kind = 0; kind < G_N_ELEMENTS(learners); kind++)

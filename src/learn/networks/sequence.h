@@ -45,9 +45,6 @@ PtSequenceModel *pt_sequence_fit(const PtSequenceLearner *learner, uint32_t voca
 void pt_sequence_model_free(PtSequenceModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSequenceModel, pt_sequence_model_free)
 
-/* The bytes that its weights take. */
-size_t pt_sequence_model_size(const PtSequenceModel *model);
-
 void pt_sequence_model_save(const PtSequenceModel *model, GByteArray *out);
 PtSequenceModel *pt_sequence_model_load(PtReader *in, GError **error);
 

@@ -95,12 +95,6 @@ uint32_t pt_suite_memory_intern(PtSuiteMemory *memory, const char *name, const c
     return memory->tests->len - 1;
 }
 
-const PtKnownTest *pt_suite_memory_find(const PtSuiteMemory *memory, const char *name)
-{
-    uint32_t known = look_up(memory->test_index, key_of(name));
-    return known ? pt_known_test(memory, known - 1) : NULL;
-}
-
 PtFileLinks *pt_suite_memory_links(const PtSuiteMemory *memory, const char *path, bool create)
 {
     gpointer key = GSIZE_TO_POINTER(key_of(path));

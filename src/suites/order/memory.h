@@ -124,8 +124,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSuiteMemory, pt_suite_memory_free)
 /* The index of a test, which is added if it is unknown. Indexes last until the next build is learned. */
 uint32_t pt_suite_memory_intern(PtSuiteMemory *memory, const char *name, const char *file);
 uint32_t pt_suite_memory_intern_family(PtSuiteMemory *memory, uint64_t key);
-/* Lends a test, or gives NULL. */
-const PtKnownTest *pt_suite_memory_find(const PtSuiteMemory *memory, const char *name);
 
 static inline PtKnownTest *pt_known_test(const PtSuiteMemory *memory, uint32_t index)
 {

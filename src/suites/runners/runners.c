@@ -12,11 +12,6 @@ const PtRunner *pt_runner_find(const char *name)
     return NULL;
 }
 
-const char *pt_runner_name(const PtRunner *runner)
-{
-    return (runner ? runner : &pt_runner_plain)->name;
-}
-
 const char *pt_runner_list_command(const PtRunner *runner)
 {
     return (runner ? runner : &pt_runner_plain)->list_command;

@@ -20,7 +20,6 @@ typedef struct {
 
 /* One of PT_RUNNER_NAMES, or NULL. Everywhere below, the runner NULL is a plain list of names, one to a line. */
 const PtRunner *pt_runner_find(const char *name);
-const char *pt_runner_name(const PtRunner *runner);
 /* The command whose output pt_listing_load reads, for messages. */
 const char *pt_runner_list_command(const PtRunner *runner);
 
