@@ -39,11 +39,11 @@ endforeach
 cc.has_header('libsvm/svm.h', required: true)
 
 sources = {}
-foreach kind : ['library', 'cli', 'commands', 'embedded', 'unit', 'bench']
+foreach kind : ['library', 'cli', 'commands', 'apis', 'embedded', 'unit', 'bench']
   sources += {kind: run_command('tools/list-sources', kind, check: true).stdout().split()}
 endforeach
 
-# Each embedded file and each command gets one line in a generated list.
+# Each embedded file, command and part of the server's API gets one line in a generated list.
 embed = generator(find_program('tools/embed'), output: '@PLAINNAME@.c', arguments: ['@INPUT@', '@EXTRA_ARGS@'], capture: true)
 embedded = []
 embedded_entries = []
@@ -55,6 +55,11 @@ command_entries = []
 foreach path : sources['commands']
   command_entries += 'X(@0@)'.format(fs.stem(path))
 endforeach
+api_entries = []
+foreach path : sources['apis']
+  api_entries += 'X(@0@)'.format(fs.stem(path))
+endforeach
+configure_file(output: 'api_list.h', configuration: {'PT_APIS(X)': ' '.join(api_entries)})
 configure_file(output: 'embedded_list.h', configuration: {'PT_EMBEDDED_FILES(X)': ' '.join(embedded_entries)})
 configure_file(output: 'command_list.h', configuration: {'PT_COMMANDS(X)': ' '.join(command_entries)})
 
