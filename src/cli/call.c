@@ -1,5 +1,6 @@
 #include "cli/call.h"
 
+#include "app/team/client.h"
 #include "base/checkout.h"
 #include "base/suggest.h"
 #include "cli/options.h"
@@ -22,7 +23,7 @@ struct PtCall {
     Value *values;
     guint value_count;
     char **arguments;
-    char *folder, *top, *default_store;
+    char *folder, *top, *store, *server;
     PtRunContext *context;
     gboolean wants_help;
     int status;
@@ -133,6 +134,12 @@ static bool apply_setting(const PtCall *call, Value *value, const PtSettings *se
     char *from_file = settings ? pt_settings_lookup(settings, call->command, value->option) : NULL;
     if (!from_file)
         return true;
+    if (g_str_equal(value->option->name, "server")) {
+        pt_cli_warn("portent.ini: server is ignored, since any change could send logs and the token elsewhere with it; "
+                    "set PORTENT_SERVER");
+        g_free(from_file);
+        return true;
+    }
     value->given = list_of(from_file);
     g_autofree char *source = g_strconcat("portent.ini: ", value->option->name, NULL);
     return check_value(value, source, error);
@@ -146,6 +153,12 @@ static bool forgive(const PtCall *call, GError **error)
     pt_cli_warn("%s (ignored)", (*error)->message);
     g_clear_error(error);
     return true;
+}
+
+static bool resolve_server(PtCall *call, GError **error)
+{
+    const char *given = find_value(call, "server") ? pt_call_text(call, "server") : NULL;
+    return !given || !*given || (call->server = pt_client_address(given, error)) || forgive(call, error);
 }
 
 static bool resolve_values(PtCall *call, GError **error)
@@ -164,7 +177,7 @@ static bool resolve_values(PtCall *call, GError **error)
             return false;
         }
     }
-    return true;
+    return resolve_server(call, error);
 }
 
 static bool check_argument_count(const PtCall *call, GError **error)
@@ -208,7 +221,8 @@ void pt_call_free(PtCall *call)
     g_strfreev(call->arguments);
     g_free(call->folder);
     g_free(call->top);
-    g_free(call->default_store);
+    g_free(call->store);
+    g_free(call->server);
     pt_context_free(call->context);
     g_free(call);
 }
@@ -282,14 +296,22 @@ int pt_call_threads(const PtCall *call)
     return (int)MIN(threads ? threads : (gint64)g_get_num_processors(), MAX_THREADS);
 }
 
+const char *pt_call_server(const PtCall *call)
+{
+    return call->server;
+}
+
 const char *pt_call_store_path(PtCall *call)
 {
+    if (call->store)
+        return call->store;
     const char *given = pt_call_text(call, "store");
-    if (given && *given)
-        return given;
-    if (!call->default_store)
-        call->default_store = g_build_filename(call->top, ".portent", "store.db", NULL);
-    return call->default_store;
+    g_autofree char *own = given && *given ? g_strdup(given) : g_build_filename(call->top, ".portent", "store.db", NULL);
+    if (!call->server)
+        return call->store = g_steal_pointer(&own);
+    /* A file to each server, so that what was stored for none, or for another, is never sent to this one. */
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, call->server, -1);
+    return call->store = g_strdup_printf("%s.%.12s.mirror", own, digest);
 }
 
 /* The option's value, or NULL if it is empty or the command lacks the option. */

@@ -28,7 +28,7 @@ typedef struct {
 /* Options that many commands take; src/cli/options.c declares them. */
 typedef enum {
     PT_TAKES_FORMAT = 1 << 0,  /* --format text|json|csv: pt_call_format() */
-    PT_TAKES_STORE = 1 << 1,   /* --store, --project: pt_call_store_path(), pt_call_context() */
+    PT_TAKES_STORE = 1 << 1,   /* --store, --server, --project: pt_call_store_path(), pt_call_context() */
     PT_TAKES_JOB = 1 << 2,     /* --job */
     PT_TAKES_RUN = 1 << 3,     /* --leg, --branch, --commit, --run, --step and more: pt_call_context() */
     PT_TAKES_MODEL = 1 << 4,   /* --model, repeated: pt_call_list(call, "model") */
@@ -86,7 +86,10 @@ gint64 pt_call_integer(const PtCall *call, const char *name);
 PtFormat pt_call_format(const PtCall *call);
 int pt_call_threads(const PtCall *call);
 bool pt_call_table_options(const PtCall *call, PtTableOptions *options, GError **error);
-/* --store, else $PORTENT_STORE, else .portent/store.db at the top of the repository. */
+/* The address that --server gives, in its one spelling, or NULL. */
+const char *pt_call_server(const PtCall *call);
+/* --store, else $PORTENT_STORE, else .portent/store.db at the top of the repository. With a server it is that server's
+ * mirror, a file beside that one. */
 const char *pt_call_store_path(PtCall *call);
 /* What the CI system and the checkout say of this run, overridden by the command's options. */
 const PtRunContext *pt_call_context(PtCall *call);

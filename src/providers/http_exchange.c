@@ -105,6 +105,13 @@ static CURLcode perform(Transfer *transfer, const PtHttpExchange *exchange)
         headers = curl->curl_slist_append(headers, "Content-Type: application/json");
         SET(transfer, POSTFIELDS, body);
     }
+    if (request->bytes) {
+        size_t size = 0;
+        const void *data = g_bytes_get_data(request->bytes, &size);
+        headers = curl->curl_slist_append(headers, "Content-Type: application/octet-stream");
+        SET(transfer, POSTFIELDSIZE_LARGE, (curl_off_t)size);
+        SET(transfer, POSTFIELDS, size ? data : "");
+    }
     SET(transfer, URL, exchange->url);
     SET(transfer, CUSTOMREQUEST, request->method);
     SET(transfer, HTTPHEADER, headers);

@@ -1,0 +1,30 @@
+/* What a command needs of the team's store. A field left NULL or 0 asks for nothing. */
+#pragma once
+
+#include "logs/runs/run.h"
+
+typedef enum {
+    PT_NEED_RUNS = 1 << 0,         /* those that `runs` matches, with their causes */
+    PT_NEED_LOGS = 1 << 1,         /* their steps, logs and deliveries */
+    PT_NEED_SUMMARIES = 1 << 2,    /* their summaries, and their jobs' stored memories */
+    PT_NEED_PAST = 1 << 3,         /* the first one's memory as it was then, its other tries, the default branch's run */
+    PT_NEED_MEMORY = 1 << 4,       /* what judges a new run of `runs.job` in `lineage`; the run `runs.run`, whole */
+    PT_NEED_LEGS = 1 << 5,         /* the runs of `runs.job` and of its legs */
+    PT_NEED_CAUSE = 1 << 6,        /* the failures whose first cause is `signature`, and their reruns */
+    PT_NEED_TESTS = 1 << 7,        /* the test memory of `lineage` */
+    PT_NEED_TEST_RESULTS = 1 << 8, /* the builds of `runs.run` or `runs.commit`, and what came before them */
+    PT_NEED_FLAKY = 1 << 9,        /* the evidence of flaky tests */
+    PT_NEED_DEFECTS = 1 << 10,     /* the reports, their index and their models */
+    PT_NEED_COMMITS = 1 << 11,     /* the mined history `scope`, unless the mirror has one */
+    PT_NEED_IMPORTS = 1 << 12,     /* what `logs import URL` need not ask for again */
+} PtNeed;
+
+/* Mutes and aliases always come. */
+typedef struct {
+    PtNeed what;
+    PtRunFilter runs; /* its project is the team's */
+    const char *lineage;
+    const char *base; /* with PT_NEED_PAST: the commit that the run's change started from */
+    const char *scope;
+    uint64_t signature;
+} PtNeeds;

@@ -1,0 +1,39 @@
+/* A project on the team's server, seen through a local store: its mirror.
+ *
+ * Commands read and write the mirror as any store. A pull makes the part that is needed equal to the server's; whatever
+ * anybody writes there is noted in the mirror's outbox, in the same transaction, and stays until a push is answered. */
+#pragma once
+
+#include "app/team/client.h"
+#include "app/team/needs.h"
+
+typedef struct {
+    const char *url, *project;
+    const char *mirror;  /* its path */
+    double seconds;      /* as for pt_client_new. Above 0, a server that failed is left alone for a minute. */
+    bool shares_commits; /* mined history is pushed too */
+    void (*warn)(const char *message); /* of a failure in pt_team_want; may be NULL */
+} PtTeamOptions;
+
+typedef struct PtTeam PtTeam;
+
+/* Makes the mirror if it is missing, and contacts nobody. Do this before anything writes to the mirror. A team keeps no
+ * store open, and may be used after a fork; one thread at a time. */
+PtTeam *pt_team_new(const PtTeamOptions *options, GError **error);
+void pt_team_free(PtTeam *team);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtTeam, pt_team_free)
+
+bool pt_team_pull(PtTeam *team, const PtNeeds *needs, GError **error);
+
+/* Sends the outbox. `sent` may be NULL. */
+bool pt_team_push(PtTeam *team, int64_t *sent, GError **error);
+
+/* How many records wait in the outbox. */
+bool pt_team_count_unsent(PtTeam *team, int64_t *count, GError **error);
+
+/* Takes a run out of the outbox, because the server has all of it by another way. */
+bool pt_team_settle_run(PtTeam *team, const char *run_id, GError **error);
+
+/* For code that learns what it needs as it goes: pulls if `store` is the mirror of a team of this process, and else
+ * does nothing. A failure is a warning. `store` may be NULL, and must have no open query or transaction. */
+void pt_team_want(PtStore *store, const PtNeeds *needs);
