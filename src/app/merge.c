@@ -20,17 +20,9 @@ static const char *const run_parts[] = {"run_steps", "log_chunks", "run_summarie
 /* Joined as sets, project by project. They act on every branch, so a pull request's are not taken. */
 static const char *const shared_sets[] = {"mutes", NULL};
 /* Never copied: they are derived again. */
-static const char *const caches[] = {"job_models",
-                                     "defect_numbers",
-                                     "defect_indexes",
-                                     "defect_postings",
-                                     "defect_models",
-                                     "job_memories",
-                                     "change_segments",
-                                     "change_caches",
-                                     "test_memories",
-                                     "settled_imports",
-                                     NULL};
+static const char *const caches[] = {
+    "job_models",      "defect_numbers", "defect_indexes", "defect_postings", "defect_models", "job_memories",
+    "change_segments", "change_caches",  "test_memories",  "settled_imports", "work",          NULL};
 
 bool pt_merge_knows_table(const char *table)
 {

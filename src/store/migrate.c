@@ -19,20 +19,28 @@ int64_t pt_store_latest_format(void)
     return latest;
 }
 
+bool pt_store_read_format(PtStore *store, int64_t *format, GError **error)
+{
+    if (!store->backend->read_format(store, format, error))
+        return false;
+    if (*format > pt_store_latest_format())
+        return pt_fail(error, PT_ERROR_NEWER,
+                       "%s: the store has format %" G_GINT64_FORMAT ", newer than this program's %" G_GINT64_FORMAT
+                       "; upgrade Portent",
+                       store->path, *format, pt_store_latest_format());
+    return true;
+}
+
 bool pt_store_migrate(PtStore *store, GError **error)
 {
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
     int64_t format = 0; /* read under the lock: another process may just have done the work */
-    if (!transaction || !pt_store_select_int(store, "PRAGMA user_version", NULL, &format, error))
+    if (!transaction || !pt_store_read_format(store, &format, error))
         return false;
 
     for (const PtEmbeddedFile *file = pt_embedded_files(); file->path; file++) {
         int64_t number = migration_number(file);
-        if (number <= format)
-            continue;
-        g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %" G_GINT64_FORMAT,
-                                                 PT_STORE_APPLICATION_ID, number);
-        if (!pt_store_run_script(store, file->start, error) || !pt_store_run_script(store, stamp, error))
+        if (number > format && !store->backend->apply_migration(store, file->start, number, error))
             return false;
     }
     return pt_transaction_commit(transaction, error);

@@ -30,6 +30,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtStore, pt_store_free)
 
 const char *pt_store_path(const PtStore *store);
 
+/* Whether `path` is a postgresql:// URL. */
+bool pt_store_is_url(const char *path);
+
+/* Promises that the connection writes only `project`'s rows from now on (NULL: any), so that its write lock need not
+ * hold up other projects. Not inside a transaction. */
+void pt_store_confine(PtStore *store, const char *project);
+
 /* The size of the database, in bytes. */
 bool pt_store_size(PtStore *store, int64_t *bytes, GError **error);
 
@@ -95,8 +102,29 @@ const char *pt_query_column_name(PtQuery *query, int column); /* NULL past the l
  * Freeing one that was not committed rolls it back. */
 PtTransaction *pt_store_begin(PtStore *store, GError **error);
 
+/* A transaction that excludes no other writer, for writes that are right in any order: inserts that can be repeated,
+ * and updates that decide in their own WHERE. A failed statement may spoil all of it, so end it then.
+ * A pt_store_begin inside it takes the write lock from there on. */
+PtTransaction *pt_store_begin_append(PtStore *store, GError **error);
+
 /* Makes several queries see one state of the store. It blocks no writer, and must not write. */
 PtTransaction *pt_store_begin_read(PtStore *store, GError **error);
 bool pt_transaction_commit(PtTransaction *transaction, GError **error);
 void pt_transaction_free(PtTransaction *transaction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtTransaction, pt_transaction_free)
+
+/* Statements that return no rows, sent together in one round trip. */
+typedef struct PtBatch PtBatch;
+
+PtBatch *pt_batch_new(void);
+void pt_batch_free(PtBatch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtBatch, pt_batch_free)
+
+/* Keeps its own copy of the values, and borrows `sql`. Returns the statement's number, from 0. */
+size_t pt_batch_add(PtBatch *batch, const char *sql, const PtSqlValue *values);
+
+/* Runs all, in order, or none: in the open transaction, else in one like pt_store_begin_append's. May be repeated. */
+bool pt_batch_run(PtBatch *batch, PtStore *store, GError **error);
+
+/* How many rows a statement inserted, updated or deleted in the last run. */
+int64_t pt_batch_changes(const PtBatch *batch, size_t statement);
