@@ -6,6 +6,7 @@
 #include "logs/memory/memory.h"
 #include "logs/runs/aliases.h"
 #include "logs/runs/merge.h"
+#include "logs/study/shelf.h"
 #include "suites/history/merge.h"
 #include "suites/history/retention.h"
 
@@ -14,15 +15,25 @@
 /* Every table of the store is in one of these lists. */
 
 /* Merged by their subject's own code. */
-static const char *const records[] = {"runs", "defects", "test_builds", "test_parts", "job_aliases", NULL};
+static const char *const records[] = {"runs",        "defects",    "test_builds", "test_parts",
+                                      "job_aliases", "job_models", NULL};
 /* Keyed by (project, run_id), and moved with their run. Parents come first. */
-static const char *const run_parts[] = {"run_steps", "log_chunks", "run_summaries", "run_causes", "deliveries", NULL};
+static const char *const run_parts[] = {"run_steps",  "log_chunks", "run_summaries", "run_causes", "run_readings",
+                                        "deliveries", NULL};
 /* Joined as sets, project by project. They act on every branch, so a pull request's are not taken. */
 static const char *const shared_sets[] = {"mutes", NULL};
 /* Never copied: they are derived again. */
-static const char *const caches[] = {
-    "job_models",      "defect_numbers", "defect_indexes", "defect_postings", "defect_models", "job_memories",
-    "change_segments", "change_caches",  "test_memories",  "settled_imports", "work",          NULL};
+static const char *const caches[] = {"defect_numbers",
+                                     "defect_indexes",
+                                     "defect_postings",
+                                     "defect_models",
+                                     "job_memories",
+                                     "change_segments",
+                                     "change_caches",
+                                     "test_memories",
+                                     "settled_imports",
+                                     "work",
+                                     NULL};
 
 bool pt_merge_knows_table(const char *table)
 {
@@ -113,7 +124,8 @@ bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMerge
     if (!snapshot || !pt_runs_merge(to, from, run_parts, &scope, &result->runs, error) ||
         !pt_builds_merge(to, from, &scope, &result->builds, error))
         return false;
-    return (lineage ||
-            (join_sets(to, from, options->project, error) && pt_defects_merge(to, from, options->project, 0, error))) &&
+    return (lineage || (join_sets(to, from, options->project, error) &&
+                        pt_job_models_merge(to, from, options->project, options->job, error) &&
+                        pt_defects_merge(to, from, options->project, 0, error))) &&
            settle(to, from, options, result, error);
 }

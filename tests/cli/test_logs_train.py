@@ -29,18 +29,57 @@ def test_a_winner_serves_until_it_stops_winning(trained):
     assert OWN not in watch(trained, False, "pass")
     said = watch(trained, True, "fail")
     assert OWN in said and "worker pool 7" in said
-    false_alarms = [watch(trained, True, "pass") for _ in range(4)]
-    assert [OWN in said for said in false_alarms] == [True, True, True, False]
-    assert ["stopped winning" in said for said in false_alarms] == [False, False, True, False]
+    false_alarms = [watch(trained, True, "pass") for _ in range(5)]
+    assert [OWN in said for said in false_alarms] == [True, True, True, False, False]
+    assert ["stopped winning" in said for said in false_alarms] == [False, False, False, True, False]
 
 
-def test_steps_muted_lines_and_forgetting_keep_it_out(trained):
-    assert OWN not in watch(trained, True, "fail", "--step", "one")
+def watch_steps(portent, run, cuts, last_outcome, doomed=True):
+    lines = log_of(doomed).splitlines(keepends=True)
+    return "".join(portent.run("watch", "--job", "build", "--run", run, "--step", f"from {start}", "--outcome",
+                               "pass" if end else last_outcome, input="".join(lines[start:end]), status=None).stderr
+                   for start, end in zip([0, *cuts], [*cuts, None]))
+
+
+def readings(portent):
+    with closing(sqlite3.connect(portent.store)) as store:
+        return store.execute("SELECT lines, alert_line, state FROM run_readings ORDER BY rowid").fetchall()
+
+
+@pytest.mark.parametrize("search", ["--classifiers logistic --every 2", "--classifiers forest",
+                                    "--classifiers cnn --params cnn.learning_rate=0.02",
+                                    "--classifiers lstm --framing each-row --params lstm.learning_rate=0.03"])
+def test_steps_are_read_as_the_same_text_in_one_piece(portent, tmp_path, search):
+    assert train(portent, write_runs(tmp_path, 60), "--trials", 1, *search.split())["won"]
+    for doomed, outcome in [(False, "pass"), (True, "fail")]:
+        watch(portent, doomed, outcome)
+        assert watch_steps(portent, outcome, [3, 10], outcome, doomed).count(OWN) == doomed
+        whole, in_steps = readings(portent)[-2:]
+        assert whole == in_steps
+
+
+def test_a_run_in_steps_counts_once_and_by_its_final_outcome(trained):
+    assert all(OWN in watch_steps(trained, f"won{run}", [8, 16, 24], "fail") for run in range(2))
+    assert [OWN in watch_steps(trained, f"lost{run}", [8], "pass") for run in range(4)] == [True, True, True, False]
+
+
+def test_the_model_follows_merges_and_aliases(trained, tmp_path):
+    other = tmp_path / "other.db"
+    trained.run("merge", trained.store, "--store", other)
+    assert OWN in watch(trained, True, "fail", "--store", other)
+    trained.run("logs", "alias", "build", "compile", "--store", other)
+    assert OWN in watch(trained, True, "fail", "--store", other)
+    trained.run("logs", "train", "--job", "compile", "--forget", "--store", other)
+    trained.run("merge", trained.store, "--store", other)
+    assert OWN not in watch(trained, True, "fail", "--store", other)
+
+
+def test_muted_lines_and_forgetting_keep_it_out(trained):
     trained.run("logs", "mute", "--job", "build", "worker pool")
     assert "worker pool" not in watch(trained, True, "fail")
     trained.run("logs", "train", "--job", "build", "--forget")
     with closing(sqlite3.connect(trained.store)) as store:
-        assert store.execute("SELECT count(*) FROM job_models").fetchone() == (0,)
+        assert store.execute("SELECT count(data) FROM job_models").fetchone() == (0,)
 
 
 def test_a_damaged_model_gives_way(trained):

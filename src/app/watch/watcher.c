@@ -162,10 +162,7 @@ static void join_history(PtWatcher *watcher)
     if (watcher->memory)
         watcher->muted = pt_mutes_load_patterns(options->store, context->project, context->job, &error);
     report_trouble(watcher, &error, "this run is judged without the job's history");
-    /* It learned from whole logs, so a single step would mislead it. */
-    if (!context->step && !pt_recorder_earlier_summary(watcher->recorder))
-        watcher->own =
-            pt_serving_new(options->store, context->project, pt_recorder_run(watcher->recorder)->job, &error);
+    watcher->own = pt_serving_new(options->store, pt_recorder_run(watcher->recorder), &error);
     report_trouble(watcher, &error, "the built-in model judges this run");
 }
 
@@ -292,15 +289,11 @@ static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
         report_trouble(watcher, &error, "this run is not stored whole");
 }
 
-static void settle_own_model(PtWatcher *watcher, const PtWatchEvent *end)
+static void save_own_reading(PtWatcher *watcher, uint64_t lines)
 {
     g_autoptr(GError) error = NULL;
-    bool stepped_down = false;
-    pt_serving_settle(watcher->own, watcher->judge, end->outcome == PT_OUTCOME_FAIL, end->line, &stepped_down, &error);
-    report_trouble(watcher, &error, "the job's own model is not scored on this run");
-    if (stepped_down)
-        pt_error_set(&error, PT_ERROR_UNAVAILABLE, "the job's own model has stopped winning");
-    report_trouble(watcher, &error, "the built-in one takes over");
+    if (watcher->own && !pt_serving_save(watcher->own, watcher->judge, lines, &error))
+        report_trouble(watcher, &error, "the job's own model leaves this run");
 }
 
 static void tell_of_end(const PtWatcher *watcher, PtOutcome outcome, bool stopped)
@@ -331,9 +324,7 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     end.outcome = outcome;
     end.causes = causes;
     if (watcher->recorder) {
-        bool on_default_branch = !*pt_recorder_run(watcher->recorder)->lineage;
-        if (watcher->own && on_default_branch && !stopped && pt_outcome_teaches(outcome))
-            settle_own_model(watcher, &end);
+        save_own_reading(watcher, end.line);
         save(watcher, &end, stopped);
         if (causes && causes->count)
             precedents = pt_precedents_find(watcher->options.store, end.context->project,

@@ -1,5 +1,5 @@
 #include "cli/studying.h"
-#include "logs/study/serving.h"
+#include "logs/study/shelf.h"
 
 static void write_contest(const PtContest *contest, PtOutput *output)
 {

@@ -164,6 +164,7 @@ const PtEncoder pt_encoder_cnn = {
     .backward = backward,
     .count_projected = count_projected,
     .count_state = count_state,
+    .count_memory = count_state,
     .reset = reset,
     .step = step,
 };

@@ -306,6 +306,7 @@ const PtEncoder pt_encoder_lstm = {
     .backward = backward,
     .count_projected = count_gates,
     .count_state = count_state,
+    .count_memory = count_memory,
     .open = open_stream,
     .reset = reset,
     .step = step,

@@ -39,6 +39,7 @@ typedef struct PtEncoder {
      * starts with the features. */
     size_t (*count_projected)(const PtShape *shape);
     size_t (*count_state)(const PtShape *shape);
+    size_t (*count_memory)(const PtShape *shape); /* the start of the state: all that it knows of the tokens so far */
     void (*open)(const PtNetwork *network, float *state); /* optional: fills what outlasts a reset */
     void (*reset)(const PtNetwork *network, float *state);
     void (*step)(const PtNetwork *network, float *state, const float *projected, size_t position);

@@ -58,6 +58,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtSequenceStream, pt_sequence_stream_free)
 /* Starts another sequence, far faster than a new stream would. */
 void pt_sequence_stream_reset(PtSequenceStream *stream);
 
+/* Carries a sequence over to another stream of the same model. */
+void pt_sequence_stream_save(const PtSequenceStream *stream, GByteArray *out);
+void pt_sequence_stream_load(PtSequenceStream *stream, PtReader *in);
+
 /* How the tokens are divided among calls never changes the result. */
 void pt_sequence_stream_add(PtSequenceStream *stream, const uint32_t *tokens, size_t count);
 

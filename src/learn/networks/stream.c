@@ -59,6 +59,18 @@ void pt_sequence_stream_reset(PtSequenceStream *stream)
     stream->network->encoder->reset(stream->network, stream->state);
 }
 
+void pt_sequence_stream_save(const PtSequenceStream *stream, GByteArray *out)
+{
+    for (size_t i = 0; i < stream->network->encoder->count_memory(&stream->network->shape); i++)
+        pt_put_f32(out, stream->state[i]);
+}
+
+void pt_sequence_stream_load(PtSequenceStream *stream, PtReader *in)
+{
+    for (size_t i = 0; i < stream->network->encoder->count_memory(&stream->network->shape); i++)
+        stream->state[i] = pt_get_f32(in);
+}
+
 static const float *project(PtSequenceStream *stream, uint32_t token)
 {
     uint32_t input = pt_network_input(stream->network, token), slot = input & stream->slot_mask;

@@ -63,6 +63,10 @@ bool pt_alias_add(PtStore *store, const char *project, const char *alias, const 
         "INSERT INTO mutes (project, job, pattern, regex) SELECT project, " RENAMED ", pattern, regex FROM mutes "
         "WHERE " IS_ALIAS " ON CONFLICT DO NOTHING",
         "DELETE FROM mutes WHERE " IS_ALIAS,
+        "INSERT INTO job_models (project, job, trained_at, data) SELECT project, " RENAMED ", trained_at, data "
+        "FROM job_models WHERE " IS_ALIAS " ON CONFLICT (project, job) DO UPDATE "
+        "SET trained_at = excluded.trained_at, data = excluded.data WHERE excluded.trained_at > job_models.trained_at",
+        "DELETE FROM job_models WHERE " IS_ALIAS,
         "DELETE FROM job_memories WHERE project = ?1",
     };
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
@@ -131,9 +135,10 @@ bool pt_aliases_apply(PtStore *store, const char *project, GError **error)
     g_auto(GStrv) names = pt_aliases_list(store, project, error);
     for (char **pair = names; pair && *pair; pair += 2) {
         int64_t found = 0, moved = 0;
-        if (!pt_store_select_int(
-                store, "SELECT 1 FROM runs WHERE " IS_ALIAS " UNION ALL SELECT 1 FROM mutes WHERE " IS_ALIAS " LIMIT 1",
-                PT_VALUES(PT_TEXT(project), PT_TEXT(pair[0])), &found, error) ||
+        if (!pt_store_select_int(store,
+                                 "SELECT 1 FROM runs WHERE " IS_ALIAS " UNION ALL SELECT 1 FROM mutes WHERE " IS_ALIAS
+                                 " UNION ALL SELECT 1 FROM job_models WHERE " IS_ALIAS " LIMIT 1",
+                                 PT_VALUES(PT_TEXT(project), PT_TEXT(pair[0])), &found, error) ||
             (found && !pt_alias_add(store, project, pair[0], pair[1], &moved, error)))
             return false;
     }

@@ -105,6 +105,28 @@ void pt_content_stream_reset(PtContentStream *stream)
     stream->probability = 0;
 }
 
+void pt_content_stream_save(const PtContentStream *stream, GByteArray *out)
+{
+    pt_put_varint(out, stream->waiting);
+    pt_put_f32(out, stream->probability);
+    if (stream->sequence)
+        pt_sequence_stream_save(stream->sequence, out);
+    for (uint32_t column = 0; !stream->sequence && column <= stream->model->known; column++)
+        pt_put_varint(out, (uint64_t)stream->counts[column]);
+}
+
+void pt_content_stream_load(PtContentStream *stream, PtReader *in)
+{
+    stream->waiting = (uint32_t)pt_get_index(in, stream->model->every);
+    stream->probability = pt_get_f32(in);
+    if (stream->sequence)
+        pt_sequence_stream_load(stream->sequence, in);
+    for (uint32_t column = 0; !stream->sequence && column <= stream->model->known; column++) {
+        stream->counts[column] = (float)pt_get_index(in, UINT32_MAX);
+        stream->values[column] = logf(1 + stream->counts[column]);
+    }
+}
+
 static void take_tokens(PtContentStream *stream, const PtLine *line)
 {
     uint32_t *tokens = stream->tokens;

@@ -42,5 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtContentStream, pt_content_stream_free)
 /* Starts another run. */
 void pt_content_stream_reset(PtContentStream *stream);
 
+/* Carries a run over to a new stream of the same model. Bad input fails the reader. */
+void pt_content_stream_save(const PtContentStream *stream, GByteArray *out);
+void pt_content_stream_load(PtContentStream *stream, PtReader *in);
+
 /* Returns the latest probability that the run fails; 0 before the first prediction. */
 float pt_content_stream_add(PtContentStream *stream, const PtLine *line);

@@ -5,6 +5,7 @@
 #define KIND "job"
 /* With fewer runs won, over one resample in forty holds none of them, and the interval reaches 0. */
 #define LEAST_RUNS_WON 4
+#define MOST_CREDIT 150
 #define CREDIT_PER_WIN 50
 #define CREDIT_PER_RUN 1 /* so that a model that only ever ties steps down too */
 
@@ -104,7 +105,8 @@ static int is_right(bool failed, uint64_t lines, PtMoment alert)
     return failed ? alert.raised && alert.line + PT_EARLY_LINES <= lines : !alert.raised;
 }
 
-int pt_credit_earned(bool failed, uint64_t lines, PtMoment served, PtMoment built_in)
+int pt_credit_after(int credit, bool failed, uint64_t lines, PtMoment served, PtMoment built_in)
 {
-    return CREDIT_PER_WIN * (is_right(failed, lines, served) - is_right(failed, lines, built_in)) - CREDIT_PER_RUN;
+    int wins = is_right(failed, lines, served) - is_right(failed, lines, built_in);
+    return MIN(credit + CREDIT_PER_WIN * wins - CREDIT_PER_RUN, MOST_CREDIT);
 }

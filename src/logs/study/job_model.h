@@ -5,7 +5,6 @@
 
 /* Credit is what a model has left to lose. It serves while that is above 0. */
 #define PT_FIRST_CREDIT 100
-#define PT_MOST_CREDIT 150
 
 typedef struct {
     PtContentModel *content;
@@ -39,5 +38,5 @@ bool pt_contest_is_open(const PtStudy *study);
  * and returns it; otherwise NULL. */
 PtJobModel *pt_contest_hold(PtStudy *study, const PtStudyOptions *options, PtContest *contest);
 
-/* What a finished run adds to the credit: `served` is the alert that was raised, `built_in` the one without it. */
-int pt_credit_earned(bool failed, uint64_t lines, PtMoment served, PtMoment built_in);
+/* The credit after one more run: `served` is the alert that was raised, `built_in` the one without it. */
+int pt_credit_after(int credit, bool failed, uint64_t lines, PtMoment served, PtMoment built_in);

@@ -1,22 +1,19 @@
-/* Jobs' own models in the store, and one at work on a run. */
+/* A job's own model at work on one step of a run. It goes on from where the step before left it. */
 #pragma once
 
+#include "logs/runs/run.h"
 #include "logs/study/job_model.h"
-#include "store/store.h"
-
-/* Replaces the job's model, with fresh credit. NULL removes it. */
-bool pt_job_model_store(PtStore *store, const char *project, const char *job, const PtJobModel *model, GError **error);
 
 typedef struct PtServing PtServing;
 
-/* NULL with no error for a job that has no model: that costs one look-up. It borrows its arguments. */
-PtServing *pt_serving_new(PtStore *store, const char *project, const char *job, GError **error);
+/* `run` is as it stood before this step; it and `store` are borrowed. NULL with no error for a job that has no model,
+ * which costs one look-up, and for a run of which the model missed a step. A model that steps down now is an error. */
+PtServing *pt_serving_new(PtStore *store, const PtRun *run, GError **error);
 void pt_serving_free(PtServing *serving);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtServing, pt_serving_free)
 
 /* For PtJudgeOptions. All zeros for NULL. */
 PtSecondOpinion pt_serving_opinion(PtServing *serving);
 
-/* Scores the finished run that `judge` saw, and removes a model that has no credit left. */
-bool pt_serving_settle(PtServing *serving, const PtJudge *judge, bool failed, uint64_t lines, bool *stepped_down,
-                       GError **error);
+/* Stores what `judge` made of the finished step and its `lines`, for the next step and for the model's credit. */
+bool pt_serving_save(const PtServing *serving, const PtJudge *judge, uint64_t lines, GError **error);

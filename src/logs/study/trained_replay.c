@@ -79,9 +79,8 @@ static bool replay_job(const GPtrArray *results, const PtReplayOptions *options,
         serve(model, run, result);
         if (run->replayed->branch)
             continue;
-        credit += pt_credit_earned(run->failed, result->lines, result->alerts[PT_ALERTER_PORTENT],
-                                   run->replayed->alerts[PT_ALERTER_PORTENT]);
-        credit = MIN(credit, PT_MOST_CREDIT);
+        credit = pt_credit_after(credit, run->failed, result->lines, result->alerts[PT_ALERTER_PORTENT],
+                                 run->replayed->alerts[PT_ALERTER_PORTENT]);
     }
     return true;
 }
