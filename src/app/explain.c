@@ -6,6 +6,7 @@
 #include "logs/cause/passing.h"
 #include "logs/cause/render.h"
 #include "logs/line/source.h"
+#include "logs/runs/cause_marks.h"
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
 #include "logs/runs/recurrence.h"
@@ -65,6 +66,9 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
     g_auto(GStrv) muted = NULL;
     if (store && !(muted = pt_mutes_load_patterns(store, request->context->project, job ? job : "", error)))
         return NULL;
+    g_autoptr(PtCauseLessons) lessons = NULL;
+    if (store && !(lessons = pt_cause_lessons_load(store, request->context->project, run ? run->id : NULL, error)))
+        return NULL;
     g_autoptr(PtMemory) memory = recall(store, request, run, error);
     PtCauseOptions options = {.model = request->model,
                               .memory = memory,
@@ -75,7 +79,7 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
                          : read_redacted(request->path, request->log, pt_cause_finder_feed, finder, error)))
         return NULL;
     bool passed = run && run->outcome == PT_OUTCOME_PASS && !request->failed;
-    return pt_cause_finder_finish(finder, passed ? 0 : request->limit);
+    return pt_cause_finder_finish(finder, lessons, passed ? 0 : request->limit);
 }
 
 PtExplanation *pt_explain(PtStore *store, const PtExplainRequest *request, GError **error)

@@ -5,6 +5,7 @@
 #include "defects/shelf.h"
 #include "logs/memory/memory.h"
 #include "logs/runs/aliases.h"
+#include "logs/runs/cause_marks.h"
 #include "logs/runs/merge.h"
 #include "logs/study/shelf.h"
 #include "suites/history/merge.h"
@@ -15,8 +16,8 @@
 /* Every table of the store is in one of these lists. */
 
 /* Merged by their subject's own code. */
-static const char *const records[] = {"runs",        "defects",    "test_builds", "test_parts",
-                                      "job_aliases", "job_models", NULL};
+static const char *const records[] = {"runs",        "defects",     "test_builds", "test_parts",
+                                      "job_aliases", "cause_marks", "job_models",  NULL};
 /* Keyed by (project, run_id), and moved with their run. Parents come first. */
 static const char *const run_parts[] = {"run_steps",  "log_chunks", "run_summaries", "run_causes", "run_readings",
                                         "deliveries", NULL};
@@ -124,8 +125,9 @@ bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMerge
     if (!snapshot || !pt_runs_merge(to, from, run_parts, &scope, &result->runs, error) ||
         !pt_builds_merge(to, from, &scope, &result->builds, error))
         return false;
-    return (lineage || (join_sets(to, from, options->project, error) &&
-                        pt_job_models_merge(to, from, options->project, options->job, error) &&
-                        pt_defects_merge(to, from, options->project, 0, error))) &&
+    return (lineage ||
+            (join_sets(to, from, options->project, error) && pt_cause_marks_merge(to, from, options->project, error) &&
+             pt_job_models_merge(to, from, options->project, options->job, error) &&
+             pt_defects_merge(to, from, options->project, 0, error))) &&
            settle(to, from, options, result, error);
 }

@@ -1,5 +1,6 @@
 #include "app/watch/watcher.h"
 
+#include "logs/runs/cause_marks.h"
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
 #include "logs/runs/neighbours.h"
@@ -306,6 +307,16 @@ static void tell_of_end(const PtWatcher *watcher, PtOutcome outcome, bool stoppe
         options->on_news(pt_recorder_run(watcher->recorder)->id, options->data);
 }
 
+static PtCauses *find_causes(PtWatcher *watcher)
+{
+    const PtWatcherOptions *options = &watcher->options;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtCauseLessons) lessons =
+        options->store ? pt_cause_lessons_load(options->store, options->context->project, NULL, &error) : NULL;
+    report_trouble(watcher, &error, "causes are ranked without the marks");
+    return pt_cause_finder_finish(watcher->finder, lessons, PT_DEFAULT_CAUSES);
+}
+
 void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, double seconds)
 {
     watcher->ending = true;
@@ -318,7 +329,7 @@ void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, doub
     g_autoptr(PtCauses) causes = NULL;
     g_autoptr(PtPrecedents) precedents = NULL;
     if (outcome == PT_OUTCOME_FAIL)
-        causes = pt_cause_finder_finish(watcher->finder, PT_DEFAULT_CAUSES);
+        causes = find_causes(watcher);
     if (causes && watcher->options.recording.command)
         causes->unfinished = false; /* we saw the command end, so nothing is missing */
     end.outcome = outcome;

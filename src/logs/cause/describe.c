@@ -47,6 +47,8 @@ static char **give_reasons(const PtSurvey *survey, const PtPlace *place)
 
     g_autoptr(GStrvBuilder) reasons = g_strv_builder_new();
     g_strv_builder_add(reasons, nature);
+    if (place->regard != PT_REGARD_NONE)
+        g_strv_builder_add(reasons, "a developer marked this line as a cause");
     if (key->passing == 0 && !(key->flags & PT_LINE_RUNNER))
         g_strv_builder_add(reasons, "not seen in passing runs");
     else if (key->passing > 0 && !pt_note_is_usual(key))

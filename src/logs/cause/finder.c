@@ -73,7 +73,7 @@ void pt_cause_finder_feed(const PtLine *lines, size_t count, void *finder)
     pt_excerpt_add(((PtCauseFinder *)finder)->excerpt, lines, count);
 }
 
-PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, size_t limit)
+PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, const PtCauseLessons *lessons, size_t limit)
 {
     const PtCauseModel *model = finder->options.model;
     g_autoptr(GArray) lines = pt_excerpt_lines(finder->excerpt);
@@ -83,7 +83,7 @@ PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, size_t limit)
     g_autoptr(PtSurvey) survey = pt_survey_new((const void *)lines->data, lines->len, kinds, finder->options.memory);
     g_async_queue_push(model->idle_kinds, kinds);
     pt_survey_score(survey, pt_classifier_linear(model->context));
-    g_autoptr(GArray) places = pt_cause_places(survey, model, finder->muted, limit);
+    g_autoptr(GArray) places = pt_cause_places(survey, model, finder->muted, lessons, limit);
     bool looks_fine =
         places->len && !finder->options.failed && !pt_survey_shows_failure(survey, (const void *)places->data);
     if (looks_fine)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "logs/cause/cause.h"
+#include "logs/cause/lessons.h"
 #include "logs/cause/model.h"
 #include "logs/memory/memory.h"
 
@@ -26,5 +27,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCauseFinder, pt_cause_finder_free)
 /* A PtLineSink: give it every line of the redacted log in order, blank ones and the runner's too. */
 void pt_cause_finder_feed(const PtLine *lines, size_t count, void *finder);
 
-/* Returns at most `limit` causes, owned by the caller. Call it once, after the last line. */
-PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, size_t limit);
+/* Returns at most `limit` causes, owned by the caller. Call it once, after the last line. `lessons` may be NULL. */
+PtCauses *pt_cause_finder_finish(PtCauseFinder *finder, const PtCauseLessons *lessons, size_t limit);

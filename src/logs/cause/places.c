@@ -12,16 +12,19 @@ enum {
 /* Below this text score an error word is taken for part of a name or of routine output. */
 #define MIN_WORDY_SCORE (-2.0f)
 
-static double *shares_of(const PtSurvey *survey, const PtCauseModel *model, const GArray *candidates)
+static double *shares_of(const PtSurvey *survey, const PtCauseModel *model, const PtCauseLessons *lessons,
+                         const GArray *candidates, PtRegard *regards)
 {
     g_autofree float *rows = pt_cause_features(survey, candidates);
     const PtEnsemble *ranker = pt_classifier_ensemble(model->ranker);
     double *shares = g_new(double, candidates->len);
-    double highest = -HUGE_VAL;
-    for (size_t i = 0; i < candidates->len; i++) {
+    for (size_t i = 0; i < candidates->len; i++)
         shares[i] = (double)pt_ensemble_score(ranker, pt_row_dense(rows + i * PT_CAUSE_FEATURES, PT_CAUSE_FEATURES));
+    if (lessons)
+        pt_cause_lessons_apply(lessons, survey, candidates, shares, regards);
+    double highest = -HUGE_VAL;
+    for (size_t i = 0; i < candidates->len; i++)
         highest = MAX(highest, shares[i]);
-    }
     double total = 0;
     for (size_t i = 0; i < candidates->len; i++)
         total += shares[i] = exp(shares[i] - highest);
@@ -44,6 +47,8 @@ bool pt_place_ends_failed_step(const PtSurvey *survey, const PtPlace *place)
 /* The ranker always has a favourite, even in a log with nothing wrong in it. */
 static bool stands_out(const PtSurvey *survey, const PtPlace *place)
 {
+    if (place->regard == PT_REGARD_CONFIRMED || place->regard == PT_REGARD_REJECTED)
+        return place->regard == PT_REGARD_CONFIRMED;
     for (size_t i = place->span.first; i <= place->span.last; i++) {
         const PtNote *note = &survey->notes[i];
         if (pt_note_is_usual(note))
@@ -65,7 +70,8 @@ static bool holds(PtSpan span, uint32_t note)
 }
 
 /* Makes a place of the best candidate left, and takes from `shares` all that the place covers or repeats. */
-static bool take_best(const PtSurvey *survey, const GArray *candidates, double *shares, PtPlace *place)
+static bool take_best(const PtSurvey *survey, const GArray *candidates, const PtRegard *regards, double *shares,
+                      PtPlace *place)
 {
     const PtCandidate *all = (const void *)candidates->data;
     size_t best = 0;
@@ -79,7 +85,7 @@ static bool take_best(const PtSurvey *survey, const GArray *candidates, double *
     bool needs_fault = survey->notes[all[best].note].kinds & PT_KINDS_FAULT;
     for (best = 0; shares[best] < enough || (needs_fault && !(survey->notes[all[best].note].kinds & PT_KINDS_FAULT));)
         best++;
-    *place = (PtPlace){.key = all[best].note, .span = all[best].span};
+    *place = (PtPlace){.key = all[best].note, .span = all[best].span, .regard = regards[best]};
     for (size_t i = 0; i < candidates->len; i++) {
         bool repeats = survey->notes[all[i].note].first == survey->notes[place->key].first;
         if (shares[i] >= 0 && (repeats || holds(place->span, all[i].note))) {
@@ -98,15 +104,19 @@ static void avoid(PtPlace *place, const PtPlace *better)
         place->span.last = MIN(place->span.last, better->span.first - 1);
 }
 
-GArray *pt_cause_places(const PtSurvey *survey, const PtCauseModel *model, PtMuteMatcher *muted, size_t limit)
+GArray *pt_cause_places(const PtSurvey *survey, const PtCauseModel *model, PtMuteMatcher *muted,
+                        const PtCauseLessons *lessons, size_t limit)
 {
     GArray *places = g_array_new(FALSE, FALSE, sizeof(PtPlace));
     g_autoptr(GArray) candidates = pt_cause_shortlist(survey, muted);
+    if (lessons)
+        pt_cause_lessons_nominate(lessons, survey, muted, candidates);
     if (!candidates->len)
         return places;
-    g_autofree double *shares = shares_of(survey, model, candidates);
+    g_autofree PtRegard *regards = g_new0(PtRegard, candidates->len);
+    g_autofree double *shares = shares_of(survey, model, lessons, candidates, regards);
     PtPlace place;
-    while (places->len < limit && take_best(survey, candidates, shares, &place)) {
+    while (places->len < limit && take_best(survey, candidates, regards, shares, &place)) {
         for (guint i = 0; i < places->len; i++)
             avoid(&place, &g_array_index(places, PtPlace, i));
         if (stands_out(survey, &place) && (!places->len || place.share >= MIN_SHARE))

@@ -1,6 +1,7 @@
 #include "logs/import/job.h"
 
 #include "logs/memory/branch_runs.h"
+#include "logs/runs/cause_marks.h"
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
 
@@ -13,6 +14,7 @@ struct PtImportJob {
     PtStore *store;
     const char *project, *name;
     GStrv mutes;
+    PtCauseLessons *lessons;
     GHashTable *lineages;
     PtBranchRuns *others; /* among the runs of this import */
     PtMemory *combined;
@@ -37,11 +39,13 @@ static Lineage *find_lineage(PtImportJob *job, const char *name)
 
 PtImportJob *pt_import_job_new(PtStore *store, const char *project, const char *name, GError **error)
 {
-    GStrv mutes = pt_mutes_load_patterns(store, project, name, error);
+    g_autoptr(PtCauseLessons) lessons = pt_cause_lessons_load(store, project, NULL, error);
+    GStrv mutes = lessons ? pt_mutes_load_patterns(store, project, name, error) : NULL;
     if (!mutes)
         return NULL;
     PtImportJob *job = g_new(PtImportJob, 1);
-    *job = (PtImportJob){.store = store, .project = project, .name = name, .mutes = mutes};
+    *job = (PtImportJob){
+        .store = store, .project = project, .name = name, .mutes = mutes, .lessons = g_steal_pointer(&lessons)};
     job->lineages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_lineage);
     job->others = pt_branch_runs_new();
     g_mutex_init(&job->lock);
@@ -52,6 +56,7 @@ PtImportJob *pt_import_job_new(PtStore *store, const char *project, const char *
 void pt_import_job_free(PtImportJob *job)
 {
     g_strfreev(job->mutes);
+    pt_cause_lessons_free(job->lessons);
     g_hash_table_unref(job->lineages);
     pt_branch_runs_free(job->others);
     g_cond_clear(&job->turn_ended);
@@ -94,6 +99,11 @@ const PtMemory *pt_import_job_memory(PtImportJob *job, const PtRun *run, GError 
 const char *const *pt_import_job_mutes(const PtImportJob *job)
 {
     return (const char *const *)job->mutes;
+}
+
+const PtCauseLessons *pt_import_job_lessons(const PtImportJob *job)
+{
+    return job->lessons;
 }
 
 static void release_if_done(PtImportJob *job, const char *name)

@@ -21,6 +21,7 @@ void pt_import_job_await(PtImportJob *job, size_t turn);
 const PtMemory *pt_import_job_memory(PtImportJob *job, const PtRun *run, GError **error);
 
 const char *const *pt_import_job_mutes(const PtImportJob *job);
+const PtCauseLessons *pt_import_job_lessons(const PtImportJob *job);
 
 /* Every turn must be awaited and ended. `summary` is NULL for a run that was not analysed. */
 void pt_import_job_end_turn(PtImportJob *job, const char *lineage, const PtSummary *summary, PtOutcome outcome);

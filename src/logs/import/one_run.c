@@ -96,7 +96,8 @@ static bool read_log(Reading *reading, PtSource *source, PtRedactor *redactor, G
         return false;
     pt_scanner_finish(reading->scanner);
     if (reading->finder)
-        reading->causes = pt_cause_finder_finish(reading->finder, PT_DEFAULT_CAUSES);
+        reading->causes =
+            pt_cause_finder_finish(reading->finder, pt_import_job_lessons(reading->task->job), PT_DEFAULT_CAUSES);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "logs/runs/aliases.h"
 
+#include "logs/runs/cause_marks.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>
@@ -33,6 +34,8 @@ static bool move_run(PtStore *store, const PtRun *run, const char *job, GError *
 {
     char id[PT_RUN_ID_LENGTH + 1];
     pt_run_make_id(run->project, job, run->name ? run->name : run->id, run->attempt, id);
+    if (!pt_cause_marks_move(store, run, id, error))
+        return false;
     g_autoptr(PtRun) twin = NULL;
     if (!pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(run->project), PT_TEXT(id)),
                             &twin, error))
