@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from paths import RELEASE, SANITIZED
+from postgres import Cluster
 
 SANITIZER_STATUS = 99
 
@@ -68,6 +69,21 @@ def portent(tmp_path):
 def release(tmp_path):
     """The program without sanitizers (./dev build), for tests of memory limits."""
     return Portent(RELEASE, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """PostgreSQL, for tests/services. A test that stops it must start it again."""
+    started = Cluster()
+    yield started
+    started.remove()
+
+
+@pytest.fixture
+def database(cluster):
+    fresh = cluster.new_database()
+    yield fresh
+    fresh.drop()
 
 
 def pytest_unconfigure(config):

@@ -8,10 +8,16 @@ from paths import ROOT, UNIT_TESTS
 
 ENV = {"PATH": os.environ["PATH"], "G_TEST_SRCDIR": str(ROOT / "tests"), "G_SLICE": "always-malloc"}
 LISTED = subprocess.run([UNIT_TESTS, "-l"], env=ENV, capture_output=True, text=True, check=True).stdout
+NAMES = [line for line in LISTED.splitlines() if line.startswith("/")]
 
 
-@pytest.mark.parametrize("name", [line for line in LISTED.splitlines() if line.startswith("/")])
-def test_unit(name):
-    done = subprocess.run([UNIT_TESTS, "-p", name], env=ENV, capture_output=True, errors="replace", timeout=300)
+def run_unit_test(name, **env):
+    done = subprocess.run([UNIT_TESTS, "-p", name], env={**ENV, **env}, capture_output=True, errors="replace",
+                          timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"ok 1 {name}" in done.stdout
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_unit(name):
+    run_unit_test(name)

@@ -1,3 +1,4 @@
+#include "store/postgres/postgres.h"
 #include "store/sqlite/sqlite.h"
 
 bool pt_store_is_url(const char *path)
@@ -5,19 +6,34 @@ bool pt_store_is_url(const char *path)
     return g_str_has_prefix(path, "postgresql://") || g_str_has_prefix(path, "postgres://");
 }
 
-const PtBackend *pt_store_backend(G_GNUC_UNUSED const char *path)
+const PtBackend *pt_store_backend(const char *path)
 {
-    return &pt_sqlite_backend;
+    return pt_store_is_url(path) ? &pt_pg_backend : &pt_sqlite_backend;
+}
+
+static PtStore *new_store(const PtBackend *backend)
+{
+    PtStore *store = g_malloc0(backend->store_size);
+    store->backend = backend;
+    store->messages = g_ptr_array_new_with_free_func(g_free);
+    g_rec_mutex_init(&store->lock);
+    return store;
 }
 
 PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error)
 {
-    const PtBackend *backend = pt_store_backend(path);
-    g_autoptr(PtStore) store = g_malloc0(backend->store_size);
-    store->backend = backend;
-    store->messages = g_ptr_array_new_with_free_func(g_free);
-    g_rec_mutex_init(&store->lock);
-    return backend->open(store, path, mode, error) ? g_steal_pointer(&store) : NULL;
+    g_autoptr(PtStore) store = new_store(pt_store_backend(path));
+    GError *failure = NULL;
+    if (store->backend->open(store, path, mode, &failure))
+        return g_steal_pointer(&store);
+    if (!g_error_matches(failure, PT_ERROR, PT_ERROR_NOT_FOUND)) {
+        g_propagate_error(error, failure);
+        return NULL;
+    }
+    /* A database that holds no store stands as a missing file does, since no file is named like its URL. */
+    g_error_free(failure);
+    g_autoptr(PtStore) empty = new_store(&pt_sqlite_backend);
+    return pt_sqlite_open(empty, store->path, mode, error) ? g_steal_pointer(&empty) : NULL;
 }
 
 void pt_store_free(PtStore *store)

@@ -27,6 +27,12 @@ const char *pt_test_path(const char *name)
     return path;
 }
 
+const char *pt_test_store(void)
+{
+    const char *url = g_getenv("TEST_DATABASE_URL");
+    return url ? url : pt_test_path("s.db");
+}
+
 const char *pt_test_write(const char *name, const char *contents, gssize length)
 {
     const char *path = pt_test_path(name);

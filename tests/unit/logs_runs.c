@@ -20,7 +20,7 @@ typedef struct {
 
 static PtStore *new_store(void)
 {
-    return pt_store_open(pt_test_path("s.db"), PT_STORE_CREATE, NULL);
+    return pt_store_open(pt_test_store(), PT_STORE_CREATE, NULL);
 }
 
 static PtRunContext context_of(const Step *step)
@@ -193,7 +193,7 @@ PT_TEST(memory_is_rebuilt_after_a_correction_a_late_run_or_a_new_version)
     assert_learned(store, NULL, "FFPP");
 
     record(store, (Step){.run = "e", .at = 500, FAILED});
-    g_assert_true(pt_store_execute(store, "UPDATE job_memories SET data = x'00'", NULL, NULL));
+    g_assert_true(pt_store_execute(store, "UPDATE job_memories SET data = substr(data, 1, 1)", NULL, NULL));
     assert_learned(store, NULL, "FFPPF");
 
     g_autoptr(PtRun) third = find(store, "c");
@@ -212,7 +212,7 @@ PT_TEST(twenty_connections_at_once_each_teach_once)
 {
     GThread *threads[20];
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
-        threads[i] = g_thread_new("watcher", record_apart, (char *)pt_test_path("s.db"));
+        threads[i] = g_thread_new("watcher", record_apart, (char *)pt_test_store());
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
         g_thread_join(threads[i]);
     g_autoptr(PtStore) store = new_store();
