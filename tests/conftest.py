@@ -1,4 +1,5 @@
 """Fixtures for running the built program, and the closing count."""
+import contextlib
 import csv
 import io
 import json
@@ -9,6 +10,7 @@ import pytest
 
 from paths import RELEASE, SANITIZED
 from postgres import Cluster
+from serving import Server
 
 SANITIZER_STATUS = 99
 
@@ -84,6 +86,28 @@ def database(cluster):
     fresh = cluster.new_database()
     yield fresh
     fresh.drop()
+
+
+@pytest.fixture
+def server_store(portent):
+    """The store of `server`. A module overrides this to run on PostgreSQL."""
+    return portent.folder / "team.db"
+
+
+@pytest.fixture
+def serve(portent, server_store):
+    """Starts a server with the options given. All share `server_store`, and must end well."""
+    with contextlib.ExitStack() as servers:
+        def start(*options, **settings):
+            server = Server(portent, server_store, *options, **settings)
+            servers.callback(server.stop)
+            return server
+        yield start
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
 
 
 def pytest_unconfigure(config):

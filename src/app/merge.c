@@ -35,11 +35,13 @@ static const char *const caches[] = {"defect_numbers",
                                      "settled_imports",
                                      "work",
                                      NULL};
+/* Never copied: whoever can write a store that is merged must not gain access by it. */
+static const char *const own[] = {"tokens", NULL};
 
 bool pt_merge_knows_table(const char *table)
 {
     return g_strv_contains(records, table) || g_strv_contains(run_parts, table) ||
-           g_strv_contains(shared_sets, table) || g_strv_contains(caches, table);
+           g_strv_contains(shared_sets, table) || g_strv_contains(caches, table) || g_strv_contains(own, table);
 }
 
 static bool join_sets(PtStore *to, PtStore *from, const char *project, GError **error)

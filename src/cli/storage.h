@@ -10,6 +10,10 @@
         .fallback = (default_text), .setting = true                                                                    \
     }
 
+/* In place of PT_TAKES_STORE, for a command on the server's own store, which PORTENT_SERVER must not redirect. */
+#define PT_SERVER_STORE_OPTION                                                                                         \
+    PT_STORAGE_OPTION("store", PT_OPTION_FILE, "PATH", "The server's store: a file, or postgresql://…", NULL)
+
 /* Entries for a command's option list. pt_call_retention reads them. */
 #define PT_RETENTION_OPTIONS                                                                                           \
     PT_STORAGE_OPTION("keep-runs", PT_OPTION_INTEGER, "N", "Runs to keep of each job; 0 for all", "5000"),             \

@@ -5,7 +5,7 @@
 #include "server/route.h"
 
 enum {
-    PT_EVENT_MAX_BYTES = 7000 /* of project, name and data together; PostgreSQL carries no more */
+    PT_EVENT_MAX_BYTES = 64 * 1024 /* of data, as JSON */
 };
 
 /* Call it after the commit, from any thread. It never waits for the store or a reader. `name` is the event's type,

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "base/output.h"
-#include "store/store.h"
+#include "store/pool.h"
 
 typedef struct PtServer PtServer;
 typedef struct PtRequest PtRequest;
@@ -52,11 +52,17 @@ typedef struct {
     void (*stop)(void *state);
 } PtApi;
 
+/* The connections that requests use. Keep none for long. */
+PtStorePool *pt_server_pool(PtServer *server);
+
 /* A connection of the caller's own, for a thread that it starts. */
 PtStore *pt_server_open_store(PtServer *server, GError **error);
 
 /* One line in the server's log. Thread-safe. */
 void pt_server_warn(PtServer *server, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "WHAT: WHY", unless the same was said in the last minute: for a fault that every request would meet. */
+void pt_server_warn_once(PtServer *server, const char *what, const char *why);
 
 /* Getters lend until the reply. Text is valid UTF-8 without NUL; what is missing is NULL. */
 PtServer *pt_request_server(const PtRequest *request);
