@@ -1,13 +1,13 @@
-/* bpe_driver train TEXT: prints ranks learned from TEXT, in tiktoken's format.
+/* bpe_driver train TEXT COUNT: prints COUNT ranks learned from TEXT, in tiktoken's format.
  * bpe_driver RANKS TEXT OUT: writes TEXT's tokens to OUT as 32-bit numbers, and prints the CPU seconds it took. */
 #include "logs/study/bpe.h"
 
 #include <stdio.h>
 #include <time.h>
 
-static void print_ranks(const char *text, size_t length)
+static void print_ranks(const char *text, size_t length, guint64 count)
 {
-    g_autoptr(PtBpe) bpe = pt_bpe_train(text, length);
+    g_autoptr(PtBpe) bpe = pt_bpe_train(text, length, (uint32_t)CLAMP(count, 256, PT_MAX_RANKS));
     g_autoptr(GByteArray) saved = g_byte_array_new();
     pt_bpe_save(bpe, saved);
     PtReader in = pt_reader(saved->data, saved->len);
@@ -35,11 +35,11 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;
     gsize length = 0;
-    if (argc < 3)
+    if (argc != 4)
         return 2;
     if (g_file_get_contents(argv[2], &text, &length, &error)) {
-        if (argc == 3)
-            print_ranks(text, length);
+        if (g_str_equal(argv[1], "train"))
+            print_ranks(text, length, g_ascii_strtoull(argv[3], NULL, 10));
         else
             encode(argv[1], text, length, argv[3], &error);
     }

@@ -76,7 +76,8 @@ def set_weights(network: Any, values: Tensor) -> None:
 
 def answers(network: Any, examples: list[Tensor], classes: int) -> list[float]:
     """Each example's probabilities, the loss, and its gradient. The tests make the same weights and examples."""
-    set_weights(network.double(), (0.7 * torch.sin(0.37 * torch.arange(1000, dtype=torch.float64) ** 2 + 1)).bfloat16())
+    waves = torch.sin(0.37 * torch.arange(1000, dtype=torch.float64) ** 2 + 1)
+    set_weights(network.double(), (90 * waves).round() / 128)
     margins = torch.cat([network(example[None]) for example in examples])
     if classes == 2:
         margins = functional.pad(margins, (1, 0))

@@ -62,7 +62,11 @@ static bool read_options(PtCall *call, PtStudyOptions *options, GError **error)
 
 static const char *only_job(const GArray *runs, GError **error)
 {
-    const char *job = runs->len ? g_array_index(runs, PtReplayRun, 0).job : "";
+    if (!runs->len) {
+        pt_error_set(error, PT_ERROR_INPUT, "there are no runs to learn from");
+        return NULL;
+    }
+    const char *job = g_array_index(runs, PtReplayRun, 0).job;
     for (guint i = 1; i < runs->len; i++) {
         const char *other = g_array_index(runs, PtReplayRun, i).job;
         if (!g_str_equal(job, other)) {

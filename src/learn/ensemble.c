@@ -73,21 +73,21 @@ float pt_ensemble_score(const PtEnsemble *ensemble, PtRow row)
     return pt_ensemble_score_of_sum(ensemble, sum);
 }
 
-static float probability_of(const PtEnsemble *ensemble, float score)
+float pt_ensemble_probability(const PtEnsemble *ensemble, float score)
 {
     return ensemble->boosted ? pt_sigmoid(score) : CLAMP(score, 0, 1);
 }
 
 void pt_ensemble_predict(const void *state, PtRow row, float *outputs)
 {
-    *outputs = probability_of(state, pt_ensemble_score(state, row));
+    *outputs = pt_ensemble_probability(state, pt_ensemble_score(state, row));
 }
 
 void pt_ensemble_predict_batch(const void *state, const PtDataset *data, unsigned threads, float *outputs)
 {
     pt_ensemble_score_batch(state, data, threads, outputs);
     for (size_t row = 0; row < data->n_rows; row++)
-        outputs[row] = probability_of(state, outputs[row]);
+        outputs[row] = pt_ensemble_probability(state, outputs[row]);
 }
 
 /* Saabas's attribution: each split on the row's path is credited with the change in value that it makes. */

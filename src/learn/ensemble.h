@@ -34,6 +34,8 @@ static inline float pt_ensemble_score_of_sum(const PtEnsemble *ensemble, float s
     return ensemble->boosted || ensemble->n_trees == 0 ? sum : sum / (float)ensemble->n_trees;
 }
 
+float pt_ensemble_probability(const PtEnsemble *ensemble, float score);
+
 /* The parts of PtLearner that the three learners share. */
 void pt_ensemble_predict(const void *state, PtRow row, float *outputs);
 void pt_ensemble_predict_batch(const void *state, const PtDataset *data, unsigned threads, float *outputs);

@@ -140,7 +140,7 @@ def test_a_stored_model_holds_no_secret(portent, tmp_path):
     runs = write_runs(tmp_path, 60)
     for log in tmp_path.glob("*.log"):
         log.write_text(log.read_text() + "PASSWORD=xylophone\n" * 5)
-    assert train(portent, runs, "--classifiers", "forest", "--tokenizer", "bpe", "--timestamps", "kept",
+    assert train(portent, runs, "--classifiers", "logistic", "--tokenizer", "bpe", "--timestamps", "kept",
                  "--trials", 1)["won"]
     with closing(sqlite3.connect(portent.store)) as store:
         (model,) = store.execute("SELECT data FROM job_models").fetchone()

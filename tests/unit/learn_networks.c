@@ -1,6 +1,7 @@
 /* The networks' arithmetic, against PyTorch's (bench/networks_torch.py wrote tests/data/networks) and against finite
  * differences. */
 #include "harness.h"
+#include "learn/networks/byte_matrix.h"
 #include "learn/networks/head.h"
 #include "learn/networks/kernels.h"
 #include "learn/networks/panels.h"
@@ -55,8 +56,7 @@ static Fixture *fixture_new(const Case *test)
     Fixture *fixture = g_new(Fixture, 1);
     fixture->network = pt_network_new(test->encoder, test->shape, NULL);
     for (size_t i = 0; i < fixture->network->n_weights; i++)
-        fixture->network->weights[i] = (float)(0.7 * sin(0.37 * (double)(i * i) + 1));
-    pt_panels_round(fixture->network->weights, fixture->network->n_weights);
+        fixture->network->weights[i] = (float)rint(90 * sin(0.37 * (double)(i * i) + 1)) / 128;
     fixture->pass = pt_pass_new(fixture->network);
     pt_gradient_init(&fixture->gradient, fixture->network);
     for (uint32_t e = 0; e < EXAMPLES; e++)
@@ -196,10 +196,39 @@ PT_TEST(products_are_right_at_every_tile_size)
         float sums[OUT];
         for (int i = 0; i < OUT; i++)
             sums[i] = (float)(row * OUT + i);
-        pt_panels_add_product(sums, in + row * IN, IN, panels, OUT, row % 2);
+        pt_panels_add_product(sums, in + row * IN, IN, panels, OUT);
         g_assert_cmpmem(sums, sizeof sums, out + row * OUT, sizeof sums);
     }
     g_aligned_free(panels);
+}
+
+PT_TEST(byte_products_are_right_and_the_same_in_both_layouts)
+{
+    enum {
+        IN = 37,
+        OUT = 128 + 16 + 5
+    };
+    float in[IN], weights[OUT * IN], start[OUT], outs[2][OUT];
+    PtRandom random = pt_random(1, 0);
+    for (int i = 0; i < OUT * IN; i++) {
+        in[i % IN] = i % IN < 2 ? (float)(i % IN * 2 - 1) : pt_tanh((float)pt_random_normal(&random));
+        start[i % OUT] = weights[i] = i < IN ? 0 : (float)pt_random_normal(&random);
+    }
+    pt_byte_matrix_round(weights, IN, OUT);
+    for (int fastest = 0; fastest < 2; fastest++) {
+        PtByteMatrix matrix = pt_byte_matrix(pt_floats_new(pt_byte_matrix_size(IN, OUT)), IN, OUT);
+        matrix.interleaved &= fastest;
+        pt_byte_matrix_pack(matrix, weights);
+        pt_byte_matrix_multiply(matrix, in, start, outs[fastest], fastest);
+        g_aligned_free(matrix.room);
+    }
+    g_assert_cmpmem(outs[0], sizeof outs[0], outs[1], sizeof outs[1]);
+    for (int out = 0; out < OUT; out++) {
+        double expected = start[out];
+        for (int i = 0; i < IN; i++)
+            expected += (double)weights[out * IN + i] * in[i];
+        g_assert_cmpfloat_with_epsilon(outs[0][out], expected, 3e-4);
+    }
 }
 
 PT_TEST(squashing_is_right_to_six_digits)

@@ -58,7 +58,7 @@ PT_TEST(the_lowest_rank_merges_first)
 PT_TEST(trained_ranks_survive_saving_and_damage_is_refused)
 {
     const char *text = "build ok\nbuild ok\nbuild failed\n";
-    g_autoptr(PtBpe) bpe = pt_bpe_train(text, strlen(text));
+    g_autoptr(PtBpe) bpe = pt_bpe_train(text, strlen(text), 1024);
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     pt_bpe_save(bpe, bytes);
     PtReader in = pt_reader(bytes->data, bytes->len);

@@ -29,6 +29,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtStudyCall) asked = pt_call_study(call, PT_STORE_UPDATE, error);
     if (!asked)
         return false;
+    asked->options.defer_tests = true;
     g_autoptr(PtStudy) study = pt_study_new(pt_study_runs(asked->runs, 0, asked->runs->len), error);
     bool open = study && pt_contest_is_open(study);
     if (!study || (open && !pt_study_search(study, &asked->options, error))) {

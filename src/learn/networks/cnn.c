@@ -73,8 +73,7 @@ PT_INLINE void slide(float *sums, const float *terms, const float *biases, float
     pool(maxima, sums + (taps - 1) * stride, lanes);
 }
 
-PT_VECTORIZED static void step(const PtNetwork *network, float *state, const float *projected,
-                               G_GNUC_UNUSED size_t position)
+PT_VECTORIZED static void step(const PtNetwork *network, float *state, const float *projected)
 {
     size_t filters = network->shape.units, taps = network->shape.narrowest, whole = filters - filters % LANES;
     const float *biases = biases_of(network);
@@ -113,7 +112,7 @@ static void *forward(PtPass *pass)
         const PtExample *example = &pass->examples[e];
         reset(network, state);
         for (uint32_t at = 0; at < example->length; at++) {
-            step(network, state, projected + pt_pass_slot(pass, example->ids[at]) * n_projected, at);
+            step(network, state, projected + pt_pass_slot(pass, example->ids[at]) * n_projected);
             note_peaks(peaks + e * n_features, pass->features + e * n_features, state, n_features, at);
         }
     }
@@ -156,6 +155,12 @@ static void backward(PtPass *pass, void *kept, float *feature_gradients)
     }
 }
 
+static void advance(const PtNetwork *network, float *state, const float *const *projected, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        step(network, state, projected[i]);
+}
+
 const PtEncoder pt_encoder_cnn = {
     .shard_size = 16,
     .count_weights = count_weights,
@@ -166,5 +171,5 @@ const PtEncoder pt_encoder_cnn = {
     .count_state = count_state,
     .count_memory = count_state,
     .reset = reset,
-    .step = step,
+    .advance = advance,
 };

@@ -4,8 +4,8 @@
  * Weights, per layer: 4 units x its input, 4 units x units, and 4 units of biases. The first layer multiplies each
  * distinct token once. A pass orders its sequences longest first and packs them step by step, so nothing is padded:
  * the rows of a step are those of the sequences that are still going. */
+#include "learn/networks/byte_matrix.h"
 #include "learn/networks/kernels.h"
-#include "learn/networks/panels.h"
 #include "learn/networks/pass.h"
 
 enum {
@@ -241,34 +241,48 @@ static void backward(PtPass *pass, void *kept, float *gradients)
     }
 }
 
-/* A stream's state: each layer's outputs and cells, from the top down; room for two sets of gates; then in panels
- * the matrices that take a layer's outputs, in the order of use. */
+static void round_weights(const PtShape *shape, float *weights)
+{
+    for (size_t index = 0; index < shape->depth; index++) {
+        Layer layer = layer_of(shape, index);
+        if (index > 0)
+            pt_byte_matrix_round(weights + layer.input, shape->units, count_gates(shape));
+        pt_byte_matrix_round(weights + layer.recurrent, shape->units, count_gates(shape));
+    }
+}
+
+/* A stream's state: each layer's outputs and cells, from the top down; room for a step's gates, and for a block's
+ * outputs and their terms in the next layer; then the matrices that take a layer's outputs, in the order of use. */
 static size_t count_memory(const PtShape *shape)
 {
     return (size_t)2 * shape->depth * shape->units;
 }
 
-static size_t count_changing(const PtShape *shape)
+static size_t matrix_start(const PtShape *shape, size_t index)
 {
-    return count_memory(shape) + 2 * count_gates(shape);
+    size_t changing = count_memory(shape) + count_gates(shape) + PT_STREAM_BLOCK * (shape->units + count_gates(shape));
+    return (changing + 15) / 16 * 16 + index * pt_byte_matrix_size(shape->units, count_gates(shape));
 }
 
 static size_t count_state(const PtShape *shape)
 {
-    return count_changing(shape) + (2 * shape->depth - 1) * pt_panels_size(shape->units, count_gates(shape));
+    return matrix_start(shape, 2 * shape->depth - 1);
+}
+
+static PtByteMatrix matrix_of(const PtShape *shape, float *state, size_t index)
+{
+    return pt_byte_matrix(state + matrix_start(shape, index), shape->units, count_gates(shape));
 }
 
 static void open_stream(const PtNetwork *network, float *state)
 {
     const PtShape *shape = &network->shape;
     const float *weights = network->weights + network->encoder_start;
-    size_t n_gates = count_gates(shape), size = pt_panels_size(shape->units, n_gates);
-    float *panels = state + count_changing(shape);
-    for (size_t index = 0; index < shape->depth; index++, panels += 2 * size) {
+    for (size_t index = 0; index < shape->depth; index++) {
         Layer layer = layer_of(shape, index);
         if (index > 0)
-            pt_panels_pack(panels - size, weights + layer.input, shape->units, n_gates);
-        pt_panels_pack(panels, weights + layer.recurrent, shape->units, n_gates);
+            pt_byte_matrix_pack(matrix_of(shape, state, 2 * index - 1), weights + layer.input);
+        pt_byte_matrix_pack(matrix_of(shape, state, 2 * index), weights + layer.recurrent);
     }
 }
 
@@ -277,23 +291,25 @@ static void reset(const PtNetwork *network, float *state)
     memset(state, 0, count_memory(&network->shape) * sizeof *state);
 }
 
-static void step(const PtNetwork *network, float *state, const float *projected, size_t position)
+/* One matrix at a time serves the whole block, so that most of it stays in the nearest cache. */
+static void advance(const PtNetwork *network, float *state, const float *const *projected, size_t count)
 {
+    static const float zeros[GATES * PT_MAX_UNITS];
     const PtShape *shape = &network->shape;
     size_t units = shape->units, n_gates = count_gates(shape);
-    size_t size = pt_panels_size(units, n_gates);
-    const float *weights = network->weights + network->encoder_start, *panels = state + count_changing(shape);
-    float *gates = state + count_memory(shape), *from_below = gates + n_gates;
+    float *gates = state + count_memory(shape), *below = gates + n_gates, *terms = below + PT_STREAM_BLOCK * units;
     for (size_t index = 0; index < shape->depth; index++) {
-        const float *recurrent = panels + 2 * index * size;
+        const float *biases = network->weights + network->encoder_start + layer_of(shape, index).biases;
         float *outputs = state + (shape->depth - 1 - index) * 2 * units;
-        if (index > 0) {
-            projected = memset(from_below, 0, n_gates * sizeof *from_below);
-            pt_panels_add_product(from_below, outputs + 2 * units, units, recurrent - size, n_gates, false);
+        for (size_t i = 0; index > 0 && i < count; i++)
+            pt_byte_matrix_multiply(matrix_of(shape, state, 2 * index - 1), below + i * units, zeros,
+                                    terms + i * n_gates, i % 2);
+        PtByteMatrix recurrent = matrix_of(shape, state, 2 * index);
+        for (size_t i = 0; i < count; i++) {
+            pt_byte_matrix_multiply(recurrent, i ? below + (i - 1) * units : outputs, biases, gates, i % 2);
+            cell_forward(gates, index ? terms + i * n_gates : projected[i], outputs + units, below + i * units, units);
         }
-        pt_floats_repeat(gates, weights + layer_of(shape, index).biases, 1, n_gates);
-        pt_panels_add_product(gates, outputs, units, recurrent, n_gates, position % 2);
-        cell_forward(gates, projected, outputs + units, outputs, units);
+        memcpy(outputs, below + (count - 1) * units, units * sizeof *outputs);
     }
 }
 
@@ -309,5 +325,6 @@ const PtEncoder pt_encoder_lstm = {
     .count_memory = count_memory,
     .open = open_stream,
     .reset = reset,
-    .step = step,
+    .advance = advance,
+    .round = round_weights,
 };

@@ -10,6 +10,7 @@
 enum {
     PT_MAX_UNITS = 1024,
     PT_MAX_LAYERS = 8,
+    PT_STREAM_BLOCK = 32,
 };
 
 typedef struct {
@@ -42,7 +43,9 @@ typedef struct PtEncoder {
     size_t (*count_memory)(const PtShape *shape); /* the start of the state: all that it knows of the tokens so far */
     void (*open)(const PtNetwork *network, float *state); /* optional: fills what outlasts a reset */
     void (*reset)(const PtNetwork *network, float *state);
-    void (*step)(const PtNetwork *network, float *state, const float *projected, size_t position);
+    /* Takes 1 to PT_STREAM_BLOCK tokens, each as its projected row. */
+    void (*advance)(const PtNetwork *network, float *state, const float *const *projected, size_t count);
+    void (*round)(const PtShape *shape, float *weights); /* optional: to what its stream keeps of them */
 } PtEncoder;
 
 extern const PtEncoder pt_encoder_cnn, pt_encoder_lstm, pt_encoder_rows;

@@ -57,12 +57,11 @@ PT_INLINE void add_panel(float *restrict out, const float *in, size_t n_in, cons
             out[strip * LANES + lane] = sums[strip][lane];
 }
 
-PT_VECTORIZED void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out,
-                                         bool reversed)
+PT_VECTORIZED void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out)
 {
     size_t count = pt_block_count(n_out, PANEL);
-    for (size_t i = 0; i < count; i++) {
-        size_t panel = reversed ? count - 1 - i : i, left = n_out - panel * PANEL;
+    for (size_t panel = 0; panel < count; panel++) {
+        size_t left = n_out - panel * PANEL;
         float padded[PANEL], *sums = out + panel * PANEL;
         if (left < PANEL)
             sums = memcpy(memset(padded, 0, sizeof padded), sums, left * sizeof *out);

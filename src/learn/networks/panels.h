@@ -14,5 +14,5 @@ size_t pt_panels_size(size_t n_in, size_t n_out);
 /* `weights` is n_out x n_in, and `panels` starts as zeros. */
 void pt_panels_pack(float *panels, const float *weights, size_t n_in, size_t n_out);
 
-/* out += weights x in. Reversing every other call starts it on what is still in the cache, and changes no result. */
-void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out, bool reversed);
+/* out += weights x in. */
+void pt_panels_add_product(float *out, const float *in, size_t n_in, const float *panels, size_t n_out);

@@ -6,6 +6,9 @@
 /* Training may project every token at once; this many numbers are 1 GB. */
 #define MOST_PROJECTED (1U << 28)
 
+/* A byte matrix with more inputs could overflow its sums. */
+#define LARGEST_SIZE 512
+
 /* A stored model names its learner by the place in this list. */
 static const PtSequenceLearner *const learners[] = {&pt_sequence_cnn, &pt_sequence_lstm};
 
@@ -75,6 +78,8 @@ PtSequenceModel *pt_sequence_fit(const PtSequenceLearner *learner, uint32_t voca
     if (!network)
         return NULL;
     pt_panels_round(network->weights + network->encoder_start, network->head_start - network->encoder_start);
+    if (learner->encoder->round)
+        learner->encoder->round(&shape, network->weights + network->encoder_start);
     pt_fit_report(options, 1);
     return network;
 }
@@ -95,14 +100,14 @@ void pt_sequence_model_save(const PtSequenceModel *model, GByteArray *out)
 PtSequenceModel *pt_sequence_model_load(PtReader *in, GError **error)
 {
     g_autoptr(PtNetwork) network = pt_network_load(learners[pt_get_index(in, G_N_ELEMENTS(learners))]->encoder, in);
-    if (network && network->shape.n_outputs == 1)
+    if (network && network->shape.n_outputs == 1 && network->shape.units <= LARGEST_SIZE)
         return g_steal_pointer(&network);
     pt_error_set(error, PT_ERROR_CORRUPT, "the network is damaged; train it again");
     return NULL;
 }
 
 #define SIZE(name, help, fallback)                                                                                     \
-    name, help, fallback, 1, 512, (fallback) / 2.0, 2 * (fallback), true, true, .costly = true
+    name, help, fallback, 1, LARGEST_SIZE, (fallback) / 2.0, 2 * (fallback), true, true, .costly = true
 #define EMBEDDING SIZE("embedding", "numbers per token", 32)
 #define WINDOW(fallback, largest)                                                                                      \
     "window", "training reads this many of a sequence's last tokens", fallback, 1, largest, .integer = true

@@ -13,7 +13,6 @@ enum {
 struct PtSequenceStream {
     const PtNetwork *network;
     float *state;
-    size_t position;
     size_t n_projected;
     float *projector; /* in panels */
     uint32_t slot_mask;
@@ -55,7 +54,6 @@ void pt_sequence_stream_free(PtSequenceStream *stream)
 
 void pt_sequence_stream_reset(PtSequenceStream *stream)
 {
-    stream->position = 0;
     stream->network->encoder->reset(stream->network, stream->state);
 }
 
@@ -71,23 +69,31 @@ void pt_sequence_stream_load(PtSequenceStream *stream, PtReader *in)
         stream->state[i] = pt_get_f32(in);
 }
 
-static const float *project(PtSequenceStream *stream, uint32_t token)
+static void project(PtSequenceStream *stream, uint32_t input, float *projected)
 {
-    uint32_t input = pt_network_input(stream->network, token), slot = input & stream->slot_mask;
-    float *projected = stream->cache + slot * stream->n_projected;
-    if (stream->holders[slot] != input + 1) {
-        stream->holders[slot] = input + 1;
-        memset(projected, 0, stream->n_projected * sizeof *projected);
-        pt_panels_add_product(projected, pt_network_row(stream->network, input), stream->network->shape.width,
-                              stream->projector, stream->n_projected, false);
-    }
-    return projected;
+    memset(projected, 0, stream->n_projected * sizeof *projected);
+    pt_panels_add_product(projected, pt_network_row(stream->network, input), stream->network->shape.width,
+                          stream->projector, stream->n_projected);
 }
 
 void pt_sequence_stream_add(PtSequenceStream *stream, const uint32_t *tokens, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        stream->network->encoder->step(stream->network, stream->state, project(stream, tokens[i]), stream->position++);
+    for (const uint32_t *end = tokens + count; tokens < end;) {
+        const float *block[PT_STREAM_BLOCK];
+        size_t size = 0;
+        for (; tokens < end && size < PT_STREAM_BLOCK; tokens++) {
+            uint32_t input = pt_network_input(stream->network, *tokens), slot = input & stream->slot_mask;
+            float *projected = stream->cache + slot * stream->n_projected;
+            if (stream->holders[slot] != input + 1) {
+                if (stream->holders[slot] && size)
+                    break; /* the block may still need what the slot holds */
+                stream->holders[slot] = input + 1;
+                project(stream, input, projected);
+            }
+            block[size++] = projected;
+        }
+        stream->network->encoder->advance(stream->network, stream->state, block, size);
+    }
 }
 
 float pt_sequence_stream_probability(const PtSequenceStream *stream)

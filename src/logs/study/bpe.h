@@ -12,8 +12,8 @@ typedef struct PtBpe PtBpe;
 PtBpe *pt_bpe_read(const char *path, GError **error);
 /* The 256 single bytes, ranked by value. */
 PtBpe *pt_bpe_new_bytes(void);
-/* Learns a table from lines of text. */
-PtBpe *pt_bpe_train(const char *text, size_t length);
+/* Learns a table of up to `ranks`, from 256 to PT_MAX_RANKS, from lines of text. */
+PtBpe *pt_bpe_train(const char *text, size_t length, uint32_t ranks);
 PtBpe *pt_bpe_ref(PtBpe *bpe);
 void pt_bpe_unref(PtBpe *bpe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtBpe, pt_bpe_unref)

@@ -1,16 +1,34 @@
 /* Merges the most frequent pair of neighbours until the table is full. Each distinct piece is held once, with its
- * number of uses, and the counts of pairs are kept up to date as pieces change. */
+ * number of uses. Each pair keeps its count and the pieces that hold it, so a merge touches only those. */
 #include "logs/study/bpe.h"
 
 #include <string.h>
 
-#define RANKS 1024U
 #define LONGEST_PIECE 32
 
 typedef struct {
     uint32_t uses, count;
-    uint16_t ranks[LONGEST_PIECE];
+    uint32_t ranks[LONGEST_PIECE];
 } Piece;
+
+typedef struct {
+    uint32_t left, right;
+    int64_t count;
+    GArray *holders;      /* places of pieces that hold it, or once did */
+    GSequenceIter *place; /* NULL while it is among the changed */
+} Pair;
+
+typedef struct {
+    GArray *pieces;
+    GHashTable *pairs;
+    GSequence *queue; /* the most frequent first */
+    GPtrArray *changed;
+} Training;
+
+typedef struct {
+    char bytes[LONGEST_PIECE];
+    size_t length;
+} Token;
 
 static GArray *distinct_pieces(const char *text, size_t length)
 {
@@ -32,69 +50,110 @@ static GArray *distinct_pieces(const char *text, size_t length)
     return pieces;
 }
 
-static uint32_t pair_at(const Piece *piece, uint32_t i)
+static guint hash_pair(const void *data)
 {
-    return piece->ranks[i] * RANKS + piece->ranks[i + 1];
+    const Pair *pair = data;
+    return pair->left * 2654435761U + pair->right;
 }
 
-static void count_pairs(const Piece *piece, int32_t sign, int32_t *counts)
+static gboolean same_pair(const void *first, const void *second)
 {
-    for (uint32_t i = 0; i + 1 < piece->count; i++)
-        counts[pair_at(piece, i)] += sign * (int32_t)piece->uses;
+    const Pair *a = first, *b = second;
+    return a->left == b->left && a->right == b->right;
 }
 
-static uint32_t most_frequent(const GArray *pieces, const int32_t *counts)
+static void free_pair(void *data)
 {
-    uint32_t best = 0;
-    for (guint p = 0; p < pieces->len; p++) {
-        const Piece *piece = &g_array_index(pieces, Piece, p);
-        for (uint32_t i = 0; i + 1 < piece->count; i++)
-            if (counts[pair_at(piece, i)] > counts[best])
-                best = pair_at(piece, i);
+    g_array_unref(((Pair *)data)->holders);
+    g_free(data);
+}
+
+static int by_frequency(const void *first, const void *second, void *data G_GNUC_UNUSED)
+{
+    const Pair *a = first, *b = second;
+    if (a->count != b->count)
+        return a->count > b->count ? -1 : 1;
+    return a->left != b->left ? (int)a->left - (int)b->left : (int)a->right - (int)b->right;
+}
+
+/* Adds (`sign` 1) or takes away (-1) the uses of the pair that starts at `at` in a piece, if one does. */
+static void count_pair(Training *training, guint holder, uint32_t at, int sign)
+{
+    const Piece *piece = &g_array_index(training->pieces, Piece, holder);
+    if (at >= piece->count - 1)
+        return;
+    Pair wanted = {.left = piece->ranks[at], .right = piece->ranks[at + 1]},
+         *pair = g_hash_table_lookup(training->pairs, &wanted);
+    if (!pair) {
+        wanted.holders = g_array_new(FALSE, FALSE, sizeof holder);
+        g_hash_table_add(training->pairs, pair = g_memdup2(&wanted, sizeof wanted));
+        g_ptr_array_add(training->changed, pair);
+    } else if (pair->place) {
+        g_clear_pointer(&pair->place, g_sequence_remove);
+        g_ptr_array_add(training->changed, pair);
     }
-    return best;
+    pair->count += sign * (int64_t)piece->uses;
+    if (sign > 0)
+        g_array_append_val(pair->holders, holder);
 }
 
-static void merge(Piece *piece, uint32_t pair, uint32_t rank, int32_t *counts)
+/* NULL if no pair is used twice. */
+static Pair *most_frequent(Training *training)
 {
+    for (guint i = 0; i < training->changed->len; i++) {
+        Pair *pair = training->changed->pdata[i];
+        if (pair->count)
+            pair->place = g_sequence_insert_sorted(training->queue, pair, by_frequency, NULL);
+        else
+            g_hash_table_remove(training->pairs, pair);
+    }
+    g_ptr_array_set_size(training->changed, 0);
+    Pair *best =
+        g_sequence_is_empty(training->queue) ? NULL : g_sequence_get(g_sequence_get_begin_iter(training->queue));
+    return best && best->count > 1 ? best : NULL;
+}
+
+static void merge(Training *training, guint holder, const Pair *pair, uint32_t rank)
+{
+    Piece *piece = &g_array_index(training->pieces, Piece, holder);
     for (uint32_t i = 0; i + 1 < piece->count; i++) {
-        if (pair_at(piece, i) != pair)
+        if (piece->ranks[i] != pair->left || piece->ranks[i + 1] != pair->right)
             continue;
-        count_pairs(piece, -1, counts);
-        piece->ranks[i] = (uint16_t)rank;
+        for (uint32_t at = i ? i - 1 : 0; at <= i + 1; at++)
+            count_pair(training, holder, at, -1);
+        piece->ranks[i] = rank;
         piece->count--;
         memmove(piece->ranks + i + 1, piece->ranks + i + 2, (piece->count - i - 1) * sizeof *piece->ranks);
-        count_pairs(piece, 1, counts);
+        for (uint32_t at = i ? i - 1 : 0; at <= i; at++)
+            count_pair(training, holder, at, 1);
     }
 }
 
-PtBpe *pt_bpe_train(const char *text, size_t length)
+PtBpe *pt_bpe_train(const char *text, size_t length, uint32_t ranks)
 {
     g_autoptr(GArray) pieces = distinct_pieces(text, length);
-    g_autofree int32_t *counts = g_new0(int32_t, (size_t)RANKS * RANKS);
-    for (guint p = 0; p < pieces->len; p++)
-        count_pairs(&g_array_index(pieces, Piece, p), 1, counts);
+    g_autoptr(GHashTable) pairs = g_hash_table_new_full(hash_pair, same_pair, free_pair, NULL);
+    g_autoptr(GSequence) queue = g_sequence_new(NULL);
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    Training training = {pieces, pairs, queue, changed};
+    for (guint holder = 0; holder < pieces->len; holder++)
+        for (uint32_t at = 0; at < g_array_index(pieces, Piece, holder).count; at++)
+            count_pair(&training, holder, at, 1);
 
     PtBpe *bpe = pt_bpe_new_bytes();
-    struct {
-        char bytes[LONGEST_PIECE];
-        size_t length;
-    } tokens[RANKS] = {0};
-    for (unsigned byte = 0; byte < 256; byte++) {
-        tokens[byte].bytes[0] = (char)byte;
-        tokens[byte].length = 1;
-    }
-    for (uint32_t next = 256; next < RANKS;) {
-        uint32_t pair = most_frequent(pieces, counts), right = pair % RANKS;
-        if (counts[pair] < 2)
-            break;
-        tokens[next] = tokens[pair / RANKS];
-        memcpy(tokens[next].bytes + tokens[next].length, tokens[right].bytes, tokens[right].length);
-        tokens[next].length += tokens[right].length;
-        uint32_t rank = pt_bpe_add(bpe, tokens[next].bytes, tokens[next].length, next);
+    g_autofree Token *tokens = g_new(Token, ranks);
+    for (unsigned byte = 0; byte < 256; byte++)
+        tokens[byte] = (Token){{(char)byte}, 1};
+    const Pair *pair = NULL;
+    for (uint32_t next = 256; next < ranks && (pair = most_frequent(&training));) {
+        Token *joined = &tokens[next];
+        *joined = tokens[pair->left];
+        memcpy(joined->bytes + joined->length, tokens[pair->right].bytes, tokens[pair->right].length);
+        joined->length += tokens[pair->right].length;
+        uint32_t rank = pt_bpe_add(bpe, joined->bytes, joined->length, next);
         next += rank == next;
-        for (guint p = 0; p < pieces->len; p++)
-            merge(&g_array_index(pieces, Piece, p), pair, rank, counts);
+        for (guint i = 0; i < pair->holders->len; i++)
+            merge(&training, g_array_index(pair->holders, guint, i), pair, rank);
     }
     return bpe;
 }

@@ -70,7 +70,7 @@ static PtBpe *train_ranks(const PtTokenizer *tokenizer, const GArray *texts)
             g_string_append_c(sample, '\n');
         }
     }
-    return pt_bpe_train(sample->str, sample->len);
+    return pt_bpe_train(sample->str, sample->len, PT_MAX_KNOWN_TOKENS);
 }
 
 static void tokenize_text(size_t index, unsigned worker G_GNUC_UNUSED, void *data)

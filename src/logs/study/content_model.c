@@ -1,15 +1,25 @@
 #include "logs/study/content_model.h"
 
+#include "learn/rising_row.h"
+
 #include <string.h>
+#include <xxhash.h>
+
+#define KNOWN_ROWS 4096U
 
 struct PtContentStream {
     const PtContentModel *model;
     PtSequenceStream *sequence;
-    uint32_t waiting; /* lines since the last prediction */
+    PtRisingRow *trees; /* for a tree model of whole prefixes */
+    uint32_t waiting;   /* lines since the last prediction */
     float probability;
     bool stale; /* a count has changed since then */
     float counts[PT_MAX_KNOWN_TOKENS + 1], values[PT_MAX_KNOWN_TOKENS + 1];
     uint32_t tokens[PT_LINE_MAX_BYTES];
+    struct {
+        uint64_t hash; /* of its columns */
+        float probability;
+    } rows[KNOWN_ROWS]; /* logs repeat their lines, so an each-row model remembers its answers */
 };
 
 void pt_content_model_free(PtContentModel *model)
@@ -76,14 +86,18 @@ PtContentStream *pt_content_stream_new(const PtContentModel *model)
     PtContentStream *stream = g_new0(PtContentStream, 1);
     stream->model = model;
     stream->sequence = model->network ? pt_sequence_stream_new(model->network) : NULL;
+    const PtEnsemble *trees = model->classifier && !model->each_row ? pt_classifier_ensemble(model->classifier) : NULL;
+    stream->trees = trees ? pt_rising_row_new(trees, stream->values, model->known + 1) : NULL;
     stream->stale = true;
     return stream;
 }
 
 void pt_content_stream_free(PtContentStream *stream)
 {
-    if (stream)
-        pt_sequence_stream_free(stream->sequence);
+    if (!stream)
+        return;
+    pt_sequence_stream_free(stream->sequence);
+    pt_rising_row_free(stream->trees);
     g_free(stream);
 }
 
@@ -95,6 +109,8 @@ static void forget_tokens(PtContentStream *stream)
         memset(stream->counts, 0, sizeof stream->counts);
         memset(stream->values, 0, sizeof stream->values);
     }
+    if (stream->trees)
+        pt_rising_row_restart(stream->trees);
     stream->stale = true;
 }
 
@@ -109,6 +125,8 @@ void pt_content_stream_save(const PtContentStream *stream, GByteArray *out)
 {
     pt_put_varint(out, stream->waiting);
     pt_put_f32(out, stream->probability);
+    if (stream->model->each_row)
+        return;
     if (stream->sequence)
         pt_sequence_stream_save(stream->sequence, out);
     for (uint32_t column = 0; !stream->sequence && column <= stream->model->known; column++)
@@ -119,50 +137,77 @@ void pt_content_stream_load(PtContentStream *stream, PtReader *in)
 {
     stream->waiting = (uint32_t)pt_get_index(in, stream->model->every);
     stream->probability = pt_get_f32(in);
+    if (stream->model->each_row)
+        return;
     if (stream->sequence)
         pt_sequence_stream_load(stream->sequence, in);
     for (uint32_t column = 0; !stream->sequence && column <= stream->model->known; column++) {
         stream->counts[column] = (float)pt_get_index(in, UINT32_MAX);
         stream->values[column] = logf(1 + stream->counts[column]);
     }
+    if (stream->trees)
+        pt_rising_row_restart(stream->trees);
 }
 
-static void take_tokens(PtContentStream *stream, const PtLine *line)
+/* Leaves the line's columns in `stream->tokens`, and returns their number. */
+static size_t cut_line(PtContentStream *stream, const PtLine *line)
 {
-    uint32_t *tokens = stream->tokens;
-    size_t count = pt_tokenize(&stream->model->tokenizer, line, tokens);
+    size_t count = pt_tokenize(&stream->model->tokenizer, line, stream->tokens);
     for (size_t i = 0; i < count; i++)
-        tokens[i] = stream->model->columns[tokens[i]];
+        stream->tokens[i] = stream->model->columns[stream->tokens[i]];
+    return count;
+}
+
+static void take_tokens(PtContentStream *stream, size_t count)
+{
+    const uint32_t *tokens = stream->tokens;
     stream->stale |= count > 0;
     if (stream->sequence) {
         pt_sequence_stream_add(stream->sequence, tokens, count);
         return;
     }
-    /* -1 marks a value as due, so that a token that the line repeats costs one logarithm. */
-    for (size_t i = 0; i < count; i++) {
-        stream->counts[tokens[i]]++;
-        stream->values[tokens[i]] = -1;
-    }
     for (size_t i = 0; i < count; i++)
-        if (stream->values[tokens[i]] < 0)
-            stream->values[tokens[i]] = logf(1 + stream->counts[tokens[i]]);
+        stream->counts[tokens[i]]++;
+    for (size_t i = 0; i < count; i++)
+        stream->values[tokens[i]] = logf(1 + stream->counts[tokens[i]]);
+    for (size_t i = 0; stream->trees && i < count; i++)
+        pt_rising_row_rose(stream->trees, tokens[i]);
+}
+
+static float predict(PtContentStream *stream)
+{
+    stream->stale = false;
+    if (stream->sequence)
+        return pt_sequence_stream_probability(stream->sequence);
+    if (stream->trees)
+        return pt_rising_row_probability(stream->trees);
+    return pt_classifier_probability(stream->model->classifier, pt_row_dense(stream->values, stream->model->known + 1));
+}
+
+static float predict_row(PtContentStream *stream, const PtLine *line)
+{
+    size_t count = cut_line(stream, line);
+    uint64_t hash = XXH3_64bits(stream->tokens, count * sizeof *stream->tokens), slot = hash % KNOWN_ROWS;
+    if (stream->rows[slot].hash != hash) {
+        forget_tokens(stream);
+        take_tokens(stream, count);
+        stream->rows[slot].hash = hash;
+        stream->rows[slot].probability = predict(stream);
+    }
+    return stream->rows[slot].probability;
 }
 
 float pt_content_stream_add(PtContentStream *stream, const PtLine *line)
 {
     const PtContentModel *model = stream->model;
-    bool due = ++stream->waiting == model->every;
-    if (due && model->each_row)
-        forget_tokens(stream);
-    if (due || !model->each_row)
-        take_tokens(stream, line);
-    if (due && stream->stale) {
-        float now = stream->sequence
-                        ? pt_sequence_stream_probability(stream->sequence)
-                        : pt_classifier_probability(model->classifier, pt_row_dense(stream->values, model->known + 1));
-        stream->probability = model->each_row ? fmaxf(stream->probability, now) : now;
-        stream->stale = false;
-    }
-    stream->waiting *= !due;
+    if (!model->each_row)
+        take_tokens(stream, cut_line(stream, line));
+    if (++stream->waiting < model->every)
+        return stream->probability;
+    stream->waiting = 0;
+    if (model->each_row)
+        stream->probability = fmaxf(stream->probability, predict_row(stream, line));
+    else if (stream->stale)
+        stream->probability = predict(stream);
     return stream->probability;
 }

@@ -85,6 +85,7 @@ PtJobModel *pt_contest_hold(PtStudy *study, const PtStudyOptions *options, PtCon
     const PtEntrant *built_in = study->entrants->pdata[PT_ENTRANT_BUILT_IN];
     bool alone = false;
     PtEntrant *challenger = pick_challenger(study, &alone);
+    pt_study_test(study, challenger, options->content.threads);
     PtForecasts served = challenger->test;
     g_autofree PtForecast *forecasts = stack(&served, alone ? NULL : &built_in->test);
     served.forecasts = forecasts;

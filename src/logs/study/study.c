@@ -10,23 +10,26 @@ static void free_entrant(void *data)
     g_free(entrant->name);
     pt_content_model_free(entrant->model);
     g_free((void *)entrant->search.forecasts);
+    g_free((void *)entrant->test.forecasts);
     g_free(entrant);
 }
 
-static PtStudyRuns held_out(const PtStudy *study)
-{
-    return (PtStudyRuns){study->search.items, study->search.count + study->test.count};
-}
-
-/* Takes over `name`, and `forecasts` of the held-out runs. */
-static PtEntrant *add_entrant(PtStudy *study, char *name, PtForecast *forecasts)
+/* Takes over `name`. The entrant will own its forecasts too. */
+static PtEntrant *add_entrant(PtStudy *study, char *name)
 {
     PtEntrant *entrant = g_new0(PtEntrant, 1);
     entrant->name = name;
-    entrant->search = (PtForecasts){study->search, &study->checkpoints, forecasts, 0.5F, 0.5F};
-    entrant->test = (PtForecasts){study->test, &study->checkpoints, forecasts + study->search.count, 0.5F, 0.5F};
+    entrant->search = (PtForecasts){study->search, &study->checkpoints, NULL, 0.5F, 0.5F};
+    entrant->test = (PtForecasts){study->test, &study->checkpoints, NULL, 0.5F, 0.5F};
     g_ptr_array_add(study->entrants, entrant);
     return entrant;
+}
+
+static void add_baseline(PtStudy *study, const char *name, PtAlerter alerter)
+{
+    PtEntrant *entrant = add_entrant(study, g_strdup(name));
+    entrant->search.forecasts = pt_forecasts_of_alerter(alerter, study->search, &study->checkpoints);
+    entrant->test.forecasts = pt_forecasts_of_alerter(alerter, study->test, &study->checkpoints);
 }
 
 static bool check_outcomes(PtStudyRuns part, const char *place, size_t least, GError **error)
@@ -63,10 +66,8 @@ PtStudy *pt_study_new(PtStudyRuns runs, GError **error)
                        pt_checkpoints_of(fit),
                        g_ptr_array_new_with_free_func(free_entrant),
                        g_ptr_array_new_with_free_func(g_free)};
-    add_entrant(study, g_strdup("built-in"),
-                pt_forecasts_of_alerter(PT_ALERTER_PORTENT, held_out(study), &study->checkpoints));
-    add_entrant(study, g_strdup("same as the last run"),
-                pt_forecasts_of_alerter(PT_ALERTER_STREAK, held_out(study), &study->checkpoints));
+    add_baseline(study, "built-in", PT_ALERTER_PORTENT);
+    add_baseline(study, "same as the last run", PT_ALERTER_STREAK);
     return study;
 }
 
@@ -94,6 +95,17 @@ static size_t saved_size(const PtContentModel *model)
     return bytes->len;
 }
 
+void pt_study_test(const PtStudy *study, PtEntrant *trial, unsigned threads)
+{
+    if (trial->test.forecasts)
+        return;
+    double busy = 0, predictions = 0;
+    trial->test.forecasts = pt_forecasts_of_model(trial->model, study->test, &study->checkpoints, threads, &busy);
+    for (size_t i = 0; i < study->test.count; i++)
+        predictions += floor((double)study->test.items[i].lines->len / trial->model->every);
+    trial->prediction_seconds = predictions > 0 ? busy / predictions : NAN;
+}
+
 static bool run_trial(PtTrial *trial, void *data, GError **error G_GNUC_UNUSED)
 {
     Searching *searching = data;
@@ -106,7 +118,7 @@ static bool run_trial(PtTrial *trial, void *data, GError **error G_GNUC_UNUSED)
     size_t memory = 0;
     int64_t start = g_get_monotonic_time();
     PtContentModel *model = pt_content_model_fit(&recipe, study->fit, &options->content, &memory, &failure);
-    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC, busy = 0, predictions = 0;
+    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC, busy = 0;
     pt_progress_add(searching->progress, 1);
     if (!model) {
         g_ptr_array_add(study->skipped, g_strdup_printf("trial %s: %s", name, failure->message));
@@ -114,21 +126,19 @@ static bool run_trial(PtTrial *trial, void *data, GError **error G_GNUC_UNUSED)
         return true;
     }
 
-    PtStudyRuns later = held_out(study);
-    PtEntrant *entrant =
-        add_entrant(study, g_steal_pointer(&name),
-                    pt_forecasts_of_model(model, later, &study->checkpoints, options->content.threads, &busy));
-    for (size_t i = 0; i < later.count; i++)
-        predictions += floor((double)later.items[i].lines->len / model->every);
+    PtEntrant *entrant = add_entrant(study, g_steal_pointer(&name));
+    entrant->search.forecasts =
+        pt_forecasts_of_model(model, study->search, &study->checkpoints, options->content.threads, &busy);
     entrant->recipe = recipe;
     entrant->model = model;
     entrant->training_seconds = seconds;
-    entrant->prediction_seconds = predictions > 0 ? busy / predictions : NAN;
     entrant->training_bytes = memory;
     entrant->model_bytes = saved_size(model);
     pt_forecasts_tune(&entrant->search, options->false_alarms);
     entrant->test.cut = entrant->search.cut;
     entrant->test.threshold = entrant->search.threshold;
+    if (!options->defer_tests)
+        pt_study_test(study, entrant, options->content.threads);
     trial->score = pt_score_mean_mcc(&entrant->search);
     return true;
 }
@@ -148,10 +158,13 @@ bool pt_study_search(PtStudy *study, const PtStudyOptions *options, GError **err
     g_autoptr(PtRecipeSpaces) spaces = pt_recipe_spaces_new(&options->menu, timed, error);
     if (!spaces)
         return false;
-    g_autoptr(PtProgress) progress = pt_progress_new("Trying models", options->trials);
-    Searching searching = {study, options, spaces, progress, 0};
+    Searching searching = {study, options, spaces, NULL, 0};
     PtSearch search = {spaces->spaces,        spaces->count, options->method, options->trials,
                        options->content.seed, run_trial,     &searching};
+    double listed = options->method == PT_SEARCH_GRID ? pt_search_listed_count(&search) : 0;
+    unsigned expected = listed > spaces->count ? (unsigned)fmin(listed, options->trials) : options->trials;
+    g_autoptr(PtProgress) progress = pt_progress_new("Trying models", expected);
+    searching.progress = progress;
     g_autoptr(GArray) trials = pt_search_run(&search, error);
     if (!trials)
         return false;

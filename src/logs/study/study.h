@@ -13,6 +13,7 @@ typedef struct {
     unsigned trials;
     PtContentOptions content;
     double false_alarms;
+    bool defer_tests; /* a trial has no forecasts of the test runs until pt_study_test */
 } PtStudyOptions;
 
 typedef struct {
@@ -44,3 +45,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtStudy, pt_study_free)
 
 /* Adds at least one trial, or fails. */
 bool pt_study_search(PtStudy *study, const PtStudyOptions *options, GError **error);
+
+void pt_study_test(const PtStudy *study, PtEntrant *trial, unsigned threads);

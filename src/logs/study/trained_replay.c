@@ -14,6 +14,7 @@ static PtJobModel *train(PtStudyRuns runs, const PtReplayOptions *replay)
         .trials = PT_TRAIN_TRIALS,
         .content = {.seed = 1, .threads = replay->threads},
         .false_alarms = replay->false_alarms,
+        .defer_tests = true,
     };
     g_autoptr(PtStudy) study = pt_study_new(runs, NULL);
     PtContest contest;
