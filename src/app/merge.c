@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/output.h"
+#include "changes/assessments.h"
 #include "defects/shelf.h"
 #include "logs/memory/memory.h"
 #include "logs/runs/aliases.h"
@@ -16,8 +17,8 @@
 /* Every table of the store is in one of these lists. */
 
 /* Merged by their subject's own code. */
-static const char *const records[] = {"runs",        "defects",     "test_builds", "test_parts",
-                                      "job_aliases", "cause_marks", "job_models",  NULL};
+static const char *const records[] = {"runs",        "defects",     "test_builds", "test_parts", "job_aliases",
+                                      "assessments", "cause_marks", "job_models",  NULL};
 /* Keyed by (project, run_id), and moved with their run. Parents come first. */
 static const char *const run_parts[] = {"run_steps",  "log_chunks", "run_summaries", "run_causes", "run_readings",
                                         "deliveries", NULL};
@@ -33,6 +34,9 @@ static const char *const caches[] = {"defect_numbers",
                                      "change_caches",
                                      "test_memories",
                                      "settled_imports",
+                                     "run_tallies",
+                                     "job_tallies",
+                                     "digests",
                                      "work",
                                      NULL};
 /* Never copied: whoever can write a store that is merged must not gain access by it. */
@@ -128,7 +132,8 @@ bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMerge
         !pt_builds_merge(to, from, &scope, &result->builds, error))
         return false;
     return (lineage ||
-            (join_sets(to, from, options->project, error) && pt_cause_marks_merge(to, from, options->project, error) &&
+            (join_sets(to, from, options->project, error) && pt_assessments_merge(to, from, options->project, error) &&
+             pt_cause_marks_merge(to, from, options->project, error) &&
              pt_job_models_merge(to, from, options->project, options->job, error) &&
              pt_defects_merge(to, from, options->project, 0, error))) &&
            settle(to, from, options, result, error);

@@ -42,6 +42,23 @@ void pt_output_free(PtOutput *output)
     g_free(output);
 }
 
+GBytes *pt_output_capture(PtOutputFunc write, const void *data, GError **error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    if (!file) {
+        pt_error_set_errno(error, "cannot hold the result");
+        return NULL;
+    }
+    PtOutput *output = pt_output_new(file, PT_FORMAT_JSON);
+    bool written = write(output, data, error) && pt_output_finish(output, error);
+    pt_output_free(output);
+    fclose(file);
+    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(text, size, free, text);
+    return written ? g_steal_pointer(&bytes) : NULL;
+}
+
 PtFormat pt_output_format(const PtOutput *output)
 {
     return output->format;

@@ -35,6 +35,10 @@ bool pt_output_finish(PtOutput *output, GError **error);
 void pt_output_free(PtOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtOutput, pt_output_free)
 
+/* What `write` puts out, as JSON in memory. */
+typedef bool (*PtOutputFunc)(PtOutput *output, const void *data, GError **error);
+GBytes *pt_output_capture(PtOutputFunc write, const void *data, GError **error);
+
 PtFormat pt_output_format(const PtOutput *output);
 
 /* The next cell is the value of this summary field. Ends the current table. Returns `output`. */
@@ -66,6 +70,9 @@ void pt_output_json(PtOutput *output, json_t *value);
 json_t *pt_json_text(const char *text);
 json_t *pt_json_text_len(const char *text, size_t length);
 json_t *pt_json_number(double value);
+/* Microseconds since 1970 as ISO 8601 in UTC; 0 becomes null. */
+json_t *pt_json_time(int64_t microseconds);
+json_t *pt_json_texts(const GPtrArray *texts);
 /* Writes `value` as one line, and flushes. */
 bool pt_json_write(FILE *file, const json_t *value, GError **error);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

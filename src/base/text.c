@@ -77,12 +77,14 @@ size_t pt_text_width(const char *text, gssize length)
     return width;
 }
 
-/* Drops escapes, and control and format characters, which include those that reorder text. */
-static void append_printable(GString *out, const char *text, size_t length)
+void pt_text_append_printable(GString *out, const char *text, size_t length)
 {
     for (size_t at = 0; at < length;) {
         if (text[at] >= ' ' && text[at] <= '~') {
-            g_string_append_c(out, text[at++]);
+            size_t start = at;
+            while (at < length && text[at] >= ' ' && text[at] <= '~')
+                at++;
+            g_string_append_len(out, text + start, (gssize)(at - start));
             continue;
         }
         if (text[at] == ESC) {
@@ -166,7 +168,7 @@ static void clip(GString *out, size_t start, size_t width)
 void pt_text_append_safe(GString *out, const char *text, gssize length, size_t width)
 {
     size_t start = out->len;
-    append_printable(out, text, length < 0 ? strlen(text) : (size_t)length);
+    pt_text_append_printable(out, text, length < 0 ? strlen(text) : (size_t)length);
     disarm_commands(out, start);
     if (width)
         clip(out, start, width);

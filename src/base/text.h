@@ -13,6 +13,10 @@ void pt_text_append_safe(GString *out, const char *text, gssize length, size_t w
 /* The same as a new string, owned by the caller. */
 char *pt_text_safe(const char *text, gssize length, size_t width);
 
+/* The first part of that alone: drops escapes, and control and format characters, which include those that reorder
+ * text. */
+void pt_text_append_printable(GString *out, const char *text, size_t length);
+
 /* The terminal columns that valid UTF-8 takes. */
 size_t pt_text_width(const char *text, gssize length);
 

@@ -146,14 +146,15 @@ static void free_match(void *data)
     g_free(match);
 }
 
-GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, uint32_t limit, GError **error)
+static GPtrArray *find(PtTracker *tracker, const PtDefect *defect, bool only_if_close, uint32_t limit, GError **error)
 {
     g_autofree PtTerms *terms = pt_terms_new(defect);
     g_autoptr(GArray) ranked = pt_catalog_rank(&tracker->catalog, defect, terms, PT_RERANKED, error);
     if (!ranked)
         return NULL;
     pt_candidates_keep_distinct(ranked, PT_RERANKED);
-    g_array_set_size(ranked, pt_candidates_hold_a_close_one(ranked) ? MIN(ranked->len, limit ? limit : G_MAXUINT) : 0);
+    bool shown = !only_if_close || pt_candidates_hold_a_close_one(ranked);
+    g_array_set_size(ranked, shown ? MIN(ranked->len, limit ? limit : G_MAXUINT) : 0);
 
     g_autoptr(PtProbe) probe = pt_probe_new(tracker->catalog.index, defect, terms);
     g_autoptr(GPtrArray) matches = g_ptr_array_new_with_free_func(free_match);
@@ -173,4 +174,21 @@ GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, u
             return NULL;
     }
     return g_steal_pointer(&matches);
+}
+
+GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, uint32_t limit, GError **error)
+{
+    return find(tracker, defect, true, limit, error);
+}
+
+GPtrArray *pt_tracker_search(PtTracker *tracker, const PtDefect *words, uint32_t limit, GError **error)
+{
+    GPtrArray *matches = find(tracker, words, false, limit, error);
+    for (guint i = matches ? matches->len : 0; i-- > 0;) {
+        PtMatch *match = matches->pdata[i];
+        match->regression = false;
+        if (!*match->words) /* only their hashes met */
+            g_ptr_array_remove_index(matches, i);
+    }
+    return matches;
 }

@@ -24,3 +24,6 @@ typedef struct {
 
 /* At most `limit` PtMatch pointers, or all for 0, best first; none if nothing is close. */
 GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, uint32_t limit, GError **error);
+
+/* The same for a few words that someone typed, which are never close to a whole report: any that shares one counts. */
+GPtrArray *pt_tracker_search(PtTracker *tracker, const PtDefect *words, uint32_t limit, GError **error);

@@ -256,7 +256,7 @@ PT_TEST(a_flushed_log_outlives_an_unfinished_step)
 PT_TEST(finds_earlier_runs_with_a_cause_and_their_reruns)
 {
     g_autoptr(PtStore) store = new_store();
-    const PtRunCause causes[] = {{UINT64_MAX, 1, "boom"}, {7, 2, NULL}};
+    const PtRunCause causes[] = {{UINT64_MAX, 1, .text = "boom"}, {7, .line = 2}};
     Step failure = {FAILED, .result.causes = causes, .result.cause_count = 2};
     const char *names[] = {"1", "2", "3"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

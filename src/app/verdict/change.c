@@ -125,8 +125,9 @@ char *pt_verdict_locate(const PtVerdictChange *change, const char *logged_path)
 
     /* The job may have run in another folder, so leading folders go until the rest is a file here. */
     for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
-        g_autofree char *here = g_build_filename(change->top, slash, NULL);
-        if (g_file_test(here, G_FILE_TEST_IS_REGULAR))
+        g_autofree char *here = change->top ? g_build_filename(change->top, slash, NULL) : NULL;
+        if (here ? g_file_test(here, G_FILE_TEST_IS_REGULAR)
+                 : change->changed && g_ptr_array_find_with_equal_func(change->changed, slash + 1, g_str_equal, NULL))
             return g_strdup(slash + 1);
     }
     return g_strdup(find_changed_ending_with(change, path + 1));

@@ -1,5 +1,6 @@
 #include "app/verdict/change_risk.h"
 
+#include "changes/assessments.h"
 #include "changes/origins/ranker.h"
 #include "git/process.h"
 
@@ -50,6 +51,8 @@ PtRisk *pt_verdict_assess_risk(PtStore *store, const PtVerdict *verdict, const P
     }
     g_clear_pointer(&mining.fixes, pt_fix_model_free);
     pt_origin_ranker_free(mining.ranker);
+    if (risk) /* a verdict does not fail for want of its record */
+        pt_assessment_record_risk(store, verdict->run->project, repo, risk, NULL);
     if (risk && !risk->n_files)
         g_clear_pointer(&risk, pt_risk_free);
     return risk;

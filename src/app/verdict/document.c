@@ -42,11 +42,8 @@ static json_t *describe_risk(const PtRisk *risk)
 {
     if (!risk)
         return json_null();
-    json_t *reasons = json_array();
-    for (guint i = 0; i < risk->reasons->len; i++)
-        json_array_append_new(reasons, pt_json_text(risk->reasons->pdata[i]));
     return json_pack("{s:o, s:o, s:o}", "probability", pt_json_number(risk->probability), "percentile",
-                     pt_json_number(risk->percentile), "reasons", reasons);
+                     pt_json_number(risk->percentile), "reasons", pt_json_texts(risk->reasons));
 }
 
 json_t *pt_verdict_to_json(const PtVerdict *verdict)

@@ -4,13 +4,15 @@
 #include "app/verdict/blame.h"
 #include "app/verdict/change.h"
 #include "app/verdict/change_risk.h"
+#include "app/verdict/recall.h"
 #include "logs/cause/finder.h"
 #include "logs/runs/neighbours.h"
 
 #include <math.h>
 
 enum {
-    RECENT_FAILURES = 10
+    RECENT_FAILURES = 10,
+    RECALLED_TAIL = 500 /* lines in which a recalled verdict looks for the CI system's own report */
 };
 
 static PtNoticeState find_state(const PtRun *run)
@@ -77,6 +79,15 @@ static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, GError **e
     return pt_test_failures_find(store, &filter, error);
 }
 
+static PtExplanation *explain(PtStore *store, const PtVerdict *verdict, const PtVerdictOptions *options, GError **error)
+{
+    if (!options)
+        return pt_explanation_recall(store, verdict->run, !verdict->unwatched, error);
+    PtExplainRequest request = {options->cause_model, options->context, .stored.run = verdict->run->id, .failed = true,
+                                .limit = verdict->unwatched ? 0 : PT_DEFAULT_CAUSES};
+    return pt_explain(store, &request, error);
+}
+
 static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOptions *options, GError **error)
 {
     const PtRun *run = verdict->run;
@@ -85,21 +96,32 @@ static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOpt
     if (!verdict->failed_tests || !pt_run_count_unpassed_steps(store, run, &suspects, error))
         return false;
     verdict->unwatched = !suspects && !verdict->failed_tests->len;
-    PtExplainRequest request = {options->cause_model, options->context, .stored.run = run->id, .failed = true,
-                                .limit = verdict->unwatched ? 0 : PT_DEFAULT_CAUSES};
-    verdict->explanation = pt_explain(store, &request, error);
+    verdict->explanation = explain(store, verdict, options, error);
     if (!verdict->explanation)
         return false;
     const PtCauses *causes = verdict->explanation->causes;
     verdict->same_commit_pass = g_steal_pointer(&verdict->explanation->rerun);
     verdict->known_defects = pt_known_defects_find(store, run->project, causes, error);
-    return verdict->known_defects && pt_infrastructure_find(store, run, causes, &verdict->infrastructure, error) &&
+    return verdict->known_defects &&
+           pt_infrastructure_find(store, run, causes, options ? 1 : run->lines - RECALLED_TAIL,
+                                  &verdict->infrastructure, error) &&
            compare_with_previous_try(store, verdict, error) &&
            (!causes->count || count_reruns(store, verdict, causes->items->signature, error)) &&
            compare_with_main(store, verdict, error);
 }
 
-PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error)
+static void ask_checkout(PtStore *store, PtVerdict *verdict, const PtVerdictOptions *options)
+{
+    pt_verdict_change_find(&verdict->change, verdict->run, options);
+    /* A warning must not wait for these, and no verdict fails for want of its record. */
+    if (verdict->state == PT_NOTICE_FAILED)
+        pt_verdict_change_record(store, verdict->run, &verdict->change, NULL);
+    if (verdict->state != PT_NOTICE_WARNING)
+        verdict->risk = pt_verdict_assess_risk(store, verdict, options);
+}
+
+/* Without `options` it is recalled. */
+static PtVerdict *reach(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error)
 {
     g_autoptr(PtVerdict) verdict = g_new0(PtVerdict, 1);
     verdict->run = run;
@@ -108,10 +130,10 @@ PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *op
     if (!curve)
         return NULL;
     verdict->probability = curve->len ? g_array_index(curve, PtVerdictPoint, curve->len - 1).probability : NAN;
-    pt_verdict_change_find(&verdict->change, run, options);
-    /* A warning must not wait for it. */
-    if (verdict->state != PT_NOTICE_WARNING)
-        verdict->risk = pt_verdict_assess_risk(store, verdict, options);
+    if (options)
+        ask_checkout(store, verdict, options);
+    else if (!pt_verdict_change_recall(store, run, &verdict->change, error))
+        return NULL;
 
     if (verdict->state == PT_NOTICE_WARNING && !(verdict->alert_lines = pt_run_load_causes(store, run, error)))
         return NULL;
@@ -121,6 +143,16 @@ PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *op
         pt_verdict_assign_blame(verdict);
     }
     return g_steal_pointer(&verdict);
+}
+
+PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error)
+{
+    return reach(store, run, options, error);
+}
+
+PtVerdict *pt_verdict_recall(PtStore *store, PtRun *run, GError **error)
+{
+    return reach(store, run, NULL, error);
 }
 
 void pt_verdict_free(PtVerdict *verdict)

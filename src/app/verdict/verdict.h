@@ -17,7 +17,7 @@ typedef enum {
 
 /* The checkout's part in a verdict. */
 typedef struct {
-    char *top;          /* where paths in the log are looked for */
+    char *top;          /* where paths in the log are looked for; NULL without a checkout */
     GPtrArray *changed; /* paths; NULL if the run's commit is not here */
     char *base;         /* the commit that it starts from, or NULL */
     char *head;         /* what the author pushed, if a trial merge of it was tested; or NULL */
@@ -55,8 +55,12 @@ typedef struct {
 
 /* Takes over `run`. */
 PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error);
+/* The same from the store alone, and fast: the causes are those that were stored, and there is no `risk`. */
+PtVerdict *pt_verdict_recall(PtStore *store, PtRun *run, GError **error);
 void pt_verdict_free(PtVerdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtVerdict, pt_verdict_free)
 
+/* What follows the job's name, as in "failed: your change". */
+char *pt_verdict_headline(const PtVerdict *verdict);
 PtNotice *pt_verdict_to_notice(const PtVerdict *verdict);
 json_t *pt_verdict_to_json(const PtVerdict *verdict);

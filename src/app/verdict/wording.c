@@ -17,7 +17,7 @@ enum {
     LINES_AFTER_KEY = 16,
 };
 
-static char *write_headline(const PtVerdict *verdict)
+char *pt_verdict_headline(const PtVerdict *verdict)
 {
     g_autofree char *chance = isnan(verdict->probability)
                                   ? g_strdup("")
@@ -159,7 +159,7 @@ PtNotice *pt_verdict_to_notice(const PtVerdict *verdict)
     notice->state = verdict->state;
     notice->job = pt_notice_quote(run->job, JOB_WIDTH);
     notice->job_key = XXH3_64bits(run->job, strlen(run->job));
-    notice->headline = write_headline(verdict);
+    notice->headline = pt_verdict_headline(verdict);
     notice->reason = g_strdup(verdict->reason);
     notice->commit = g_strdup(verdict->change.head ? verdict->change.head : run->commit);
     notice->pull_request = g_strdup(run->pull_request);

@@ -281,10 +281,8 @@ static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
         .causes = causes,
         .cause_count = end->causes ? end->causes->count : 0,
     };
-    for (size_t i = 0; i < result.cause_count; i++) {
-        const PtCause *cause = &end->causes->items[i];
-        causes[i] = (PtRunCause){cause->signature, (int64_t)cause->line, cause->text};
-    }
+    for (size_t i = 0; i < result.cause_count; i++)
+        causes[i] = pt_run_cause_of(&end->causes->items[i]);
     g_autoptr(GError) error = NULL;
     if (!pt_recorder_finish(watcher->recorder, &result, &error))
         report_trouble(watcher, &error, "this run is not stored whole");

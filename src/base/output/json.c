@@ -1,4 +1,5 @@
 /* JSON, a row to a line. Rows are written directly: a jansson tree would cost several allocations per cell. */
+#include "base/dates.h"
 #include "base/output/backend.h"
 
 #include <math.h>
@@ -194,4 +195,18 @@ bool pt_json_write(FILE *file, const json_t *value, GError **error)
     if (fwrite(line->str, 1, line->len, file) != line->len || fflush(file) != 0)
         return pt_fail_errno(error, "cannot write the result");
     return true;
+}
+
+json_t *pt_json_time(int64_t microseconds)
+{
+    char text[PT_DATE_SIZE];
+    return microseconds ? pt_json_text(pt_date_format((double)microseconds / G_USEC_PER_SEC, text)) : json_null();
+}
+
+json_t *pt_json_texts(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, pt_json_text(texts->pdata[i]));
+    return array;
 }

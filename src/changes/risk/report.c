@@ -86,14 +86,6 @@ static void write_for_people(const PtRisk *risk, const PtRepo *repo, PtOutput *o
         write_files(risk, out);
 }
 
-static json_t *json_of_sentences(const GPtrArray *sentences)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < sentences->len; i++)
-        json_array_append_new(array, pt_json_text(sentences->pdata[i]));
-    return array;
-}
-
 static void write_commit(PtOutput *out, const PtRepo *repo, const PtOid *commit)
 {
     char text[PT_OID_TEXT_SIZE];
@@ -120,8 +112,8 @@ void pt_risk_write(const PtRisk *risk, const PtRepo *repo, PtOutput *out)
     pt_output_bool(pt_output_field(out, "bugfix"), risk->bugfix);
     pt_output_int(pt_output_field(out, "similar_fixes"), risk->similar_fixes);
     pt_output_int(pt_output_field(out, "similar_fixes_gone_bad"), risk->similar_fixes_gone_bad);
-    pt_output_json(pt_output_field(out, "reasons"), json_of_sentences(risk->reasons));
-    pt_output_json(pt_output_field(out, "advice"), json_of_sentences(risk->advice));
+    pt_output_json(pt_output_field(out, "reasons"), pt_json_texts(risk->reasons));
+    pt_output_json(pt_output_field(out, "advice"), pt_json_texts(risk->advice));
     if (pt_output_format(out) == PT_FORMAT_JSON)
         write_files(risk, out);
 }

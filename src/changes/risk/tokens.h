@@ -24,7 +24,7 @@ typedef enum {
     PT_TOKEN_INDEXES,
     PT_TOKEN_STRINGS,
     PT_TOKEN_COUNT
-} PtTokenKind;
+} PtCodeTokenKind;
 
 /* All zeros to begin with. Only `counts` is worth keeping once the change has been read. */
 typedef struct {

@@ -1,8 +1,21 @@
+#include "changes/assessments.h"
 #include "cli/mining.h"
 
 static bool run(PtCall *call, GError **error)
 {
-    return pt_call_report_history(call, pt_report_hotspots, error);
+    g_autoptr(PtMining) mining = pt_call_mining(call, error);
+    g_autoptr(PtMined) mined = mining ? pt_mine(mining->repo, &mining->options, error) : NULL;
+    if (!mined)
+        return false;
+    PtHistoryReport report = pt_call_history_report(call, mining, mined);
+    /* A part of the tree or of the history would take the place of the whole. */
+    g_autoptr(GError) unrecorded = NULL;
+    if (!mining->path && !mining->repo->shallow->len &&
+        !pt_assessment_record_hotspots(mining->options.store, mining->options.project, &report, &unrecorded))
+        pt_cli_warn("%s; the dashboard will not show these", unrecorded->message);
+    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    pt_report_hotspots(&report, out);
+    return pt_output_finish(out, error);
 }
 
 static const PtOption options[] = {PT_MINING_OPTIONS, PT_LIMIT_OPTION, {0}};

@@ -1,5 +1,5 @@
 #include "cli/defects.h"
-#include "defects/models.h"
+#include "defects/estimates.h"
 #include "defects/rows.h"
 
 static const PtOption options[] = {
@@ -11,17 +11,6 @@ static const PtOption options[] = {
      .fallback = "10"},
     {0},
 };
-
-typedef struct {
-    PtTriage *of[PT_QUESTION_COUNT];
-} Models;
-
-static void clear_models(Models *models)
-{
-    for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++)
-        pt_triage_free(models->of[question]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Models, clear_models)
 
 static GPtrArray *choose_reports(PtCall *call, PtStore *store, GError **error)
 {
@@ -38,28 +27,22 @@ static GPtrArray *choose_reports(PtCall *call, PtStore *store, GError **error)
     return g_steal_pointer(&reports);
 }
 
-static bool write_report(PtOutput *out, PtTracker *tracker, const Models *models, const PtDefect *defect,
+static bool write_report(PtOutput *out, PtTracker *tracker, const PtTriageModels *models, const PtDefect *defect,
                          GError **error)
 {
-    g_autofree PtTerms *terms = pt_terms_new(defect);
-    pt_defect_index_note_rarities(pt_tracker_catalog(tracker)->index, terms);
-    PtCase report = {.defect = defect, .terms = terms};
-    if (!pt_tracker_find_neighbourhood(tracker, &report, error))
-        return false;
-    for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++) {
-        if ((question == PT_ASK_BAD_FIX) != (defect->resolution == PT_DEFECT_FIXED))
+    g_autoptr(json_t) estimates = pt_defect_estimate(tracker, models, defect, error);
+    for (PtQuestion question = 0; estimates && question < PT_QUESTION_COUNT; question++) {
+        const json_t *estimate = json_object_get(estimates, pt_question_name(question));
+        if (json_is_null(estimate))
             continue;
-        json_t *reasons = NULL;
-        double probability = pt_triage_predict(models->of[question], &report, &reasons);
-        if (isnan(probability))
-            json_array_append_new(reasons, json_string("cannot tell: the backtest is too weak"));
+        const json_t *probability = json_object_get(estimate, "probability");
         pt_output_text(out, defect->id);
         pt_output_text(out, pt_question_name(question));
-        pt_output_share(out, probability);
+        pt_output_share(out, json_is_null(probability) ? NAN : json_number_value(probability));
         pt_output_text(out, defect->title);
-        pt_output_json(out, reasons);
+        pt_output_json(out, json_incref(json_object_get(estimate, "reasons")));
     }
-    return true;
+    return estimates;
 }
 
 static bool run(PtCall *call, GError **error)
@@ -72,11 +55,9 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(GPtrArray) reports = tracker ? choose_reports(call, store, error) : NULL;
     if (!reports)
         return false;
-    g_auto(Models) models = {0};
-    for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++)
-        if (!(models.of[question] =
-                  pt_defect_models_load_triage(store, pt_call_context(call)->project, question, error)))
-            return false;
+    g_auto(PtTriageModels) models = {0};
+    if (!pt_triage_models_load(store, pt_call_context(call)->project, &models, error))
+        return false;
 
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     pt_output_table(out, "reports", PT_NAMES("id", "question", "probability", "title", "reasons"));

@@ -12,14 +12,9 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtTableReader) reader = pt_table_reader_open(pt_call_arguments(call)[1], &rules.reading, error);
     if (!reader)
         return false;
-    const char *identifier[] = {pipeline->encoder->identifier, NULL};
-    if (!*rules.keep && *identifier && pt_table_reader_find(reader, *identifier) >= 0)
-        rules.keep = identifier;
-    g_autoptr(PtExamples) examples = pt_pipeline_read(pipeline, reader, &rules, false, error);
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     unsigned reasons = (unsigned)MIN(pt_call_integer(call, "reasons"), PT_TABLE_MAX_COLUMNS);
-    return examples && pt_predictions_write(pipeline, examples, rules.keep, reasons, out, error) &&
-           pt_output_finish(out, error);
+    return pt_predictions_of_table(pipeline, reader, &rules, reasons, out, error) && pt_output_finish(out, error);
 }
 
 static const PtOption options[] = {

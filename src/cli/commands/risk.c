@@ -1,4 +1,5 @@
 #include "base/units.h"
+#include "changes/assessments.h"
 #include "changes/risk/report.h"
 #include "cli/risk_options.h"
 
@@ -26,6 +27,10 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtRisk) risk = pt_risk_assess(mining->repo, &mining->options, &request, &options, error);
     if (!risk)
         return false;
+    g_autoptr(GError) unrecorded = NULL;
+    if (!mining->path &&
+        !pt_assessment_record_risk(mining->options.store, mining->options.project, mining->repo, risk, &unrecorded))
+        pt_cli_warn("%s; the dashboard will not show this change", unrecorded->message);
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     pt_risk_write(risk, mining->repo, out);
     if (!pt_output_finish(out, error))

@@ -9,18 +9,18 @@ static bool run(PtCall *call, GError **error)
         return false;
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     pt_output_int(pt_output_field(out, "flaky"), tests->len);
-    pt_output_table(out, "tests",
-                    PT_NAMES("test", "passed_on_retry", "passed_on_same_commit", "lone_failures", "runs",
-                             "latest_build", "message"));
+    const char *const *columns = PT_NAMES("test", "passed_on_retry", "passed_on_same_commit", "lone_failures", "runs",
+                                          "latest_build", "message");
+    pt_output_table(out, "tests", columns);
     for (guint i = 0; i < tests->len; i++) {
-        const PtFlakyTest *test = tests->pdata[i];
-        pt_output_text(out, test->name);
-        pt_output_int(out, test->retried);
-        pt_output_int(out, test->same_commit);
-        pt_output_int(out, test->lone_failures);
-        pt_output_int(out, test->runs);
-        pt_output_text(out, test->build);
-        pt_output_text(out, test->message);
+        g_autoptr(json_t) test = pt_flaky_test_to_json(tests->pdata[i]);
+        for (const char *const *column = columns; *column; column++) {
+            json_t *value = json_object_get(test, *column);
+            if (json_is_integer(value))
+                pt_output_int(out, json_integer_value(value));
+            else
+                pt_output_text(out, json_string_value(value));
+        }
     }
     return pt_output_finish(out, error);
 }

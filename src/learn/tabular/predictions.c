@@ -86,3 +86,15 @@ bool pt_predictions_write(const PtPipeline *pipeline, const PtExamples *examples
     }
     return true;
 }
+
+bool pt_predictions_of_table(const PtPipeline *pipeline, PtTableReader *reader, const PtTableRules *rules,
+                             unsigned reasons, PtOutput *out, GError **error)
+{
+    PtTableRules own = *rules;
+    const char *identifier = pipeline->encoder->identifier;
+    const char *shown[] = {identifier && pt_table_reader_find(reader, identifier) >= 0 ? identifier : NULL, NULL};
+    if (!own.keep || !*own.keep)
+        own.keep = shown;
+    g_autoptr(PtExamples) examples = pt_pipeline_read(pipeline, reader, &own, false, error);
+    return examples && pt_predictions_write(pipeline, examples, own.keep, reasons, out, error);
+}

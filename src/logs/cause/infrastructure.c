@@ -55,8 +55,8 @@ static void try_reports(const PtLine *lines, size_t count, void *search)
             try_line(search, lines[i].number, lines[i].text, lines[i].text_length);
 }
 
-bool pt_infrastructure_find(PtStore *store, const PtRun *run, const PtCauses *causes, PtInfrastructureFault *fault,
-                            GError **error)
+bool pt_infrastructure_find(PtStore *store, const PtRun *run, const PtCauses *causes, int64_t from,
+                            PtInfrastructureFault *fault, GError **error)
 {
     *fault = (PtInfrastructureFault){0};
     Search search = {.exception = pt_pattern_builtin("(?i)" NOT_INFRASTRUCTURE), .found = fault};
@@ -70,7 +70,7 @@ bool pt_infrastructure_find(PtStore *store, const PtRun *run, const PtCauses *ca
         if (line->number >= causes->items->first_line && line->number <= causes->items->last_line)
             try_line(&search, line->number, line->text, strlen(line->text));
     }
-    bool read = fault->fault || pt_run_scan_log(store, run, try_reports, &search, NULL, error);
+    bool read = fault->fault || pt_run_scan_tail(store, run, from, try_reports, &search, error);
 
     pt_pattern_free(search.exception);
     for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++)

@@ -10,6 +10,7 @@ typedef struct {
     char *text;
 } PtInfrastructureFault;
 
-/* Looks in the run's first cause, and in the CI system's own report of the failure. Free `fault->text`. */
-bool pt_infrastructure_find(PtStore *store, const PtRun *run, const PtCauses *causes, PtInfrastructureFault *fault,
-                            GError **error);
+/* Looks in the run's first cause, and in the CI system's own report of the failure from about the line `from` on. Free
+ * `fault->text`. */
+bool pt_infrastructure_find(PtStore *store, const PtRun *run, const PtCauses *causes, int64_t from,
+                            PtInfrastructureFault *fault, GError **error);

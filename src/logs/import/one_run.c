@@ -186,10 +186,8 @@ static bool finish(const Reading *reading, GError **error)
         .causes = causes,
         .cause_count = reading->causes ? reading->causes->count : 0,
     };
-    for (size_t i = 0; i < result.cause_count; i++) {
-        const PtCause *cause = &reading->causes->items[i];
-        causes[i] = (PtRunCause){cause->signature, (int64_t)cause->line, cause->text};
-    }
+    for (size_t i = 0; i < result.cause_count; i++)
+        causes[i] = pt_run_cause_of(&reading->causes->items[i]);
     const PtAlert *alert = pt_judge_alert(reading->judge);
     if (alert) {
         result.alert_line = (int64_t)alert->line;

@@ -2,6 +2,7 @@
 
 #include "logs/runs/cause_marks.h"
 #include "logs/runs/run_rows.h"
+#include "logs/runs/tallies.h"
 
 #include <string.h>
 
@@ -25,8 +26,7 @@ char *pt_alias_resolve(PtStore *store, const char *project, const char *job, GEr
 
 static bool delete_run(PtStore *store, const PtRun *run, GError **error)
 {
-    return pt_store_execute(store, "DELETE FROM runs WHERE project = ?1 AND id = ?2", PT_VALUES(PT_RUN_KEY(run)),
-                            error);
+    return pt_run_delete(store, run->project, run->id, error);
 }
 
 /* Of two records of one run the whole one stays, and it failed if either saw it fail. */
@@ -49,7 +49,8 @@ static bool move_run(PtStore *store, const PtRun *run, const char *job, GError *
     }
     return (!twin || delete_run(store, twin, error)) &&
            pt_store_execute(store, "UPDATE runs SET id = ?3, job = ?4 WHERE project = ?1 AND id = ?2",
-                            PT_VALUES(PT_RUN_KEY(run), PT_TEXT(id), PT_TEXT(job)), error);
+                            PT_VALUES(PT_RUN_KEY(run), PT_TEXT(id), PT_TEXT(job)), error) &&
+           pt_run_recount(store, run->project, id, error);
 }
 
 /* A condition on the column `job`, and what it becomes. ?2 is the alias and ?3 the job. */

@@ -16,8 +16,7 @@ typedef struct {
     bool inside_line;
 } Writing;
 
-/* What a terminal would be left showing: the last overwrite. Tabs stay. */
-static void append_visible(GString *out, const char *text, size_t length)
+void pt_log_line_append_visible(GString *out, const char *text, size_t length, bool disarmed)
 {
     while (length && text[length - 1] == '\r')
         length--;
@@ -25,7 +24,10 @@ static void append_visible(GString *out, const char *text, size_t length)
     const char *overwrite = memrchr(text, '\r', length);
     for (text = overwrite ? overwrite + 1 : text; text < end;) {
         const char *tab = memchr(text, '\t', (size_t)(end - text));
-        pt_text_append_safe(out, text, (tab ? tab : end) - text, 0);
+        if (disarmed)
+            pt_text_append_safe(out, text, (tab ? tab : end) - text, 0);
+        else
+            pt_text_append_printable(out, text, (size_t)((tab ? tab : end) - text));
         if (!tab)
             break;
         g_string_append_c(out, '\t');
@@ -37,7 +39,7 @@ static void append_text(Writing *writing, const char *text, size_t length)
 {
     if (writing->options->numbered && !writing->inside_line)
         g_string_append_printf(writing->out, "%6" G_GINT64_FORMAT "\t", writing->line);
-    append_visible(writing->out, text, length);
+    pt_log_line_append_visible(writing->out, text, length, true);
     writing->inside_line = true;
 }
 

@@ -72,9 +72,7 @@ static bool copy_run(const Merger *merger, const PtRun *run, GError **error)
 
 static bool replace_run(const Merger *merger, const PtRun *run, GError **error)
 {
-    return pt_run_review_lesson(merger->to, run, error) &&
-           pt_store_execute(merger->to, "DELETE FROM runs WHERE project = ?1 AND id = ?2", PT_VALUES(PT_RUN_KEY(run)),
-                            error) &&
+    return pt_run_review_lesson(merger->to, run, error) && pt_run_delete(merger->to, run->project, run->id, error) &&
            copy_run(merger, run, error);
 }
 

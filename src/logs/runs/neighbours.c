@@ -2,21 +2,30 @@
 
 #include "logs/runs/run_rows.h"
 
+/* "ORDER BY started_at + 0" makes a query go by the index of commits, and not through all the runs of a job. */
+
+/* Another try of the same run or commit says nothing of what came before the change, unless the commit once passed. */
+#define ON_DEFAULT                                                                                                     \
+    "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND lineage = '' AND outcome IN ('pass', 'fail') "                   \
+    "AND coalesce(name, '') <> ?5 AND (coalesce(commit_sha, '') <> ?6 OR EXISTS "                                      \
+    "(SELECT 1 FROM runs AS tries WHERE project = ?1 AND job = ?3 AND commit_sha = ?6 AND outcome = 'pass')) "
+
 bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, const char *base, PtRun **main_run,
                                      GError **error)
 {
-    /* Another try of the same run or commit says nothing of what came before the change, unless the commit once
-     * passed. */
-    return pt_runs_select_one(
-        store,
-        "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND lineage = '' AND (started_at <= ?4 OR commit_sha = ?7) "
-        "AND outcome IN ('pass', 'fail') AND coalesce(name, '') <> ?5 AND (coalesce(commit_sha, '') <> ?6 OR EXISTS "
-        "(SELECT 1 FROM runs AS tries WHERE project = ?1 AND job = ?3 AND commit_sha = ?6 AND outcome = 'pass')) "
-        "ORDER BY coalesce(commit_sha, '') IN (?6, ?7) DESC, started_at DESC, id DESC LIMIT 1",
+    const char *own_commit = run->name && run->commit && !*run->lineage ? run->commit : "\n";
+    const char *from_base = *run->lineage ? base : NULL;
+    const PtSqlValue *values =
         PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->name : "\n"),
-                  PT_TEXT(run->name && run->commit && !*run->lineage ? run->commit : "\n"),
-                  PT_TEXT(base && *run->lineage ? base : "\n")),
-        main_run, error);
+                  PT_TEXT(own_commit), PT_TEXT(from_base ? from_base : own_commit),
+                  PT_INT(from_base ? G_MAXINT64 : run->started_at));
+    return pt_runs_select_one(store,
+                              ON_DEFAULT
+                              "AND commit_sha = ?7 AND started_at <= ?8 ORDER BY started_at + 0 DESC, id DESC LIMIT 1",
+                              values, main_run, error) &&
+           (*main_run ||
+            pt_runs_select_one(store, ON_DEFAULT "AND started_at <= ?4 ORDER BY started_at DESC, id DESC LIMIT 1",
+                               values, main_run, error));
 }
 
 bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous, GError **error)
@@ -24,7 +33,7 @@ bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous
     return pt_runs_select_one(
         store,
         "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome IN ('pass', 'fail') AND started_at < ?4 "
-        "AND name IS NOT NULL AND commit_sha = ?5 AND lineage = ?6 ORDER BY started_at DESC LIMIT 1",
+        "AND name IS NOT NULL AND commit_sha = ?5 AND lineage = ?6 ORDER BY started_at + 0 DESC LIMIT 1",
         PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->commit : NULL),
                   PT_TEXT(run->lineage)),
         previous, error);
@@ -38,22 +47,35 @@ bool pt_run_count_unpassed_steps(PtStore *store, const PtRun *run, int64_t *coun
                                PT_VALUES(PT_RUN_KEY(run), PT_INT(run->url != NULL)), count, error);
 }
 
-static void clear_cause(void *cause)
+static void clear_cause(void *data)
 {
-    g_free((char *)((PtRunCause *)cause)->text);
+    PtRunCause *cause = data;
+    g_free((char *)cause->text);
+    g_free((char *)cause->source_file);
+    g_strfreev(cause->reasons);
 }
 
 GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error)
 {
     g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(PtRunCause));
     g_array_set_clear_func(causes, clear_cause);
-    g_autoptr(PtQuery) query = pt_store_query(
-        store, "SELECT signature, line, text FROM run_causes WHERE project = ?1 AND run_id = ?2 ORDER BY place",
-        PT_VALUES(PT_RUN_KEY(run)));
+    g_autoptr(PtQuery) query =
+        pt_store_query(store,
+                       "SELECT signature, line, text, first_line, last_line, source_file, source_line, confidence, "
+                       "reasons FROM run_causes WHERE project = ?1 AND run_id = ?2 ORDER BY place",
+                       PT_VALUES(PT_RUN_KEY(run)));
     while (pt_query_next(query)) {
-
-        PtRunCause cause = {(uint64_t)pt_query_int(query, 0), pt_query_int(query, 1),
-                            g_strdup(pt_query_text(query, 2))};
+        PtRunCause cause = {
+            .signature = (uint64_t)pt_query_int(query, 0),
+            .line = pt_query_int(query, 1),
+            .text = g_strdup(pt_query_text(query, 2)),
+            .first_line = pt_query_int(query, 3),
+            .last_line = pt_query_int(query, 4),
+            .source_file = pt_query_copy_text(query, 5),
+            .source_line = (unsigned)pt_query_int(query, 6),
+            .confidence = pt_query_real(query, 7),
+            .reasons = g_strsplit(pt_query_text(query, 8), "\n", -1),
+        };
         g_array_append_val(causes, cause);
     }
     return pt_query_check(query, error) ? g_steal_pointer(&causes) : NULL;

@@ -203,8 +203,11 @@ static bool store_causes(const PtRecorder *recorder, const PtStepResult *result,
     if (!result->cause_count || totals->failed_before)
         return true;
     g_autofree PtRunCause *causes = g_memdup2(result->causes, result->cause_count * sizeof *causes);
-    for (size_t i = 0; i < result->cause_count; i++)
+    for (size_t i = 0; i < result->cause_count; i++) {
         causes[i].line += totals->lines_before;
+        causes[i].first_line += causes[i].first_line ? totals->lines_before : 0;
+        causes[i].last_line += causes[i].last_line ? totals->lines_before : 0;
+    }
     return pt_run_set_causes(recorder->store, recorder->run->project, recorder->run->id, causes, result->cause_count,
                              error);
 }
@@ -248,8 +251,7 @@ bool pt_recorder_finish(PtRecorder *recorder, const PtStepResult *result, GError
 bool pt_recorder_discard(PtRecorder *recorder, GError **error)
 {
     g_clear_pointer(&recorder->log, pt_log_writer_free);
-    return pt_store_execute(recorder->store, "DELETE FROM runs WHERE project = ?1 AND id = ?2",
-                            PT_VALUES(PT_RUN_KEY(recorder->run)), error);
+    return pt_run_delete(recorder->store, recorder->run->project, recorder->run->id, error);
 }
 
 void pt_recorder_free(PtRecorder *recorder)

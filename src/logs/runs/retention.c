@@ -1,5 +1,7 @@
 #include "logs/runs/retention.h"
 
+#include "logs/runs/run_rows.h"
+
 enum {
     TRIM_RUNS = 64, /* the most that one recorded run removes per bound */
     TRANSACTION_RUNS = 32,
@@ -100,8 +102,7 @@ static bool remove_doomed(const Sweep *sweep, GError **error)
         if (!transaction)
             return false;
         for (guint i = first; i < MIN(count, first + TRANSACTION_RUNS); i++)
-            if (!pt_store_execute(sweep->store, "DELETE FROM runs WHERE project = ?1 AND id = ?2",
-                                  PT_VALUES(PT_TEXT(sweep->project), PT_TEXT(ids[i])), error))
+            if (!pt_run_delete(sweep->store, sweep->project, ids[i], error))
                 return false;
         if (!pt_transaction_commit(transaction, error))
             return false;

@@ -1,5 +1,6 @@
 #include "logs/runs/aliases.h"
 #include "logs/runs/run_rows.h"
+#include "logs/runs/tallies.h"
 
 #include <string.h>
 
@@ -91,36 +92,56 @@ bool pt_run_look_up(PtStore *store, const char *project, const char *job, const 
                               error);
 }
 
+#define LIVE_STEP(now)                                                                                                 \
+    "SELECT 1 FROM run_steps s WHERE s.project = runs.project AND s.run_id = runs.id AND s.ended_at = 0 AND "          \
+    "s.complete = 0 AND CASE WHEN heard_at > 0 THEN heard_at + 120000000 ELSE s.started_at + 86400000000 END > " now
+
+bool pt_run_check_running(PtStore *store, const PtRun *run, bool *running, GError **error)
+{
+    int64_t live = 0;
+    bool read =
+        run->outcome != PT_OUTCOME_UNKNOWN || run->complete ||
+        pt_store_select_int(store, "SELECT (" LIVE_STEP("?3") " LIMIT 1) FROM runs WHERE project = ?1 AND id = ?2",
+                            PT_VALUES(PT_RUN_KEY(run), PT_INT(g_get_real_time())), &live, error);
+    *running = live;
+    return read;
+}
+
 GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error)
 {
     g_autofree char *job = NULL;
     if (filter->project && filter->job && !(job = pt_alias_resolve(store, filter->project, filter->job, error)))
         return NULL;
-    /* Each condition names its parameter "?"; only those in use are numbered, so that indexes apply. */
+    bool may_be_id = filter->run && strlen(filter->run) >= SHORTEST_ID;
+    /* Only the conditions in use are written, so that indexes apply. Each stands beside its parameter. */
     const struct {
-        const char *value, *condition;
+        bool used;
+        PtSqlValue value;
+        const char *condition;
     } conditions[] = {
-        {filter->project, "project = ?"},
-        {job ? job : filter->job, "job = ?"},
-        {filter->branch, "branch = ?"},
-        {filter->outcome, "outcome = ?"},
-        {filter->commit, "substr(commit_sha, 1, length(?)) = ?"},
-        {filter->run,
-         filter->run && strlen(filter->run) >= SHORTEST_ID ? "(name = ? OR substr(id, 1, length(?)) = ?)" : "name = ?"},
+        {filter->project, PT_TEXT(filter->project), "project = ?1"},
+        {filter->job, PT_TEXT(job ? job : filter->job), "job = ?2"},
+        {filter->branch, PT_TEXT(filter->branch), "branch = ?3"},
+        {filter->outcome, PT_TEXT(filter->outcome), "outcome = ?4"},
+        {filter->commit, PT_TEXT(filter->commit), "substr(commit_sha, 1, length(?5)) = ?5"},
+        {filter->run, PT_TEXT(filter->run), may_be_id ? "(name = ?6 OR substr(id, 1, length(?6)) = ?6)" : "name = ?6"},
+        {filter->attempt, PT_INT(filter->attempt), "attempt = ?7"},
+        /* No run lasts a week, so lost ones need not be looked at for ever. */
+        {filter->running, PT_INT(g_get_real_time()),
+         "outcome = 'unknown' AND started_at > ?8 - 604800000000 AND complete = 0 AND (" LIVE_STEP(
+             "?8") " LIMIT 1) = 1"},
+        {filter->before_id, PT_INT(filter->before_time), "started_at <= ?9"},
+        {filter->before_id, PT_TEXT(filter->before_id), "(started_at < ?9 OR id < ?10)"},
     };
-    PtSqlValue values[G_N_ELEMENTS(conditions) + 3] = {PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64),
-                                                       PT_INT(filter->attempt)};
-    int count = 2;
-    g_autoptr(GString) rest = g_string_new("WHERE ?2 IN (0, attempt)");
+    PtSqlValue values[G_N_ELEMENTS(conditions) + 2] = {0};
+    values[G_N_ELEMENTS(conditions)] = PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64);
+    g_autoptr(GString) rest = g_string_new("WHERE 1 = 1");
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
-        if (!conditions[i].value)
-            continue;
-        values[count++] = PT_TEXT(conditions[i].value);
-        g_autoptr(GString) condition = g_string_new(conditions[i].condition);
-        g_string_replace(condition, "?", (char[]){'?', (char)('0' + count), '\0'}, 0);
-        g_string_append_printf(rest, " AND %s", condition->str);
+        values[i] = conditions[i].value;
+        if (conditions[i].used)
+            g_string_append_printf(rest, " AND %s", conditions[i].condition);
     }
-    g_string_append(rest, " ORDER BY started_at DESC, id DESC LIMIT ?1");
+    g_string_append(rest, " ORDER BY started_at DESC, id DESC LIMIT ?11");
     return pt_runs_select(store, rest->str, values, error);
 }
 
@@ -170,7 +191,17 @@ bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error)
            pt_store_execute(store,
                             "UPDATE runs SET lesson = CASE WHEN stopped = 1 OR (complete = 1 AND outcome IN ('pass', "
                             "'fail')) THEN 'waiting' ELSE 'none' END WHERE project = ?1 AND id = ?2",
-                            PT_VALUES(PT_RUN_KEY(run)), error);
+                            PT_VALUES(PT_RUN_KEY(run)), error) &&
+           pt_run_recount(store, run->project, run->id, error);
+}
+
+bool pt_run_delete(PtStore *store, const char *project, const char *id, GError **error)
+{
+    g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
+    return transaction && pt_run_uncount(store, project, id, error) &&
+           pt_store_execute(store, "DELETE FROM runs WHERE project = ?1 AND id = ?2",
+                            PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error) &&
+           pt_transaction_commit(transaction, error);
 }
 
 bool pt_run_set_outcome(PtStore *store, const PtRun *run, PtOutcome outcome, PtOutcomeSource source, GError **error)

@@ -16,8 +16,11 @@ bool pt_runs_select_one(PtStore *store, const char *rest, const PtSqlValue *valu
 /* Sets `summary` to NULL if the run has none that this program can read. */
 bool pt_run_load_summary(PtStore *store, const char *project, const char *id, PtSummary **summary, GError **error);
 
-/* Call in the transaction that changes a run's outcome or steps. It decides anew whether the run teaches, and drops
- * a memory that learned it as it was. */
+/* Call in the transaction that changes a run's outcome or steps. It decides anew whether the run teaches, drops a
+ * memory that learned it as it was, and counts it anew. */
 bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error);
+
+/* The only way to remove a run, since its tallies must go with it. */
+bool pt_run_delete(PtStore *store, const char *project, const char *id, GError **error);
 
 GBytes *pt_curve_encode(const PtVerdictPoint *points, size_t count);

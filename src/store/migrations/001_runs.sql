@@ -27,8 +27,13 @@ CREATE TABLE runs (
     alert_at BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (project, id)
 );
-CREATE INDEX runs_by_time ON runs (project, started_at, id);
-CREATE INDEX runs_by_job ON runs (project, job, started_at, id);
+-- Each of these four holds every column that lists filter by, so whichever is chosen, only the matches' rows are read.
+CREATE INDEX runs_by_time ON runs (project, started_at, id, job, branch, outcome);
+CREATE INDEX runs_by_job ON runs (project, job, started_at, id, branch, outcome, lineage);
+CREATE INDEX runs_by_branch ON runs (project, branch, started_at, id, job, outcome);
+CREATE INDEX runs_by_outcome ON runs (project, outcome, started_at, id, job, branch);
+CREATE INDEX runs_by_commit ON runs (project, commit_sha, job, outcome, started_at);
+CREATE INDEX runs_by_name ON runs (project, name, job, outcome, started_at);
 CREATE INDEX runs_by_age ON runs (project, stored_at);
 CREATE INDEX runs_by_lesson ON runs (project, job, lineage, lesson, started_at);
 
@@ -49,6 +54,7 @@ CREATE TABLE run_steps (
     stored_bytes BIGINT NOT NULL DEFAULT 0,
     alert_line BIGINT NOT NULL DEFAULT 0,
     alert_at BIGINT NOT NULL DEFAULT 0,
+    heard_at BIGINT NOT NULL DEFAULT 0, -- when a server last got lines of it; 0 if it was not streamed
     curve BYTEA, -- per point, little-endian: the line in 8 bytes, then seconds and probability as floats
     clock BYTEA, -- of a watched step; per mark, little-endian: a line in 8 bytes, then when it came, in seconds as a double
     PRIMARY KEY (project, run_id, step),
@@ -83,10 +89,15 @@ CREATE TABLE run_causes (
     signature BIGINT NOT NULL,
     line BIGINT NOT NULL,
     text TEXT,
+    first_line BIGINT NOT NULL DEFAULT 0, -- from here on, 0 or NULL for a line behind an alert
+    last_line BIGINT NOT NULL DEFAULT 0,
+    source_file TEXT,
+    source_line BIGINT NOT NULL DEFAULT 0,
+    confidence DOUBLE PRECISION NOT NULL DEFAULT 0,
+    reasons TEXT, -- one a line
     PRIMARY KEY (project, run_id, place),
     FOREIGN KEY (project, run_id) REFERENCES runs (project, id) ON DELETE CASCADE ON UPDATE CASCADE
 );
-CREATE INDEX run_causes_by_signature ON run_causes (project, signature, place);
 
 -- A cache of the runs whose lesson is 'learned'. Any row may be deleted at any time.
 CREATE TABLE job_memories (

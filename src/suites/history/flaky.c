@@ -152,3 +152,11 @@ GPtrArray *pt_flaky_tests_find(PtStore *store, const char *project, const char *
     g_ptr_array_sort(found, by_evidence);
     return found;
 }
+
+json_t *pt_flaky_test_to_json(const PtFlakyTest *test)
+{
+    return json_pack("{so sI sI sI sI so so}", "test", pt_json_text(test->name), "passed_on_retry",
+                     (json_int_t)test->retried, "passed_on_same_commit", (json_int_t)test->same_commit, "lone_failures",
+                     (json_int_t)test->lone_failures, "runs", (json_int_t)test->runs, "latest_build",
+                     pt_json_text(test->build), "message", pt_json_text(test->message));
+}

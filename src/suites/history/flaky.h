@@ -1,6 +1,7 @@
 /* Tests that fail without a cause in the code, and the evidence for it. */
 #pragma once
 
+#include "base/output.h"
 #include "store/store.h"
 
 typedef struct {
@@ -15,3 +16,6 @@ typedef struct {
 
 /* Returns PtFlakyTest, the strongest evidence first. The build `except` (may be NULL) gives no retries or reruns. */
 GPtrArray *pt_flaky_tests_find(PtStore *store, const char *project, const char *except, GError **error);
+
+/* An object with the columns of `tests flaky`. */
+json_t *pt_flaky_test_to_json(const PtFlakyTest *test);

@@ -1,0 +1,124 @@
+#include "app/dashboard/run_list.h"
+
+#include "logs/runs/neighbours.h"
+#include "logs/runs/run_rows.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SHORTEST_ID = 6
+};
+
+/* Steps from one project to the next in each table's index, and so reads no more rows than there are projects. */
+#define NEXT_IN(table) "SELECT (SELECT project FROM " table " WHERE project > ?1 ORDER BY project LIMIT 1) AS name"
+
+json_t *pt_projects_list(PtStore *store, GError **error)
+{
+    g_autoptr(json_t) projects = json_array();
+    for (g_autofree char *name = g_strdup("");;) {
+        g_autoptr(PtQuery) next = pt_store_query(
+            store,
+            "SELECT min(name) FROM (" NEXT_IN("runs") " UNION ALL " NEXT_IN("test_builds") " UNION ALL " NEXT_IN(
+                "defects") " UNION ALL " NEXT_IN("assessments") ") AS firsts",
+            PT_VALUES(PT_TEXT(name)));
+        char *found = pt_query_next(next) ? pt_query_copy_text(next, 0) : NULL;
+        if (!found)
+            return pt_query_check(next, error) ? g_steal_pointer(&projects) : NULL;
+        g_clear_pointer(&next, pt_query_free);
+        g_free(name);
+        name = found;
+        int64_t latest = 0;
+        if (!pt_store_select_int(store, "SELECT max(started_at) FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(name)),
+                                 &latest, error))
+            return NULL;
+        json_array_append_new(projects,
+                              json_pack("{so so}", "name", pt_json_text(name), "last_run_at", pt_json_time(latest)));
+    }
+}
+
+json_t *pt_json_span(int64_t start, int64_t end)
+{
+    return start && end && end >= start ? json_real(round(((double)end - (double)start) / 1000) / 1000) : json_null();
+}
+
+static json_t *describe_alert(const PtRun *run)
+{
+    return run->alert_at
+               ? json_pack("{sI so so}", "line", (json_int_t)run->alert_line, "at", pt_json_time(run->alert_at),
+                           "seconds", pt_json_span(run->started_at, run->alert_at))
+               : json_null();
+}
+
+static bool find_live_probability(PtStore *store, const PtRun *run, double *probability, GError **error)
+{
+    g_autoptr(GArray) curve = pt_run_load_curve(store, run, error);
+    if (curve && curve->len)
+        *probability = g_array_index(curve, PtVerdictPoint, curve->len - 1).probability;
+    return curve;
+}
+
+/* `running` may be known already. */
+static json_t *describe(PtStore *store, const PtRun *run, bool running, GError **error)
+{
+    double probability = NAN;
+    bool has_cause = run->outcome == PT_OUTCOME_FAIL || run->alert_at;
+    g_autoptr(GArray) causes = NULL;
+    if ((!running && !pt_run_check_running(store, run, &running, error)) ||
+        (running && !find_live_probability(store, run, &probability, error)) ||
+        (has_cause && !(causes = pt_run_load_causes(store, run, error))))
+        return NULL;
+    bool linkable = run->url && (g_str_has_prefix(run->url, "https://") || g_str_has_prefix(run->url, "http://"));
+    return json_pack(
+        "{so so so si so so so so ss sb sb so so sI sI so so so}", "id", pt_json_text(run->id), "job",
+        pt_json_text(run->job), "run", pt_json_text(run->name), "attempt", run->attempt, "branch",
+        pt_json_text(run->branch), "commit", pt_json_text(run->commit), "pull_request", pt_json_text(run->pull_request),
+        "url", pt_json_text(linkable ? run->url : NULL), "outcome", pt_outcome_name(run->outcome), "running", running,
+        "stopped", run->stopped, "started_at", pt_json_time(run->started_at), "duration",
+        pt_json_span(run->started_at, running ? g_get_real_time() : run->ended_at), "lines", (json_int_t)run->lines,
+        "bytes", (json_int_t)run->bytes, "probability", pt_json_number(probability), "alert", describe_alert(run),
+        "cause", pt_json_text(causes && causes->len ? g_array_index(causes, PtRunCause, 0).text : NULL));
+}
+
+json_t *pt_run_describe(PtStore *store, const PtRun *run, GError **error)
+{
+    return describe(store, run, false, error);
+}
+
+PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error)
+{
+    g_autoptr(GPtrArray) runs = pt_runs_select(store, "WHERE project = ?1 AND id >= ?2 AND id < ?2 || 'g' LIMIT 2",
+                                               PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error);
+    if (runs && runs->len == 1 && strlen(id) >= SHORTEST_ID)
+        return g_ptr_array_steal_index(runs, 0);
+    if (runs && runs->len)
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "\"%s\" is too short to tell a run; give its whole id", id);
+    else if (runs)
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "this project has no run \"%s\"; it may have been pruned", id);
+    return NULL;
+}
+
+json_t *pt_run_list_load(PtStore *store, const PtRunFilter *filter, const char *before, GError **error)
+{
+    PtRunFilter page = *filter;
+    page.limit++;
+    if (before) {
+        char *id = NULL;
+        page.before_time = g_ascii_strtoll(before, &id, 10);
+        page.before_id = id + 1;
+        if (id == before || *id != '_') {
+            pt_error_set(error, PT_ERROR_USAGE, "`before` must be the `next` of an earlier page");
+            return NULL;
+        }
+    }
+    g_autoptr(GPtrArray) runs = pt_runs_list(store, &page, error);
+    g_autoptr(json_t) items = json_array();
+    for (guint i = 0; runs && i < MIN(runs->len, filter->limit); i++)
+        if (json_array_append_new(items, describe(store, runs->pdata[i], filter->running, error)) != 0)
+            return NULL;
+    if (!runs)
+        return NULL;
+    const PtRun *last = runs->len > filter->limit ? runs->pdata[filter->limit - 1] : NULL;
+    g_autofree char *next = last ? g_strdup_printf("%" G_GINT64_FORMAT "_%s", last->started_at, last->id) : NULL;
+    return json_pack("{sO so}", "runs", items, "next", pt_json_text(next));
+}

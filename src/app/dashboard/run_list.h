@@ -1,0 +1,20 @@
+/* Projects and runs, as src/server/api/projects.embed.json and runs.embed.json describe them. */
+#pragma once
+
+#include "base/output.h"
+#include "logs/runs/run.h"
+
+/* An array with the `name` and `last_run_at` of every project that has records. */
+json_t *pt_projects_list(PtStore *store, GError **error);
+
+/* The schema Run. */
+json_t *pt_run_describe(PtStore *store, const PtRun *run, GError **error);
+
+/* The run whose id starts with `id`. PT_ERROR_NOT_FOUND unless there is just one. */
+PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error);
+
+/* `before` is NULL, or the `next` of an earlier page. */
+json_t *pt_run_list_load(PtStore *store, const PtRunFilter *filter, const char *before, GError **error);
+
+/* Seconds from `start` to `end`, or null. */
+json_t *pt_json_span(int64_t start, int64_t end);
