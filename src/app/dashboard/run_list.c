@@ -13,7 +13,7 @@ enum {
 /* Steps from one project to the next in each table's index, and so reads no more rows than there are projects. */
 #define NEXT_IN(table) "SELECT (SELECT project FROM " table " WHERE project > ?1 ORDER BY project LIMIT 1) AS name"
 
-json_t *pt_projects_list(PtStore *store, GError **error)
+json_t *pt_projects_describe(PtStore *store, GError **error)
 {
     g_autoptr(json_t) projects = json_array();
     for (g_autofree char *name = g_strdup("");;) {

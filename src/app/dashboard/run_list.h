@@ -5,7 +5,7 @@
 #include "logs/runs/run.h"
 
 /* An array with the `name` and `last_run_at` of every project that has records. */
-json_t *pt_projects_list(PtStore *store, GError **error);
+json_t *pt_projects_describe(PtStore *store, GError **error);
 
 /* The schema Run. */
 json_t *pt_run_describe(PtStore *store, const PtRun *run, GError **error);

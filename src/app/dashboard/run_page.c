@@ -1,5 +1,6 @@
 #include "app/dashboard/run_page.h"
 
+#include "app/cause_marks.h"
 #include "app/dashboard/run_list.h"
 #include "app/verdict/verdict.h"
 #include "changes/assessments.h"
@@ -73,6 +74,7 @@ json_t *pt_run_page_load(PtStore *store, const PtRun *run, GError **error)
     /* Setting a member to NULL fails. */
     if (!verdict || json_object_set_new(page, "run", pt_run_describe(store, current, error)) ||
         json_object_set_new(page, "steps", load_steps(store, current, error)) ||
+        json_object_set_new(page, "marks", pt_cause_marks_json(store, current, error)) ||
         json_object_set_new(page, "curve", load_curve(store, current, error)) ||
         json_object_set_new(page, "risk",
                             pt_assessment_load(store, run->project, PT_ASSESSED_RISK, run->commit, error)))

@@ -3,7 +3,7 @@
 
 static json_t *load_projects(const PtRequest *request, GError **error)
 {
-    g_autoptr(json_t) all = pt_projects_list(pt_request_store(request), error);
+    g_autoptr(json_t) all = pt_projects_describe(pt_request_store(request), error);
     if (!all)
         return NULL;
     json_t *shown = json_array();
