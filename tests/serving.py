@@ -103,12 +103,21 @@ class Server:
         self.process.wait()
 
     def create_token(self, name, *options):
-        return self.portent.run("token", "create", name, "--store", self.store, *options).stdout.strip()
+        """Returns once the server knows it."""
+        token = self.portent.run("token", "create", name, "--store", self.store, *options).stdout.strip()
+        self.get("/metrics", token=token)
+        return token
 
     def connect(self):
         if self.tls:
             return http.client.HTTPSConnection("localhost", self.port, timeout=PATIENCE, context=self.tls)
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+
+    def dial(self, text=""):
+        """A bare connection, over which `text` has been sent."""
+        connection = socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+        connection.sendall(text.encode())
+        return connection
 
     def _prepare(self, path, query, headers, token):
         token = token or self.token

@@ -90,6 +90,7 @@ struct PtRequest {
     void *state;
     GPtrArray *path, *query; /* name, value, name, value… */
     PtToken *token;
+    bool shows_secret;
     bool open;     /* the server needs no token */
     bool admitted; /* or refused */
     bool waited;   /* for the keyring */
@@ -151,8 +152,6 @@ bool pt_guard_check_access(PtRequest *request);
 
 /* guard.c */
 bool pt_guard_start(PtServer *server, GError **error);
-/* Counts a wrong secret against the request's address, and says whether that has shown too many. */
-bool pt_guard_count_failure(PtRequest *request);
 
 /* keyring.c: a copy of the store's tokens, which a thread keeps fresh. */
 PtKeyring *pt_keyring_new(PtServer *server, GError **error);

@@ -95,24 +95,42 @@ static int64_t count(PtServer *server, char *sender)
     return ++*total;
 }
 
-bool pt_guard_count_failure(PtRequest *request)
+static bool guesses_too_often(PtRequest *request)
 {
     return count(request->server, g_strconcat("failures of ", request->connection->address, NULL)) > MAX_FAILURES;
 }
 
-static const char *shown_secret(const PtRequest *request)
+static const char *after_scheme(const char *header, const char *scheme)
 {
-    static const char bearer[] = "Bearer ";
+    return header && g_ascii_strncasecmp(header, scheme, strlen(scheme)) == 0 ? header + strlen(scheme) : NULL;
+}
+
+static char *basic_password(const char *encoded)
+{
+    size_t size = 0;
+    g_autofree char *pair = (char *)g_base64_decode(encoded, &size);
+    const char *colon = memchr(pair, ':', size);
+    return colon ? g_strndup(colon + 1, size - (size_t)(colon + 1 - pair)) : NULL;
+}
+
+/* Basic authentication comes last, since a proxy in front may use it for passwords of its own. */
+static char *shown_secret(const PtRequest *request)
+{
     const char *header = pt_request_header(request, "Authorization");
-    if (header && g_ascii_strncasecmp(header, bearer, strlen(bearer)) == 0)
-        return header + strlen(bearer);
-    return request->server->mhd->MHD_lookup_connection_value(request->wire, MHD_COOKIE_KIND, PT_SESSION_COOKIE);
+    const char *secret = after_scheme(header, "Bearer ");
+    if (!secret)
+        secret = pt_request_header(request, "X-Gitlab-Token");
+    if (!secret)
+        secret = request->server->mhd->MHD_lookup_connection_value(request->wire, MHD_COOKIE_KIND, PT_SESSION_COOKIE);
+    const char *basic = secret ? NULL : after_scheme(header, "Basic ");
+    return basic ? basic_password(basic) : g_strdup(secret);
 }
 
 /* The look-up is by hash, so its time tells nothing of any secret. */
 static void identify(PtRequest *request)
 {
-    const char *secret = shown_secret(request);
+    g_autofree char *secret = shown_secret(request);
+    request->shows_secret = secret != NULL;
     g_autofree char *hash = secret ? pt_token_hash(secret) : NULL;
     PtToken *token = hash ? pt_keyring_find(request->server->keyring, hash) : NULL;
     request->token = token ? pt_token_ref(token) : NULL;
@@ -150,17 +168,17 @@ bool pt_guard_check_access(PtRequest *request)
         return true;
     if (request->waited) {
         identify(request);
-    } else if (!request->token && shown_secret(request)) {
-        if (!request->open && pt_guard_count_failure(request))
+    } else if (!request->token && request->shows_secret) {
+        if (!request->open && guesses_too_often(request))
             return !pt_reply_refusal(request, 429, "too many wrong tokens from this address");
-        if (!request->open && pt_keyring_is_fresh(keyring)) {
+        if (pt_keyring_is_fresh(keyring)) {
             pt_keyring_await(keyring, request); /* it may have been made a moment ago */
             return false;
         }
     }
     if (request->open || request->token)
         return access == PT_ACCESS_SIGNED_IN || check_project(request);
-    if (!shown_secret(request))
+    if (!request->shows_secret)
         return !pt_reply_refusal(request, 401, "this server needs a token; set PORTENT_TOKEN, or sign in");
     if (!pt_keyring_is_fresh(keyring))
         return !pt_reply_refusal(request, 503, "the server cannot reach its store to check the token; try again");

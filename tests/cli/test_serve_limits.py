@@ -1,0 +1,72 @@
+"""The server's stated limits on bodies, headers, rates and connections."""
+import contextlib
+import time
+
+from serving import eventually
+
+SIGN_IN = "POST /api/v1/session HTTP/1.1\r\nHost: localhost\r\n"
+HEALTH = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
+
+
+def status(connection):
+    return int(connection.recv(4096).split()[1])
+
+
+def test_a_body_past_its_limit_is_refused_before_it_is_sent(server):
+    assert status(server.dial(SIGN_IN + "Content-Length: 99999999999\r\n\r\n")) == 413
+    assert status(server.dial(SIGN_IN + "Content-Length: 1025\r\nExpect: 100-continue\r\n\r\n")) == 413
+    assert "larger than 1" in server.post("/api/v1/session", " " * 1025, status=413).json["error"]
+    server.post("/api/v1/session", '{"token": ""}'.ljust(1024), status=401)
+    server.request("GET", "/healthz", "body", status=413)
+
+
+def test_a_body_in_chunks_has_the_same_limit(server):
+    server.post("/api/v1/session", iter([b'{"token"', b': ""}']), status=401)
+    server.post("/api/v1/session", iter([b" " * 600] * 3), status=413)
+    assert status(server.dial(SIGN_IN + "Transfer-Encoding: chunked\r\nContent-Length: 3\r\n\r\n")) == 400
+
+
+def test_long_headers_and_addresses_are_refused(server):
+    server.get("/healthz", headers={"Cookie": "a=" + "b" * 6000})
+    assert status(server.dial(HEALTH + f"Cookie: {'a' * 16400}\r\n\r\n")) == 431
+    assert status(server.dial(f"GET /{'a' * 16400}")) == 414
+
+
+def test_each_token_has_its_own_rate(serve):
+    server = serve("--max-rate", "5")
+    busy, calm = server.create_token("busy"), server.create_token("calm")
+    refusal = eventually(lambda: next((reply for reply in (server.get("/metrics", token=busy, status=None)
+                                                           for _ in range(20)) if reply.status == 429), None))
+    assert refusal.headers["Retry-After"] == "1"
+    server.get("/metrics", token=calm)
+    eventually(lambda: server.get("/metrics", token=busy, status=None).status == 200)
+
+
+def test_idle_and_trickling_connections_are_closed_and_readers_of_events_are_not(serve):
+    server = serve("--idle-timeout", "1s")
+    server.events("shop")
+    silent, used = server.dial(), server.dial(HEALTH + "\r\n")
+    assert status(used) == 200
+    trickling = [server.dial(HEALTH + "Padding: "), server.dial(SIGN_IN + "Content-Length: 1000\r\n\r\n")]
+    for _ in range(300):
+        for connection in list(trickling):
+            try:
+                connection.send(b"a")
+            except ConnectionError:
+                trickling.remove(connection)
+        if not trickling:
+            break
+        time.sleep(0.1)
+    assert not trickling
+    assert silent.recv(1) == b""
+    assert b"HTTP" not in used.makefile("rb").read()
+    assert server.metrics()["portent_event_readers"] == 1
+
+
+def test_a_connection_past_the_limit_is_told_so(serve):
+    server = serve("--max-connections", "3")
+    with contextlib.ExitStack() as held:
+        for _ in range(3):
+            assert status(held.enter_context(server.dial(HEALTH + "\r\n"))) == 200
+        assert "limit of 3 connections" in server.get("/healthz", status=503).json["error"]
+    eventually(lambda: server.get("/healthz", status=None).status == 200)
