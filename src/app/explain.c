@@ -1,5 +1,6 @@
 #include "app/explain.h"
 
+#include "app/team/team.h"
 #include "base/redact.h"
 #include "base/text.h"
 #include "logs/cause/finder.h"
@@ -82,14 +83,24 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
     return pt_cause_finder_finish(finder, lessons, passed ? 0 : request->limit);
 }
 
+PtNeeds pt_explain_needs(const PtRunFilter *stored)
+{
+    PtNeeds needs = pt_needs_of_run(stored, PT_NEED_LOGS | PT_NEED_PAST);
+    needs.runs.outcome = stored->run ? NULL : pt_outcome_name(PT_OUTCOME_FAIL);
+    return needs;
+}
+
 PtExplanation *pt_explain(PtStore *store, const PtExplainRequest *request, GError **error)
 {
     g_autoptr(PtExplanation) explanation = g_new0(PtExplanation, 1);
     const char *project = request->context->project;
+    PtNeeds needs = request->path ? (PtNeeds){PT_NEED_MEMORY, .runs.job = request->context->job,
+                                              .lineage = pt_context_lineage(request->context)}
+                                  : pt_explain_needs(&request->stored);
+    pt_team_want(store, &needs);
     if (!request->path) {
-        PtRunFilter filter = request->stored;
+        PtRunFilter filter = needs.runs;
         filter.project = project;
-        filter.outcome = filter.run ? NULL : pt_outcome_name(PT_OUTCOME_FAIL);
         explanation->run = pt_runs_find(store, &filter, error);
         if (!explanation->run)
             return NULL;

@@ -40,7 +40,7 @@ static const char *const caches[] = {"defect_numbers",
                                      "work",
                                      NULL};
 /* Never copied: whoever can write a store that is merged must not gain access by it. */
-static const char *const own[] = {"tokens", NULL};
+static const char *const own[] = {"tokens", "edit_receipts", NULL};
 
 bool pt_merge_knows_table(const char *table)
 {
@@ -120,21 +120,24 @@ bool pt_merge_find_writer(PtStore *store, char **number, GError **error)
     return pt_query_check(query, error);
 }
 
-bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
+bool pt_merge_records(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
 {
     g_autofree char *lineage = options->pull_request ? pt_pull_request_branch(options->pull_request) : NULL;
     PtMergeScope scope = {options->project, options->job, lineage, options->retention.runs_per_job};
     if (lineage) /* no more than its memory reads, so that it cannot crowd out other branches' runs */
         scope.latest_per_job = PT_MEMORY_RUNS;
+    return pt_runs_merge(to, from, run_parts, &scope, &result->runs, error) &&
+           pt_builds_merge(to, from, &scope, &result->builds, error) &&
+           (lineage || (pt_cause_marks_merge(to, from, options->project, error) &&
+                        pt_assessments_merge(to, from, options->project, error)));
+}
 
+bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
+{
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(from, error);
-    if (!snapshot || !pt_runs_merge(to, from, run_parts, &scope, &result->runs, error) ||
-        !pt_builds_merge(to, from, &scope, &result->builds, error))
-        return false;
-    return (lineage ||
-            (join_sets(to, from, options->project, error) && pt_assessments_merge(to, from, options->project, error) &&
-             pt_cause_marks_merge(to, from, options->project, error) &&
-             pt_job_models_merge(to, from, options->project, options->job, error) &&
-             pt_defects_merge(to, from, options->project, 0, error))) &&
+    return snapshot && pt_merge_records(to, from, options, result, error) &&
+           (options->pull_request || (join_sets(to, from, options->project, error) &&
+                                      pt_job_models_merge(to, from, options->project, options->job, error) &&
+                                      pt_defects_merge(to, from, options->project, 0, error))) &&
            settle(to, from, options, result, error);
 }

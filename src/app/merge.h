@@ -17,6 +17,9 @@ typedef struct {
 /* Adds to `result`. Each record moves whole or not at all, so a merge that failed can be repeated. */
 bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error);
 
+/* The part of that whose cost follows `from` alone: runs, test reports and what is said of them. Nothing is pruned. */
+bool pt_merge_records(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error);
+
 /* Sets `number` to that of the pull request whose job was the last to record in the store, or to NULL. */
 bool pt_merge_find_writer(PtStore *store, char **number, GError **error);
 

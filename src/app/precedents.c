@@ -1,5 +1,6 @@
 #include "app/precedents.h"
 
+#include "app/team/team.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "logs/runs/recurrence.h"
@@ -12,6 +13,9 @@ enum {
 PtPrecedents *pt_precedents_find(PtStore *store, const char *project, const PtRun *before, const PtCause *cause,
                                  GError **error)
 {
+    pt_team_want(store, &(PtNeeds){PT_NEED_CAUSE,
+                                   .runs = {.job = before ? before->job : NULL, .run = before ? before->id : NULL},
+                                   .signature = cause->signature});
     g_autoptr(PtPrecedents) found = g_new0(PtPrecedents, 1);
     found->runs =
         pt_runs_with_cause(store, project, cause->signature, before, PT_SHOWN_PRECEDENTS, &found->total, error);

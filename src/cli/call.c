@@ -1,6 +1,5 @@
 #include "cli/call.h"
 
-#include "app/team/client.h"
 #include "base/checkout.h"
 #include "base/suggest.h"
 #include "cli/options.h"
@@ -25,6 +24,7 @@ struct PtCall {
     char **arguments;
     char *folder, *top, *store, *server;
     PtRunContext *context;
+    PtTeam *team;
     gboolean wants_help;
     int status;
 };
@@ -158,7 +158,10 @@ static bool forgive(const PtCall *call, GError **error)
 static bool resolve_server(PtCall *call, GError **error)
 {
     const char *given = find_value(call, "server") ? pt_call_text(call, "server") : NULL;
-    return !given || !*given || (call->server = pt_client_address(given, error)) || forgive(call, error);
+    /* A database's URL is the team's store itself. */
+    const char *store = given ? pt_call_text(call, "store") : NULL;
+    return !given || !*given || (store && strstr(store, "://")) || (call->server = pt_client_address(given, error)) ||
+           forgive(call, error);
 }
 
 static bool resolve_values(PtCall *call, GError **error)
@@ -224,7 +227,18 @@ void pt_call_free(PtCall *call)
     g_free(call->store);
     g_free(call->server);
     pt_context_free(call->context);
+    pt_team_free(call->team);
     g_free(call);
+}
+
+const PtCommand *pt_call_command(const PtCall *call)
+{
+    return call->command;
+}
+
+PtTeam **pt_call_team(PtCall *call)
+{
+    return &call->team;
 }
 
 bool pt_call_wants_help(const PtCall *call)
@@ -306,7 +320,8 @@ const char *pt_call_store_path(PtCall *call)
     if (call->store)
         return call->store;
     const char *given = pt_call_text(call, "store");
-    g_autofree char *own = given && *given ? g_strdup(given) : g_build_filename(call->top, ".portent", "store.db", NULL);
+    g_autofree char *own =
+        given && *given ? g_strdup(given) : g_build_filename(call->top, ".portent", "store.db", NULL);
     if (!call->server)
         return call->store = g_steal_pointer(&own);
     /* A file to each server, so that what was stored for none, or for another, is never sent to this one. */

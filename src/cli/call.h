@@ -1,6 +1,7 @@
 /* One call of a command: its arguments, and its options from flags, variables and portent.ini. */
 #pragma once
 
+#include "app/team/team.h"
 #include "cli/command.h"
 
 /* `words` follow the command's name and end with NULL. */
@@ -10,3 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCall, pt_call_free)
 
 bool pt_call_wants_help(const PtCall *call);
 int pt_call_status(const PtCall *call);
+const PtCommand *pt_call_command(const PtCall *call);
+
+/* Where the call keeps its team, which it frees. */
+PtTeam **pt_call_team(PtCall *call);

@@ -67,6 +67,8 @@ typedef struct {
     int min_arguments, max_arguments;
     /* Options end at the first argument, and a bad variable or settings file costs only a warning. */
     bool wraps_a_job;
+    /* A CI job waits for it, so it gives the server little time and goes on without it. */
+    bool in_job_path;
     /* On false the error is printed and the exit status is 2 for PT_ERROR_USAGE, else 1. */
     bool (*run)(PtCall *call, GError **error);
 } PtCommand;

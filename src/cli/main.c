@@ -1,6 +1,7 @@
 #include "base/suggest.h"
 #include "cli/call.h"
 #include "cli/help.h"
+#include "cli/team.h"
 
 #include <string.h>
 
@@ -67,13 +68,12 @@ static int run(const PtCommand *command, char **words)
         return report(command, error);
     if (pt_call_wants_help(call))
         pt_help_command(stdout, command);
-    else if (!command->run(call, &error))
-        return report(command, error);
-
-    if (!command->wraps_a_job && (fflush(stdout) != 0 || ferror(stdout))) {
-        pt_error_set_errno(&error, "cannot write the result");
-        return report(command, error);
-    }
+    bool done = pt_call_wants_help(call) || command->run(call, &error);
+    if (done && !command->wraps_a_job && (fflush(stdout) != 0 || ferror(stdout)))
+        done = pt_fail_errno(&error, "cannot write the result");
+    if (!done)
+        pt_call_set_status(call, report(command, error));
+    pt_call_finish_team(call);
     return pt_call_status(call);
 }
 

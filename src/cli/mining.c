@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "changes/origins/ranker.h"
+#include "cli/team.h"
 #include "git/trees.h"
 
 enum {
@@ -76,7 +77,11 @@ PtMining *pt_call_mining(PtCall *call, GError **error)
                                      ? g_build_filename(mining->repo->top, ".portent", "store.db", NULL)
                                      : NULL;
     mining->options.project = pt_call_context(call)->project;
-    mining->options.store = pt_store_open(own_store ? own_store : pt_call_store_path(call), PT_STORE_CREATE, error);
+    g_autofree char *scope = pt_mine_scope(mining->repo, &mining->options);
+    mining->options.store =
+        own_store && !pt_call_server(call)
+            ? pt_store_open(own_store, PT_STORE_CREATE, error)
+            : pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){PT_NEED_COMMITS, .scope = scope}, error);
     return mining->options.store ? g_steal_pointer(&mining) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/planning.h"
 
 #include "base/checkout.h"
+#include "cli/team.h"
 #include "git/change.h"
 #include "suites/history/builds.h"
 #include "suites/history/history.h"
@@ -25,10 +26,17 @@ GPtrArray *pt_call_changed_files(PtCall *call, PtStore *store, GError **error)
     return pt_changed_paths(NULL, &request, error);
 }
 
+PtNeeds pt_call_needs_of_tests(PtCall *call)
+{
+    const PtRunContext *context = pt_call_context(call);
+    return (PtNeeds){PT_NEED_TESTS, .runs.commit = context->commit, .lineage = pt_context_lineage(context)};
+}
+
 static PtSuiteMemory *load_memory(PtCall *call, PtStore **store, GError **error)
 {
     const PtRunContext *context = pt_call_context(call);
-    *store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    PtNeeds needs = pt_call_needs_of_tests(call);
+    *store = pt_call_open_store(call, PT_STORE_READ, &needs, error);
     return *store ? pt_suite_history_load(*store, context->project, pt_context_lineage(context), error) : NULL;
 }
 

@@ -1,6 +1,7 @@
 /* Makes the plan for the change at hand, for the commands that order tests or forecast them. */
 #pragma once
 
+#include "app/team/needs.h"
 #include "cli/ranking.h"
 #include "store/store.h"
 #include "suites/order/plan.h"
@@ -33,3 +34,5 @@ GPtrArray *pt_call_changed_files(PtCall *call, PtStore *store, GError **error);
 
 /* A store or a repository that cannot be read costs a warning, and makes a plan that allows no subset. */
 PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error);
+
+PtNeeds pt_call_needs_of_tests(PtCall *call);

@@ -1,13 +1,15 @@
 #include "cli/ranking.h"
 
+#include "cli/team.h"
 #include "suites/history/history.h"
 #include "suites/replay/corpus.h"
 
 static PtSuiteMemory *load_source(PtCall *call, const char *source, GError **error)
 {
     if (g_str_has_prefix(source, "project:")) {
-        g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
-        return store ? pt_suite_history_load(store, source + strlen("project:"), "", error) : NULL;
+        const char *project = source + strlen("project:");
+        g_autoptr(PtStore) store = pt_call_open_other_project(call, project, &(PtNeeds){.what = PT_NEED_TESTS}, error);
+        return store ? pt_suite_history_load(store, project, "", error) : NULL;
     }
     PtTableOptions table;
     return pt_call_table_options(call, &table, error)

@@ -1,5 +1,6 @@
 #include "cli/storage.h"
 
+#include "app/team/team.h"
 #include "base/units.h"
 
 static bool read_size(const PtCall *call, const char *name, int64_t *size, GError **error)
@@ -17,7 +18,10 @@ bool pt_call_retention(const PtCall *call, PtRetention *retention, GError **erro
 {
     *retention =
         (PtRetention){.runs_per_job = pt_call_integer(call, "keep-runs"), .days = pt_call_integer(call, "keep-days")};
-    return read_size(call, "keep-size", &retention->bytes, error);
+    bool read = read_size(call, "keep-size", &retention->bytes, error);
+    if (pt_call_server(call)) /* it keeps its own bounds, and a mirror must not lose what is unsent */
+        *retention = (PtRetention){0};
+    return read;
 }
 
 bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetention *retention, GError **error)
@@ -30,19 +34,26 @@ bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetenti
     return true;
 }
 
-PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, GError **error)
+static PtRun *find(PtStore *store, const PtRunFilter *filter, PtNeed more, GError **error)
 {
-    PtRunFilter filter = {.project = pt_call_context(call)->project, .job = pt_call_named_job(call), .run = run};
-    return pt_runs_find(store, &filter, error);
+    PtNeeds needs = pt_needs_of_run(filter, more);
+    pt_team_want(store, &needs);
+    return pt_runs_find(store, filter, error);
 }
 
-PtRun *pt_call_find_own_run(PtCall *call, PtStore *store, const char *run, GError **error)
+PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, PtNeed more, GError **error)
+{
+    PtRunFilter filter = {.project = pt_call_context(call)->project, .job = pt_call_named_job(call), .run = run};
+    return find(store, &filter, more, error);
+}
+
+PtRun *pt_call_find_own_run(PtCall *call, PtStore *store, const char *run, PtNeed more, GError **error)
 {
     if (run)
-        return pt_call_find_run(call, store, run, error);
+        return pt_call_find_run(call, store, run, more, error);
     const PtRunContext *context = pt_call_context(call);
     PtRunFilter filter = {.project = context->project, .job = context->job, .run = context->run};
     if (context->run && (pt_call_given(call, "attempt") || (context->system && !pt_call_given(call, "run"))))
         filter.attempt = context->attempt;
-    return pt_runs_find(store, &filter, error);
+    return find(store, &filter, more, error);
 }

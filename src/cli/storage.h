@@ -1,6 +1,7 @@
 /* Options and look-ups that the commands on stored runs share. */
 #pragma once
 
+#include "app/team/needs.h"
 #include "cli/command.h"
 #include "logs/runs/recorder.h"
 
@@ -33,9 +34,9 @@ bool pt_call_retention(const PtCall *call, PtRetention *retention, GError **erro
 bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetention *retention, GError **error);
 
 /* The run that `run` names (an id, the start of one, or the CI system's name) or, for NULL, the latest. --job narrows
- * the search. */
-PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, GError **error);
+ * the search. With a server it is pulled first, with what `more` names. */
+PtRun *pt_call_find_run(PtCall *call, PtStore *store, const char *run, PtNeed more, GError **error);
 
 /* The same for a command with PT_TAKES_RUN. Within a CI job NULL means that job's own run, never one that merely came
  * last. */
-PtRun *pt_call_find_own_run(PtCall *call, PtStore *store, const char *run, GError **error);
+PtRun *pt_call_find_own_run(PtCall *call, PtStore *store, const char *run, PtNeed more, GError **error);

@@ -1,6 +1,7 @@
 #include "cli/studying.h"
 
 #include "base/units.h"
+#include "cli/team.h"
 
 void pt_past_runs_free(PtPastRuns *past)
 {
@@ -27,10 +28,11 @@ PtPastRuns *pt_call_past_runs(PtCall *call, PtStoreMode mode, GError **error)
 
     const char *manifest = pt_call_arguments(call)[0], *job = pt_call_named_job(call);
     const PtRunContext *context = pt_call_context(call);
+    PtNeeds needs = {PT_NEED_LOGS | PT_NEED_SUMMARIES, .runs.job = job};
     PtTableOptions table = {0};
     if (manifest && pt_call_table_options(call, &table, error))
         past->input = pt_replay_input_from_manifest(manifest, &table, job, context->default_branch, options, error);
-    if (!manifest && (past->store = pt_store_open(pt_call_store_path(call), mode, error)))
+    if (!manifest && (past->store = pt_call_open_store(call, mode, &needs, error)))
         past->input = pt_replay_input_from_store(past->store, context->project, job, options, error);
     return past->input ? g_steal_pointer(&past) : NULL;
 }

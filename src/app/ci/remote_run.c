@@ -1,5 +1,6 @@
 #include "app/ci/remote_run.h"
 
+#include "app/team/team.h"
 #include "logs/runs/aliases.h"
 
 const char *pt_ci_naming_default_branch(const PtCiNaming *naming, const PtCi *ci)
@@ -48,6 +49,8 @@ PtRemoteRun *pt_remote_run_open(const char *address, bool live, const PtCiNaming
         !pt_remote_run_name(remote->run, remote->ci, naming, redactor, store, error))
         return NULL;
     const PtRunContext *context = remote->run->context;
+    pt_team_want(store,
+                 &(PtNeeds){PT_NEED_RUNS, .runs = {.job = context->job, .run = context->run, .limit = !context->run}});
     if (store &&
         !pt_run_look_up(store, context->project, context->job, context->run, context->attempt, &remote->stored, error))
         return NULL;

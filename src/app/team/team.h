@@ -9,9 +9,10 @@
 
 typedef struct {
     const char *url, *project;
-    const char *mirror;  /* its path */
-    double seconds;      /* as for pt_client_new. Above 0, a server that failed is left alone for a minute. */
-    bool shares_commits; /* mined history is pushed too */
+    const char *mirror;   /* its path */
+    double seconds;       /* as for pt_client_new. A server that did not answer is left alone for a minute. */
+    bool shares_commits;  /* mined history is pushed too */
+    bool sends_open_runs; /* else a run that is still being written waits, for up to an hour */
     void (*warn)(const char *message); /* of a failure in pt_team_want; may be NULL */
 } PtTeamOptions;
 
@@ -30,6 +31,12 @@ bool pt_team_push(PtTeam *team, int64_t *sent, GError **error);
 
 /* How many records wait in the outbox. */
 bool pt_team_count_unsent(PtTeam *team, int64_t *count, GError **error);
+
+/* Empties the outbox. The next pull of those records undoes them. */
+bool pt_team_discard(PtTeam *team, GError **error);
+
+/* Keeps the mirror small, unless something is unsent. */
+bool pt_team_shed(PtTeam *team, GError **error);
 
 /* Takes a run out of the outbox, because the server has all of it by another way. */
 bool pt_team_settle_run(PtTeam *team, const char *run_id, GError **error);

@@ -1,5 +1,6 @@
 #include "app/verdict/change_risk.h"
 
+#include "app/team/team.h"
 #include "changes/assessments.h"
 #include "changes/origins/ranker.h"
 #include "git/process.h"
@@ -11,6 +12,7 @@ enum {
 static bool is_mined(PtStore *store, const PtRepo *repo, const PtMineOptions *mining)
 {
     g_autofree char *scope = pt_mine_scope(repo, mining);
+    pt_team_want(store, &(PtNeeds){PT_NEED_COMMITS, .scope = scope});
     int64_t found = 0;
     pt_store_select_int(store, "SELECT 1 FROM change_segments WHERE project = ?1 AND scope = ?2 LIMIT 1",
                         PT_VALUES(PT_TEXT(mining->project), PT_TEXT(scope)), &found, NULL);

@@ -1,6 +1,7 @@
 #include "app/verdict/verdict.h"
 
 #include "app/known_defects.h"
+#include "app/team/team.h"
 #include "app/verdict/blame.h"
 #include "app/verdict/change.h"
 #include "app/verdict/change_risk.h"
@@ -76,6 +77,8 @@ static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, GError **e
         return g_ptr_array_new();
     /* At a desk a job is named after its command, which the import of its report does not know. */
     PtTestRunFilter filter = {run->project, run->name ? run->job : NULL, run->name, run->commit};
+    pt_team_want(store, &(PtNeeds){PT_NEED_TEST_RESULTS,
+                                   .runs = {.job = filter.job, .run = filter.run, .commit = filter.commit}});
     return pt_test_failures_find(store, &filter, error);
 }
 
@@ -92,6 +95,8 @@ static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOpt
 {
     const PtRun *run = verdict->run;
     int64_t suspects = 0;
+    pt_team_want(store, &(PtNeeds){PT_NEED_PAST | PT_NEED_DEFECTS, .runs = {.job = run->job, .run = run->id},
+                                   .base = verdict->change.base});
     verdict->failed_tests = find_failed_tests(store, run, error);
     if (!verdict->failed_tests || !pt_run_count_unpassed_steps(store, run, &suspects, error))
         return false;

@@ -1,6 +1,7 @@
 #include "app/known_defects.h"
 #include "cli/defects.h"
 #include "cli/mining.h"
+#include "cli/team.h"
 #include "defects/models.h"
 #include "defects/shelf.h"
 
@@ -19,7 +20,9 @@ static bool run(PtCall *call, GError **error)
     PtShelved shelved = {0};
     for (const char *const *path = pt_call_arguments(call); *path; path++) {
         g_autoptr(GPtrArray) defects = pt_call_read_defects(call, *path, error);
-        if (!defects || (!store && !(store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error))) ||
+        if (!defects ||
+            (!store &&
+             !(store = pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){.what = PT_NEED_DEFECTS}, error))) ||
             !pt_defects_shelve(store, project, defects, &shelved, error))
             return false;
     }

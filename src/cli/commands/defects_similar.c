@@ -1,6 +1,7 @@
 #include "app/explain.h"
 #include "app/known_defects.h"
 #include "cli/defects.h"
+#include "cli/team.h"
 #include "logs/cause/finder.h"
 
 static const PtOption options[] = {
@@ -58,7 +59,12 @@ static bool run(PtCall *call, GError **error)
     if ((id && pt_call_has_new_report(call)) ||
         (of_run ? !pt_call_given(call, "run") && !pt_call_given(call, "job") : pt_call_given(call, "run")))
         return pt_fail(error, PT_ERROR_USAGE, "give one of: a report's id, --title and --text, or --run or --job");
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    /* All comes at once, since the snapshot would hide what came later. */
+    PtNeeds needs = {0};
+    if (of_run)
+        needs = pt_explain_needs(&(PtRunFilter){.job = pt_call_named_job(call), .run = pt_call_text(call, "run")});
+    needs.what |= PT_NEED_DEFECTS;
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, &needs, error);
     g_autoptr(PtTransaction) snapshot = store ? pt_store_begin_read(store, error) : NULL;
     g_autoptr(PtTracker) tracker = snapshot ? pt_call_open_tracker(call, store, error) : NULL;
     if (!tracker)

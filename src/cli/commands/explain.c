@@ -1,6 +1,7 @@
 #include "app/explain.h"
 #include "app/causes_json.h"
 #include "cli/remote.h"
+#include "cli/team.h"
 
 static json_t *context_to_json(const PtCause *cause)
 {
@@ -89,8 +90,7 @@ static bool run(PtCall *call, GError **error)
         return false;
 
     g_autoptr(GError) unreadable = NULL;
-    g_autoptr(PtStore) store =
-        pt_store_open(pt_call_store_path(call), PT_STORE_READ, request.path ? &unreadable : error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, NULL, request.path ? &unreadable : error);
     if (unreadable)
         pt_cli_warn("explaining without history: %s", unreadable->message);
     else if (!store)

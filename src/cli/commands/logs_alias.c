@@ -1,5 +1,6 @@
 #include "base/redact.h"
 #include "cli/command.h"
+#include "cli/team.h"
 #include "logs/runs/aliases.h"
 
 static const PtOption options[] = {
@@ -41,7 +42,8 @@ static bool run(PtCall *call, GError **error)
     if (removing != (count == 1))
         return pt_fail(error, PT_ERROR_USAGE, "give NAME and JOB, or --remove NAME");
     PtStoreMode mode = !count ? PT_STORE_READ : removing ? PT_STORE_UPDATE : PT_STORE_CREATE;
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), mode, error);
+    PtNeeds moved = {PT_NEED_LEGS, .runs.job = pt_call_arguments(call)[0]};
+    g_autoptr(PtStore) store = pt_call_open_store(call, mode, count == 2 ? &moved : NULL, error);
     if (!store)
         return false;
     if (removing && !pt_alias_remove(store, pt_call_context(call)->project, pt_call_arguments(call)[0], error))

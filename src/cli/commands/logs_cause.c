@@ -1,4 +1,5 @@
 #include "cli/storage.h"
+#include "cli/team.h"
 #include "logs/runs/cause_marks.h"
 
 static bool read_mark(const char *const *arguments, PtCauseMark *mark, GError **error)
@@ -17,8 +18,8 @@ static bool run(PtCall *call, GError **error)
     PtCauseMark given = {0};
     if (arguments[1] && !read_mark(arguments, &given, error))
         return false;
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, error);
-    g_autoptr(PtRun) found = store ? pt_call_find_run(call, store, arguments[0], error) : NULL;
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_UPDATE, NULL, error);
+    g_autoptr(PtRun) found = store ? pt_call_find_run(call, store, arguments[0], PT_NEED_LOGS, error) : NULL;
     if (!found || (given.line && !pt_cause_mark_set(store, found, given.line, given.vote, error)))
         return false;
     g_autoptr(GArray) marks = pt_cause_marks_list(store, found, error);

@@ -1,6 +1,7 @@
 #include "app/ci/history.h"
 #include "cli/remote.h"
 #include "cli/storage.h"
+#include "cli/team.h"
 
 static const PtOption options[] = {
     {.name = "passing", .kind = PT_OPTION_LIST, .value_name = "FOLDER", .help = "Logs of runs that passed"},
@@ -61,7 +62,8 @@ static bool report(PtCall *call, const PtImportCounts *counts, const PtCiImportC
 static bool import_from_service(PtCall *call, PtImportOptions *import, GError **error)
 {
     g_autoptr(PtCi) ci = pt_ci_open(pt_call_arguments(call)[0], error);
-    g_autoptr(PtStore) store = ci ? pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error) : NULL;
+    PtNeeds needs = {.what = PT_NEED_SUMMARIES | PT_NEED_IMPORTS};
+    g_autoptr(PtStore) store = ci ? pt_call_open_store(call, PT_STORE_CREATE, &needs, error) : NULL;
     if (!store)
         return false;
     import->threads =
@@ -97,7 +99,8 @@ static bool run(PtCall *call, GError **error)
     if (!entries->len)
         return pt_fail(error, PT_ERROR_INPUT, "found no runs to import");
 
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error);
+    PtNeeds needs = {PT_NEED_SUMMARIES, .runs.job = pt_call_named_job(call)};
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_CREATE, &needs, error);
     PtImportCounts counts;
     return store && pt_import_runs(store, entries, &import, &counts, error) && report(call, &counts, NULL, error);
 }

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/team.h"
 #include "logs/runs/run.h"
 
 #include <math.h>
@@ -73,7 +74,7 @@ static bool run(PtCall *call, GError **error)
         .outcome = pt_call_text(call, "outcome"),
         .limit = limit ? limit + 1 : 0,
     };
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, &(PtNeeds){PT_NEED_RUNS, .runs = filter}, error);
     g_autoptr(GPtrArray) runs = store ? pt_runs_list(store, &filter, error) : NULL;
     if (!runs)
         return false;

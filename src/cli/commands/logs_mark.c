@@ -1,4 +1,5 @@
 #include "cli/storage.h"
+#include "cli/team.h"
 #include "logs/runs/history.h"
 
 /* The outcome may come before or after the run. */
@@ -21,10 +22,10 @@ static bool run(PtCall *call, GError **error)
     const char *name = NULL;
     if (!read_arguments(call, &outcome, &name, error))
         return false;
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_UPDATE, NULL, error);
     if (!store)
         return false;
-    g_autoptr(PtRun) found = pt_call_find_own_run(call, store, name, error);
+    g_autoptr(PtRun) found = pt_call_find_own_run(call, store, name, PT_NEED_RUNS, error);
     if (!found || !pt_run_set_outcome(store, found, outcome, PT_OUTCOME_FROM_MARK, error) ||
         !pt_history_learn(store, found->project, found->job, found->lineage, error))
         return false;

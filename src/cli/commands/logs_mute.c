@@ -1,5 +1,6 @@
 #include "base/redact.h"
 #include "cli/command.h"
+#include "cli/team.h"
 #include "logs/runs/mutes.h"
 
 static const PtOption options[] = {
@@ -34,7 +35,7 @@ static bool run(PtCall *call, GError **error)
     if (removing && !given)
         return pt_fail(error, PT_ERROR_USAGE, "--remove needs the pattern; `portent logs mute` lists them");
     PtStoreMode mode = !given ? PT_STORE_READ : removing ? PT_STORE_UPDATE : PT_STORE_CREATE;
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), mode, error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, mode, NULL, error);
     if (!store)
         return false;
 

@@ -1,4 +1,5 @@
 #include "cli/storage.h"
+#include "cli/team.h"
 #include "logs/runs/log_text.h"
 
 static const PtOption options[] = {
@@ -14,8 +15,8 @@ static bool run(PtCall *call, GError **error)
     if (text.raw && text.numbered)
         return pt_fail(error, PT_ERROR_USAGE, "give --raw or --number, not both");
     const char *name = pt_call_argument_count(call) ? pt_call_arguments(call)[0] : pt_call_text(call, "run");
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
-    g_autoptr(PtRun) found = store ? pt_call_find_run(call, store, name, error) : NULL;
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, NULL, error);
+    g_autoptr(PtRun) found = store ? pt_call_find_run(call, store, name, PT_NEED_LOGS, error) : NULL;
     return found && pt_run_write_log(store, found, &text, stdout, error);
 }
 

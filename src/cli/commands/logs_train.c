@@ -1,4 +1,5 @@
 #include "cli/studying.h"
+#include "cli/team.h"
 #include "logs/study/shelf.h"
 
 static void write_contest(const PtContest *contest, PtOutput *output)
@@ -18,7 +19,8 @@ static bool forget(PtCall *call, GError **error)
     const char *job = pt_call_named_job(call);
     if (!job)
         return pt_fail(error, PT_ERROR_USAGE, "--forget needs --job");
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, error);
+    g_autoptr(PtStore) store =
+        pt_call_open_store(call, PT_STORE_UPDATE, &(PtNeeds){PT_NEED_MEMORY, .runs.job = job}, error);
     return store && pt_job_model_store(store, pt_call_context(call)->project, job, NULL, error);
 }
 

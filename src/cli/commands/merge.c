@@ -1,6 +1,7 @@
 #include "app/merge.h"
 
 #include "cli/storage.h"
+#include "cli/team.h"
 
 #include <inttypes.h>
 
@@ -62,7 +63,7 @@ static bool report(PtCall *call, const PtMergeResult *result, GError **error)
 static bool run(PtCall *call, GError **error)
 {
     const PtRunContext *context = pt_call_context(call);
-    PtMergeOptions how = {.project = pt_call_given(call, "project") ? context->project : NULL,
+    PtMergeOptions how = {.project = pt_call_given(call, "project") || pt_call_server(call) ? context->project : NULL,
                           .job = pt_call_flag(call, "this-job") ? context->job : NULL,
                           .pull_request = pt_call_text(call, "pull-request")};
     if (pt_call_flag(call, "this-job") && !how.job)
@@ -75,7 +76,8 @@ static bool run(PtCall *call, GError **error)
         if (!g_file_test(*path, G_FILE_TEST_EXISTS))
             return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such store", *path);
 
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error);
+    g_autoptr(PtStore) store =
+        pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){.what = PT_NEED_SUMMARIES | PT_NEED_DEFECTS}, error);
     if (!store)
         return false;
     PtMergeResult result = {0};

@@ -12,6 +12,9 @@ static bool run(PtCall *call, GError **error)
     PtRetention retention;
     if (!pt_call_retention(call, &retention, error))
         return false;
+    if (pt_call_server(call))
+        pt_cli_warn("the server keeps its own bounds, so this only shrinks its mirror here; to prune the team's store, "
+                    "name it with --store where the server runs");
     bool dry_run = pt_call_flag(call, "dry-run");
     g_autoptr(PtStore) store =
         pt_store_open(pt_call_store_path(call), dry_run ? PT_STORE_READ : PT_STORE_UPDATE, error);

@@ -70,5 +70,6 @@ const PtCommand pt_command_risk = {
     .takes = PT_MINING_TAKES | PT_TAKES_SEED,
     .options = OPTIONS,
     .max_arguments = 1,
+    .in_job_path = true,
     .run = run,
 };

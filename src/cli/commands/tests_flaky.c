@@ -1,9 +1,10 @@
 #include "cli/command.h"
+#include "cli/team.h"
 #include "suites/history/flaky.h"
 
 static bool run(PtCall *call, GError **error)
 {
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_READ, error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, &(PtNeeds){.what = PT_NEED_FLAKY}, error);
     g_autoptr(GPtrArray) tests = store ? pt_flaky_tests_find(store, pt_call_context(call)->project, NULL, error) : NULL;
     if (!tests)
         return false;

@@ -44,5 +44,6 @@ const PtCommand pt_command_tests_forecast = {
     .topic = PT_TOPIC_TESTS,
     .takes = PT_PLANNING_TAKES,
     .options = options,
+    .in_job_path = true,
     .run = run,
 };

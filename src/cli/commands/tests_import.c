@@ -1,6 +1,7 @@
 #include "base/checkout.h"
 #include "cli/planning.h"
 #include "cli/storage.h"
+#include "cli/team.h"
 #include "suites/reports/import.h"
 
 static const PtOption options[] = {
@@ -77,7 +78,8 @@ static bool run(PtCall *call, GError **error)
         .warn = warn,
         .data = call,
     };
-    g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error);
+    PtNeeds needs = pt_call_needs_of_tests(call);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_CREATE, &needs, error);
     PtTestImportCounts counts;
     return store && pt_import_tests(store, pt_call_arguments(call), &import, &counts, error) &&
            report(call, &counts, error);
@@ -99,5 +101,6 @@ const PtCommand pt_command_tests_import = {
     .options = options,
     .min_arguments = 1,
     .max_arguments = PT_ANY_COUNT,
+    .in_job_path = true,
     .run = run,
 };

@@ -160,5 +160,6 @@ const PtCommand pt_command_tests_order = {
     .topic = PT_TOPIC_TESTS,
     .takes = PT_PLANNING_TAKES,
     .options = options,
+    .in_job_path = true,
     .run = run,
 };

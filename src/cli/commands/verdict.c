@@ -1,5 +1,6 @@
 #include "cli/notify.h"
 #include "cli/storage.h"
+#include "cli/team.h"
 #include "providers/notice/findings.h"
 #include "providers/notice/markdown.h"
 
@@ -67,8 +68,8 @@ static bool run(PtCall *call, GError **error)
 
     const char *const *models = pt_call_list(call, "model");
     g_autoptr(PtCauseModel) cause_model = pt_cause_model_load(models, error);
-    g_autoptr(PtStore) store = cause_model ? pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, error) : NULL;
-    PtRun *found = store ? pt_call_find_own_run(call, store, *pt_call_arguments(call), error) : NULL;
+    g_autoptr(PtStore) store = cause_model ? pt_call_open_store(call, PT_STORE_UPDATE, NULL, error) : NULL;
+    PtRun *found = store ? pt_call_find_own_run(call, store, *pt_call_arguments(call), PT_NEED_LOGS, error) : NULL;
     g_autofree char *folder = g_get_current_dir();
     PtVerdictOptions how = {pt_call_context(call), cause_model, models, folder};
     g_autoptr(PtVerdict) verdict = found ? pt_verdict_new(store, found, &how, error) : NULL;
@@ -97,5 +98,6 @@ const PtCommand pt_command_verdict = {
     .takes = PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_RUN | PT_TAKES_MODEL | PT_TAKES_NOTIFY,
     .options = options,
     .max_arguments = 1,
+    .in_job_path = true,
     .run = run,
 };

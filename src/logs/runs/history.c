@@ -56,20 +56,30 @@ static bool learn_run(PtStore *store, PtMemory *memory, const PtRun *run, GError
     return true;
 }
 
-/* The cache and the waiting runs or, where that will not do, the latest runs from the start. */
-static PtMemory *build(PtStore *store, const Scope *scope, int64_t *through, GError **error)
+/* The waiting runs or, where there is no cache or it will not do, the latest runs; that clears `cached`. */
+static GPtrArray *select_lessons(PtStore *store, const Scope *scope, bool *cached, int64_t through, GError **error)
 {
     const PtSqlValue *values = PT_VALUES(SCOPE_VALUES(scope), PT_INT(PT_MEMORY_RUNS));
+    if (*cached) {
+        g_autoptr(GPtrArray) waiting = pt_runs_select(store, IN_SCOPE "AND lesson = 'waiting' " LATEST, values, error);
+        if (!waiting || can_follow(waiting, through))
+            return g_steal_pointer(&waiting);
+    }
+    *cached = false;
+    return pt_runs_select(store, IN_SCOPE "AND lesson IN ('learned', 'waiting') " LATEST, values, error);
+}
+
+static PtMemory *build(PtStore *store, const Scope *scope, int64_t *through, GError **error)
+{
     g_autoptr(PtMemory) memory = NULL;
-    g_autoptr(GPtrArray) runs = NULL;
-    if (!read_cache(store, scope, &memory, through, error) ||
-        (memory && !(runs = pt_runs_select(store, IN_SCOPE "AND lesson = 'waiting' " LATEST, values, error))))
+    if (!read_cache(store, scope, &memory, through, error))
         return NULL;
-    if (!memory || !can_follow(runs, *through)) {
+    bool cached = memory;
+    g_autoptr(GPtrArray) runs = select_lessons(store, scope, &cached, *through, error);
+    if (!runs)
+        return NULL;
+    if (!cached) {
         g_clear_pointer(&memory, pt_memory_free);
-        g_clear_pointer(&runs, g_ptr_array_unref);
-        if (!(runs = pt_runs_select(store, IN_SCOPE "AND lesson IN ('learned', 'waiting') " LATEST, values, error)))
-            return NULL;
         memory = pt_memory_new();
         *through = G_MININT64;
     }
@@ -89,13 +99,17 @@ static PtMemory *load_lineage(PtStore *store, const Scope *scope, GError **error
     return snapshot ? build(store, scope, &through, error) : NULL;
 }
 
+static GPtrArray *select_branch_runs(PtStore *store, const Scope *trunk, GError **error)
+{
+    return pt_runs_select(store,
+                          "WHERE project = ?1 AND job = ?2 AND lineage <> ?3 AND id <> ?4 AND started_at < ?5 "
+                          "AND outcome = 'pass' AND stopped = 0 AND lesson IN ('learned', 'waiting') " LATEST,
+                          PT_VALUES(SCOPE_VALUES(trunk), PT_INT(PT_BRANCH_RUNS)), error);
+}
+
 static PtBranchRuns *load_branch_runs(PtStore *store, const Scope *trunk, GError **error)
 {
-    g_autoptr(GPtrArray) runs =
-        pt_runs_select(store,
-                       "WHERE project = ?1 AND job = ?2 AND lineage <> ?3 AND id <> ?4 AND started_at < ?5 "
-                       "AND outcome = 'pass' AND stopped = 0 AND lesson IN ('learned', 'waiting') " LATEST,
-                       PT_VALUES(SCOPE_VALUES(trunk), PT_INT(PT_BRANCH_RUNS)), error);
+    g_autoptr(GPtrArray) runs = select_branch_runs(store, trunk, error);
     if (!runs)
         return NULL;
     g_autoptr(PtBranchRuns) others = pt_branch_runs_new();
@@ -138,6 +152,36 @@ PtMemory *pt_history_before(PtStore *store, const PtRun *run, GError **error)
 PtMemory *pt_history_lineage_before(PtStore *store, const PtRun *run, const char *lineage, GError **error)
 {
     return load_lineage(store, &(Scope){run->project, run->job, lineage, run->id, run->started_at}, error);
+}
+
+/* Takes `owned`, which is NULL after a failure. */
+static bool add_ids(GPtrArray *ids, GPtrArray *owned)
+{
+    g_autoptr(GPtrArray) runs = owned;
+    for (guint i = 0; runs && i < runs->len; i++)
+        g_ptr_array_add(ids, g_strdup(((const PtRun *)runs->pdata[i])->id));
+    return runs;
+}
+
+static bool list_lessons(PtStore *store, const Scope *scope, bool rebuilt, GPtrArray *ids, GError **error)
+{
+    g_autoptr(PtQuery) cache = pt_store_query(
+        store, "SELECT through FROM job_memories WHERE project = ?1 AND job = ?2 AND lineage = ?3 AND through < ?4",
+        PT_VALUES(PT_TEXT(scope->project), PT_TEXT(scope->job), PT_TEXT(scope->lineage), PT_INT(scope->before)));
+    bool cached = pt_query_next(cache) && !rebuilt;
+    return pt_query_check(cache, error) &&
+           add_ids(ids, select_lessons(store, scope, &cached, cached ? pt_query_int(cache, 0) : 0, error));
+}
+
+GPtrArray *pt_history_list_sources(PtStore *store, const PtRun *run, bool rebuilt, GError **error)
+{
+    Scope own = {run->project, run->job, run->lineage, run->id, run->started_at}, trunk = own;
+    trunk.lineage = "";
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    bool listed = list_lessons(store, &own, rebuilt, ids, error) &&
+                  (!*run->lineage || (list_lessons(store, &trunk, false, ids, error) &&
+                                      add_ids(ids, select_branch_runs(store, &trunk, error))));
+    return listed ? g_steal_pointer(&ids) : NULL;
 }
 
 static bool save(PtStore *store, const Scope *scope, GError **error)

@@ -16,5 +16,9 @@ PtMemory *pt_history_before(PtStore *store, const PtRun *run, GError **error);
 /* The memory of one lineage of the run's job alone, as it was before `run`. */
 PtMemory *pt_history_lineage_before(PtStore *store, const PtRun *run, const char *lineage, GError **error);
 
+/* The ids of the runs that pt_history_before may read beside the stored memories. With `rebuilt` it does not count on
+ * that of the run's own lineage. */
+GPtrArray *pt_history_list_sources(PtStore *store, const PtRun *run, bool rebuilt, GError **error);
+
 /* Brings the stored memory of a lineage up to date, in one transaction. That only makes loading cheaper. */
 bool pt_history_learn(PtStore *store, const char *project, const char *job, const char *lineage, GError **error);

@@ -15,15 +15,20 @@ static void free_failure(gpointer data)
     g_free(failure);
 }
 
+static PtQuery *query_earlier_builds(PtStore *store, const char *project, const char *id)
+{
+    return pt_store_query(
+        store,
+        "SELECT id FROM test_builds WHERE project = ?1 AND lineage = '' AND (started_at, stored_at) < "
+        "(SELECT started_at, stored_at FROM test_builds WHERE project = ?1 AND id = ?2) "
+        "ORDER BY started_at DESC, stored_at DESC LIMIT ?3",
+        PT_VALUES(PT_TEXT(project), PT_TEXT(id), PT_INT(DEFAULT_BRANCH_BUILDS)));
+}
+
 /* `open` holds the failures by name, and loses those that an earlier build ran. */
 static bool mark_inherited(PtStore *store, const char *project, const char *id, GHashTable *open, GError **error)
 {
-    g_autoptr(PtQuery) earlier =
-        pt_store_query(store,
-                       "SELECT id FROM test_builds WHERE project = ?1 AND lineage = '' AND (started_at, stored_at) < "
-                       "(SELECT started_at, stored_at FROM test_builds WHERE project = ?1 AND id = ?2) "
-                       "ORDER BY started_at DESC, stored_at DESC LIMIT ?3",
-                       PT_VALUES(PT_TEXT(project), PT_TEXT(id), PT_INT(DEFAULT_BRANCH_BUILDS)));
+    g_autoptr(PtQuery) earlier = query_earlier_builds(store, project, id);
     while (g_hash_table_size(open) && pt_query_next(earlier)) {
         g_autoptr(PtBuild) build = pt_builds_load(store, project, pt_query_text(earlier, 0), NULL, error);
         if (!build)
@@ -68,11 +73,10 @@ static bool list_failures(PtStore *store, const PtTestRunFilter *filter, const c
                                   mark_inherited(store, filter->project, id, by_name, error));
 }
 
-GPtrArray *pt_test_failures_find(PtStore *store, const PtTestRunFilter *filter, GError **error)
+static PtQuery *query_own_build(PtStore *store, const PtTestRunFilter *filter)
 {
-    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(free_failure);
     const char *commit = filter->commit && !filter->run ? filter->commit : "";
-    g_autoptr(PtQuery) latest = pt_store_query(
+    return pt_store_query(
         store,
         "SELECT b.id, p.job FROM test_builds b JOIN test_parts p ON p.project = b.project AND p.build_id = b.id "
         "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')') AND (?3 = '' OR p.run = "
@@ -80,6 +84,32 @@ GPtrArray *pt_test_failures_find(PtStore *store, const PtTestRunFilter *filter, 
         "ORDER BY b.stored_at DESC LIMIT 1",
         PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
                   PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(commit)));
+}
+
+GPtrArray *pt_test_failures_list_sources(PtStore *store, const PtTestRunFilter *filter, bool *troubled, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(PtQuery) own = query_own_build(store, filter);
+    int64_t troubles = 0;
+    if (pt_query_next(own))
+        g_ptr_array_add(ids, pt_query_copy_text(own, 0));
+    if (!pt_query_check(own, error) ||
+        (ids->len &&
+         !pt_store_select_int(store,
+                              "SELECT 1 FROM test_parts WHERE project = ?1 AND build_id = ?2 AND troubles IS NOT NULL",
+                              PT_VALUES(PT_TEXT(filter->project), PT_TEXT(ids->pdata[0])), &troubles, error)))
+        return NULL;
+    *troubled = troubles;
+    g_autoptr(PtQuery) earlier = troubles ? query_earlier_builds(store, filter->project, ids->pdata[0]) : NULL;
+    while (earlier && pt_query_next(earlier))
+        g_ptr_array_add(ids, pt_query_copy_text(earlier, 0));
+    return !earlier || pt_query_check(earlier, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+GPtrArray *pt_test_failures_find(PtStore *store, const PtTestRunFilter *filter, GError **error)
+{
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(free_failure);
+    g_autoptr(PtQuery) latest = query_own_build(store, filter);
     if (pt_query_next(latest) && !list_failures(store, filter, pt_query_text(latest, 0),
                                                 filter->job ? pt_query_text(latest, 1) : NULL, failures, error))
         return NULL;

@@ -18,3 +18,6 @@ typedef struct {
 /* Returns PtTestFailure for the latest stored results that match, as they stand after the job's last attempt. It is
  * empty if there are none. */
 GPtrArray *pt_test_failures_find(PtStore *store, const PtTestRunFilter *filter, GError **error);
+
+/* The ids of the builds that it reads. If that sets `troubled`, it also looks for flaky tests. */
+GPtrArray *pt_test_failures_list_sources(PtStore *store, const PtTestRunFilter *filter, bool *troubled, GError **error);

@@ -14,7 +14,8 @@ enum {
 typedef struct {
     PtStore *store;
     const char *project;
-    GHashTable *tests; /* PtFlakyTest by name */
+    GHashTable *tests;           /* PtFlakyTest by name */
+    GPtrArray *troubled, *whole; /* if set, the ids of builds are listed here and nothing is weighed */
 } Search;
 
 static void free_flaky(gpointer data)
@@ -51,6 +52,10 @@ static void accuse(const Search *search, const PtBuildTest *result, const char *
 static bool compare_with(const Search *search, GHashTable *failed, const PtBuild *troubles, const char *other,
                          GError **error)
 {
+    if (search->whole) {
+        g_ptr_array_add(search->whole, g_strdup(other));
+        return true;
+    }
     g_autoptr(PtBuild) build = pt_builds_load(search->store, search->project, other, troubles->job, error);
     for (guint i = 0; build && i < build->tests->len; i++) {
         const PtBuildTest *result = pt_build_test(build, i);
@@ -77,7 +82,7 @@ static bool weigh_part(const Search *search, const PtBuild *troubles, GError **e
         search->store,
         "SELECT b.id FROM (SELECT id FROM test_builds WHERE project = ?1 AND commit_sha = ?3 UNION SELECT ?2) b "
         "WHERE EXISTS (SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = b.id AND p.job = ?4 "
-        "AND p.run <> '' AND (p.run <> ?5 OR p.attempt <> ?6)) ORDER BY b.id <> ?2 LIMIT 4",
+        "AND p.run <> '' AND (p.run <> ?5 OR p.attempt <> ?6)) ORDER BY b.id <> ?2, b.id LIMIT 4",
         PT_VALUES(PT_TEXT(search->project), PT_TEXT(troubles->id), PT_TEXT(troubles->commit),
                   PT_TEXT(troubles->job ? troubles->job : ""), PT_TEXT(troubles->run), PT_INT(troubles->attempt)));
     while (g_hash_table_size(failed) && pt_query_next(others))
@@ -105,6 +110,8 @@ static bool weigh_parts(const Search *search, const char *except, GError **error
         const void *data = pt_query_blob(parts, 5, &size);
         if (!pt_part_decode(data, size, troubles))
             return pt_builds_damaged(search->store, pt_query_text(parts, 0), error);
+        if (search->troubled)
+            g_ptr_array_add(search->troubled, pt_query_copy_text(parts, 0));
         if (!weigh_part(search, troubles, error))
             return false;
     }
@@ -140,7 +147,7 @@ static int by_evidence(gconstpointer first, gconstpointer second)
 GPtrArray *pt_flaky_tests_find(PtStore *store, const char *project, const char *except, GError **error)
 {
     g_autoptr(GHashTable) tests = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_flaky);
-    Search search = {store, project, tests};
+    Search search = {store, project, .tests = tests};
     if (!weigh_parts(&search, except, error) || !weigh_flips(&search, error))
         return NULL;
     GPtrArray *found = g_ptr_array_new_with_free_func(free_flaky);
@@ -159,4 +166,11 @@ json_t *pt_flaky_test_to_json(const PtFlakyTest *test)
                      (json_int_t)test->retried, "passed_on_same_commit", (json_int_t)test->same_commit, "lone_failures",
                      (json_int_t)test->lone_failures, "runs", (json_int_t)test->runs, "latest_build",
                      pt_json_text(test->build), "message", pt_json_text(test->message));
+}
+
+bool pt_flaky_tests_list_sources(PtStore *store, const char *project, GPtrArray *troubled, GPtrArray *whole,
+                                 GError **error)
+{
+    g_autoptr(GHashTable) tests = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_flaky);
+    return weigh_parts(&(Search){store, project, tests, troubled, whole}, NULL, error);
 }

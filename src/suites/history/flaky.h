@@ -19,3 +19,7 @@ GPtrArray *pt_flaky_tests_find(PtStore *store, const char *project, const char *
 
 /* An object with the columns of `tests flaky`. */
 json_t *pt_flaky_test_to_json(const PtFlakyTest *test);
+
+/* Adds the ids of the builds that it reads beside the test memory: for their troubles alone, or whole. */
+bool pt_flaky_tests_list_sources(PtStore *store, const char *project, GPtrArray *troubled, GPtrArray *whole,
+                                 GError **error);

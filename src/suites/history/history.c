@@ -19,6 +19,7 @@ typedef struct {
     const char *project;
     PtSuiteMemory *memory;
     Place through;
+    GPtrArray *ids; /* if set, builds are listed here and not learned */
 } Reading;
 
 static bool learn_build(const Reading *reading, PtSlate *slate, const char *id, GError **error)
@@ -42,7 +43,9 @@ static bool learn_builds(Reading *reading, const char *lineage, int64_t limit, G
                        PT_VALUES(PT_TEXT(reading->project), PT_TEXT(lineage), PT_INT(reading->through.started_at),
                                  PT_INT(reading->through.stored_at), PT_INT(limit)));
     while (pt_query_next(builds)) {
-        if (!learn_build(reading, slate, pt_query_text(builds, 0), error))
+        if (reading->ids)
+            g_ptr_array_add(reading->ids, pt_query_copy_text(builds, 0));
+        else if (!learn_build(reading, slate, pt_query_text(builds, 0), error))
             return false;
         reading->through = (Place){pt_query_int(builds, 1), pt_query_int(builds, 2)};
     }
@@ -82,13 +85,29 @@ static bool find_branch_start(Reading *reading, const char *lineage, GError **er
     return pt_query_check(builds, error);
 }
 
+static bool learn_the_rest(Reading *reading, const char *lineage, GError **error)
+{
+    return learn_builds(reading, "", G_MAXINT64, error) &&
+           (!*lineage ||
+            (find_branch_start(reading, lineage, error) && learn_builds(reading, lineage, G_MAXINT64, error)));
+}
+
+GPtrArray *pt_suite_history_list_sources(PtStore *store, const char *project, const char *lineage, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    Reading reading = {store, project, .through = {G_MININT64, 0}, .ids = ids};
+    g_autoptr(PtQuery) stored = pt_store_query(
+        store, "SELECT started_at, stored_at FROM test_memories WHERE project = ?1", PT_VALUES(PT_TEXT(project)));
+    if (pt_query_next(stored))
+        reading.through = (Place){pt_query_int(stored, 0), pt_query_int(stored, 1)};
+    return pt_query_check(stored, error) && learn_the_rest(&reading, lineage, error) ? g_steal_pointer(&ids) : NULL;
+}
+
 PtSuiteMemory *pt_suite_history_load(PtStore *store, const char *project, const char *lineage, GError **error)
 {
     Reading reading = {.store = store, .project = project};
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error);
-    if (snapshot && load_stored(&reading, error) && learn_builds(&reading, "", G_MAXINT64, error) &&
-        (!*lineage ||
-         (find_branch_start(&reading, lineage, error) && learn_builds(&reading, lineage, G_MAXINT64, error))))
+    if (snapshot && load_stored(&reading, error) && learn_the_rest(&reading, lineage, error))
         return reading.memory;
     pt_suite_memory_free(reading.memory);
     return NULL;

@@ -10,3 +10,6 @@ PtSuiteMemory *pt_suite_history_load(PtStore *store, const char *project, const 
 
 /* Brings the stored memory up to date after builds were added to `lineage`. That only makes loading cheaper. */
 bool pt_suite_history_learn(PtStore *store, const char *project, const char *lineage, GError **error);
+
+/* The ids of the builds that loading reads beside the stored memory. */
+GPtrArray *pt_suite_history_list_sources(PtStore *store, const char *project, const char *lineage, GError **error);

@@ -1,0 +1,227 @@
+"""Commands with --server: the same results as on one store, and what happens when things go wrong."""
+import http.client
+import random
+import sqlite3
+import struct
+from contextlib import closing
+
+import pytest
+
+from runners import BUG, STORIES, Runner, Twins, write_report, write_runs
+from stand_in import CUT, Reply, StandIn
+from study_runs import write_runs as write_study_runs
+
+ONE_RUN = [("test", 1, "fail", BUG, "main", "c1")]
+
+
+class Proxy(StandIn):
+    """Passes requests on to a server. It can refuse them, or lose the answers to pushes."""
+
+    def __init__(self, server):
+        super().__init__()
+        self.server, self.refuses, self.loses, self.replied = server, False, False, 0
+
+    def answer(self, request):
+        if self.refuses:
+            return Reply(501)
+        with closing(http.client.HTTPConnection("127.0.0.1", self.server.port)) as connection:
+            connection.request(request.method, f"{request.path}?project={request.query['project']}", request.body)
+            reply = connection.getresponse()
+            body = reply.read()
+        self.replied += len(body)
+        return CUT if self.loses and request.path.endswith("push") else Reply(reply.status, body)
+
+    def pushes(self):
+        return [request.body for request in self.requests if request.path.endswith("push")]
+
+
+@pytest.fixture
+def proxy(server):
+    with Proxy(server) as started:
+        yield started
+
+
+@pytest.fixture
+def team(portent, server):
+    return Runner(portent, server.url)
+
+
+def patterns(runner):
+    return [mute["pattern"] for mute in runner.json("logs", "mute")["mutes"]]
+
+
+def outcomes(runner, *options):
+    return {run["run"]: run["outcome"] for run in runner.json("logs", "list", *options)["runs"]}
+
+
+def select(server, sql):
+    with closing(sqlite3.connect(server.store)) as store:
+        return store.execute(sql).fetchall()
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_empty_runners_say_what_one_store_says(portent, server, story):
+    story(Twins(portent, server.url))
+
+
+def test_a_warm_mirror_follows_changes_and_brings_nothing_back(portent, server, team):
+    warm = Runner(portent, server.url, "warm")
+    warm.run("logs", "import", write_runs(portent.folder, [*ONE_RUN, ("old", 2, "pass", "", "main", "c2")]))
+    warm.run("logs", "mute", "noise")
+    team.run("logs", "mute", "--remove", "noise")
+    team.run("logs", "mark", "pass", "1")
+    team.run("logs", "alias", "old", "test")
+    warm.run("logs", "mute", "other")
+    assert patterns(warm) == patterns(team) == ["other"]
+    assert warm.json("logs", "list") == team.json("logs", "list")
+    assert outcomes(warm, "--job", "test") == {"1": "pass", "2": "pass"}
+
+
+def test_a_pull_takes_no_history_and_then_nothing(portent, proxy, team):
+    choose = random.Random(1)
+    runs = [("test", run, "pass", f"digest {choose.getrandbits(80000):b}\n", "main", run) for run in range(40)]
+    team.run("logs", "import", write_runs(portent.folder, runs))
+    warm = Runner(portent, proxy.url, "warm")
+    (portent.folder / "new.log").write_text(BUG)
+    sizes = []
+    for _ in range(2):
+        proxy.replied = 0
+        assert warm.json("explain", "new.log", "--job", "test")["compared"]
+        sizes.append(proxy.replied)
+    assert sizes[0] < 10000 and sizes[1] < 100
+
+
+def test_records_wait_for_the_server_and_outlast_pruning(portent, proxy, team):
+    runner = Runner(portent, proxy.url, "kept")
+    proxy.refuses = True
+    runs = write_runs(portent.folder, [*ONE_RUN, ("test", 2, "pass", "", "main", "c2")])
+    assert "unsent records wait" in runner.run("logs", "import", runs, "--keep-runs", 1).stderr
+    runner.run("tests", "import", write_report(portent.folder, "a.xml"))
+    assert "going on without" in runner.run("tests", "order").stderr
+    assert runner.json("verdict", "1")["state"] == "failed"
+    assert "501" in runner.error("logs", "list")
+    runner.run("prune", "--keep-runs", 1)
+    assert runner.json("sync", status=1)["unsent"] > 0
+    proxy.refuses = False
+    assert runner.json("sync")["unsent"] == 0 and runner.json("sync")["sent"] == 0
+    assert outcomes(team) == {"1": "fail", "2": "pass"}
+    assert len(team.rows("tests", "order")) == 4
+
+
+def test_an_edit_whose_answer_was_lost_is_made_once(portent, proxy, team):
+    team.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    Runner(portent, proxy.url, "a").run("logs", "mute", "noise")
+    Runner(portent, proxy.url, "b").run("logs", "mark", "pass", "1")
+    team.run("logs", "mute", "--remove", "noise")
+    team.run("logs", "mark", "cancelled", "1")
+    for body in proxy.pushes():
+        proxy.server.post("/api/v1/sync/push", body, project="default")
+    assert (patterns(team), outcomes(team)) == ([], {"1": "cancelled"})
+
+    proxy.loses = True
+    runner = Runner(portent, proxy.url, "c")
+    assert "unsent" in runner.run("tests", "import", write_report(portent.folder, "a.xml")).stderr
+    proxy.loses = False
+    assert runner.json("sync")["sent"] == 1
+    assert select(proxy.server, "SELECT count(*) FROM test_parts") == [(1,)]
+
+
+def test_two_runners_notify_once(portent, team):
+    team.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    with StandIn() as chat:
+        for _ in range(2):
+            team.run("verdict", "--notify", "slack", env={"PORTENT_SLACK_WEBHOOK": chat.url})
+    assert len(chat.requests) == 1
+
+
+def test_a_model_reaches_the_team_and_is_taken_back(portent, server, team):
+    team.run("logs", "import", write_study_runs(portent.folder, 60))
+    assert team.json("logs", "train", "--job", "build", "--trials", 3)["won"]
+    assert select(server, "SELECT job FROM job_models WHERE data IS NOT NULL") == [("build",)]
+    team.run("logs", "train", "--job", "build", "--forget")
+    assert select(server, "SELECT data FROM job_models") == [(None,)]
+
+
+def test_a_local_store_is_sent_only_by_merge(portent, server, team):
+    portent.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    portent.run("logs", "mute", "noise")
+    portent.run("logs", "import", "runs.csv", "--project", "secret")
+    assert portent.json("logs", "list", "--server", server.url)["runs"] == []
+    assert team.json("merge", portent.store)["runs_added"] == 1
+    assert team.json("merge", portent.store)["already_stored"] == 1
+    assert (outcomes(team), patterns(team)) == ({"1": "fail"}, ["noise"])
+    assert select(server, "SELECT DISTINCT project FROM runs") == [("default",)]
+
+
+def test_a_branch_leaves_the_default_branchs_memory_alone(portent, server, team):
+    team.run("logs", "import", write_runs(portent.folder, [("test", run, "pass", "", "main", run) for run in range(3)]))
+    before = select(server, "SELECT * FROM job_memories WHERE lineage = ''")
+    team.run("logs", "import", write_runs(portent.folder, [("test", run, "pass", BUG, "topic", run) for run in (4, 5)]))
+    assert before and select(server, "SELECT * FROM job_memories WHERE lineage = ''") == before
+
+
+def test_projects_and_tokens_keep_apart(portent, serve):
+    tokens = {name: portent.run("token", "create", name, "--store", portent.folder / "team.db", *options).stdout.strip()
+              for name, options in {"a": ("--project", "a", "--write"), "b": ("--project", "b", "--write"),
+                                    "reader": ("--project", "a")}.items()}
+    url = serve().url
+    a, b, reader = (Runner(portent, url, name, PORTENT_TOKEN=token, PORTENT_PROJECT=name if name == "b" else "a")
+                    for name, token in tokens.items())
+    a.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    assert (outcomes(a), outcomes(b), outcomes(reader)) == ({"1": "fail"}, {}, {"1": "fail"})
+    assert "token" in b.error("logs", "list", "--project", "a")
+    assert reader.run("verdict").stderr == ""
+    assert "unsent" in reader.error("logs", "mute", "noise")
+    assert reader.json("sync", "--discard")["discarded"] == 1
+    assert patterns(reader) == patterns(a) == []
+
+
+def test_the_settings_file_cannot_name_a_server(portent):
+    with StandIn() as stranger:
+        (portent.folder / "portent.ini").write_text(f"server = {stranger.url}\n")
+        assert "PORTENT_SERVER" in portent.run("logs", "mute", "noise", env={"PORTENT_TOKEN": "x" * 20}).stderr
+    assert not stranger.requests
+
+
+def test_what_is_no_server_empties_no_outbox(portent):
+    with StandIn() as page:
+        runner = Runner(portent, page.url, "kept")
+        assert "not a bundle" in runner.run("tests", "import", write_report(portent.folder, "a.xml")).stderr
+        assert runner.json("sync", status=1)["unsent"] == 1
+    assert "https://" in portent.error("logs", "list", "--server", "portent.example")
+
+
+def frame(content, size=None):
+    """A zstd frame of one raw block."""
+    return (b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", size or len(content))
+            + struct.pack("<I", len(content) << 3 | 1)[:3] + content)
+
+
+def block(content):
+    return bytes([len(content)]) + content
+
+
+def mute_bundle(header, *values):
+    rows = block(header) + b"\1" + b"".join(values) + b"\0"
+    return b"Sync\1\1\x13" + block(b"") + block(b"noise") + random.randbytes(8) + block(rows)
+
+
+def test_rows_stay_in_their_project_and_columns(server):
+    text = b"\4" + block(b"other\0")
+    server.post("/api/v1/sync/push", frame(mute_bundle(b"project,regex,x); DROP TABLE runs", text, b"\2\0", text)),
+                project="mine")
+    assert select(server, "SELECT * FROM mutes") == [("mine", "", "noise", 0)]
+
+
+def test_bad_bundles_are_refused(server):
+    whole = mute_bundle(b"regex", b"\2\0")
+    for body, status, words in [
+        (b"SQLite format 3\0", 400, "not a bundle"), (frame(b"Sync\x09"), 400, "upgrade"),
+        (frame(b"Sync\1", 1 << 30), 413, "MiB"), (frame(whole)[:-1], 400, "damaged"),
+        *((frame(whole[:cut]), 400, "damaged") for cut in range(7, len(whole))),
+        (frame(mute_bundle(b"regex", b"\4" + block(b"text\0"))), 400, "damaged"),
+        (frame(mute_bundle(b"regex", b"\1")), 400, "nothing of the bundle"),
+    ]:
+        assert words in server.post("/api/v1/sync/push", body, status=status, project="p").json["error"]
+    server.post("/api/v1/sync/pull", frame(whole), status=400, project="p")
+    assert select(server, "SELECT * FROM mutes") == []
