@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import os
+import sqlite3
 import subprocess
 
 import pytest
 
 from paths import RELEASE, SANITIZED
-from postgres import Cluster
+from postgres import Cluster, Database
 from serving import Server
 
 SANITIZER_STATUS = 99
@@ -54,6 +55,13 @@ class Portent:
 
     def rows(self, *arguments, **options):
         return list(csv.DictReader(io.StringIO(self.run(*arguments, "--format", "csv", **options).stdout)))
+
+    def sql(self, statement):
+        """The rows of one statement on the store, which is a file or a postgres.Database."""
+        if isinstance(self.store, Database):
+            return self.store.rows(statement)
+        with contextlib.closing(sqlite3.connect(self.store, isolation_level=None, timeout=60)) as store:
+            return store.execute(statement).fetchall()
 
     def error(self, *arguments, **options):
         """Runs a command that must be refused, and returns its message."""

@@ -1,5 +1,6 @@
 """A real PostgreSQL for tests, behind the fixtures `cluster` and `database`."""
 import itertools
+import json
 import os
 import pwd
 import shutil
@@ -89,6 +90,19 @@ class Database:
                               capture_output=True, text=True, env={"PGCLIENTENCODING": "UTF8"})
         assert done.returncode == 0, done.stderr
         return [tuple(row.split("\x1f")) for row in done.stdout.split("\0")[:-1]]
+
+    def rows(self, statement):
+        """The rows with their values typed as sqlite3 types them."""
+        if not statement.startswith("SELECT"):
+            return self.sql(statement)
+        return [tuple(bytes.fromhex(value[2:]) if str(value).startswith("\\x") else value for _, value in row)
+                for (text,) in self.sql(f"SELECT row_to_json(t) FROM ({statement}) t")
+                for row in [json.loads(text, object_pairs_hook=list)]]
+
+    def read_bytes(self):
+        """All that it stores, as a file's would be searched."""
+        return subprocess.check_output([SERVICES / "pg_dump", "--data-only", self.url],
+                                       env={"PGOPTIONS": "-c bytea_output=escape"})
 
     def drop(self):
         Database(self.cluster, "postgres").sql(f"DROP DATABASE {self.name} WITH (FORCE)")

@@ -10,7 +10,6 @@
 #include "logs/runs/merge.h"
 #include "logs/study/shelf.h"
 #include "suites/history/merge.h"
-#include "suites/history/retention.h"
 
 #include <string.h>
 
@@ -33,14 +32,13 @@ static const char *const caches[] = {"defect_numbers",
                                      "change_segments",
                                      "change_caches",
                                      "test_memories",
-                                     "settled_imports",
                                      "run_tallies",
                                      "job_tallies",
                                      "digests",
                                      "work",
                                      NULL};
-/* Never copied: whoever can write a store that is merged must not gain access by it. */
-static const char *const own[] = {"tokens", "edit_receipts", NULL};
+/* Copied only in a move: whoever can write a store that is merged must not gain access by it, or hold verdicts back. */
+static const char *const own[] = {"tokens", "edit_receipts", "dispatches", "trainings", "settled_imports", NULL};
 
 bool pt_merge_knows_table(const char *table)
 {
@@ -48,12 +46,12 @@ bool pt_merge_knows_table(const char *table)
            g_strv_contains(shared_sets, table) || g_strv_contains(caches, table) || g_strv_contains(own, table);
 }
 
-static bool join_sets(PtStore *to, PtStore *from, const char *project, GError **error)
+static bool join_sets(PtStore *to, PtStore *from, const char *const *tables, const char *project, GError **error)
 {
     g_autoptr(PtTransaction) transaction = pt_store_begin(to, error);
     if (!transaction)
         return false;
-    for (const char *const *table = shared_sets; *table; table++) {
+    for (const char *const *table = tables; *table; table++) {
         g_autoptr(PtCopier) copier = pt_copier_new(to, from, *table, PT_NAMES(project ? "project" : NULL), error);
         if (!copier || !pt_copier_copy(copier, PT_VALUES(PT_TEXT(project)), error))
             return false;
@@ -78,14 +76,6 @@ static bool settle_names(PtStore *to, PtStore *from, const char *project, bool t
     return true;
 }
 
-static bool prune(PtStore *store, const char *project, const PtRetention *retention, GError **error)
-{
-    PtBuildRetention builds = {retention->runs_per_job, retention->days, retention->bytes};
-    int64_t removed = 0;
-    return pt_runs_prune(store, project, retention, false, &removed, error) &&
-           pt_builds_prune(store, project, &builds, false, &removed, error);
-}
-
 static bool settle(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
 {
     bool trusted = !options->pull_request;
@@ -97,7 +87,7 @@ static bool settle(PtStore *to, PtStore *from, const PtMergeOptions *options, Pt
         if (options->project && !g_str_equal(project, options->project))
             continue;
         if (!settle_names(to, from, project, trusted, &result->runs, error) ||
-            (trusted && !prune(to, project, &options->retention, error)))
+            (trusted && !pt_prune(to, project, &options->retention, false, &result->pruned, error)))
             return false;
     }
     return pt_query_check(projects, error);
@@ -135,8 +125,11 @@ bool pt_merge_records(PtStore *to, PtStore *from, const PtMergeOptions *options,
 bool pt_merge(PtStore *to, PtStore *from, const PtMergeOptions *options, PtMergeResult *result, GError **error)
 {
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(from, error);
-    return snapshot && pt_merge_records(to, from, options, result, error) &&
-           (options->pull_request || (join_sets(to, from, options->project, error) &&
+    /* First, so that a server never holds a team's runs without the tokens that guard them. */
+    if (!snapshot || (options->moves && !join_sets(to, from, own, options->project, error)))
+        return false;
+    return pt_merge_records(to, from, options, result, error) &&
+           (options->pull_request || (join_sets(to, from, shared_sets, options->project, error) &&
                                       pt_job_models_merge(to, from, options->project, options->job, error) &&
                                       pt_defects_merge(to, from, options->project, 0, error))) &&
            settle(to, from, options, result, error);

@@ -1,17 +1,19 @@
 /* Joins stores. What holds truth is copied, once; caches are rebuilt. */
 #pragma once
 
-#include "logs/runs/retention.h"
+#include "app/prune.h"
 #include "store/copy.h"
 
 typedef struct {
     const char *project, *job; /* NULL for all */
     const char *pull_request;  /* whose job wrote the store: only its own records are taken. May be NULL. */
     PtRetention retention;
+    bool moves; /* takes what belongs to a server too, such as its tokens */
 } PtMergeOptions;
 
 typedef struct {
     PtMergeCounts runs, builds;
+    PtPruned pruned;
 } PtMergeResult;
 
 /* Adds to `result`. Each record moves whole or not at all, so a merge that failed can be repeated. */

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "cli/options.h"
 #include "cli/settings.h"
+#include "store/store.h"
 
 #include <string.h>
 
@@ -140,6 +141,12 @@ static bool apply_setting(const PtCall *call, Value *value, const PtSettings *se
         g_free(from_file);
         return true;
     }
+    if (g_str_equal(value->option->name, "store") && pt_store_is_address(from_file)) {
+        g_free(from_file);
+        return pt_fail(error, PT_ERROR_USAGE,
+                       "portent.ini: store cannot be a URL here, since any change could send logs elsewhere with it; "
+                       "set PORTENT_STORE");
+    }
     value->given = list_of(from_file);
     g_autofree char *source = g_strconcat("portent.ini: ", value->option->name, NULL);
     return check_value(value, source, error);
@@ -160,8 +167,8 @@ static bool resolve_server(PtCall *call, GError **error)
     const char *given = find_value(call, "server") ? pt_call_text(call, "server") : NULL;
     /* A database's URL is the team's store itself. */
     const char *store = given ? pt_call_text(call, "store") : NULL;
-    return !given || !*given || (store && strstr(store, "://")) || (call->server = pt_client_address(given, error)) ||
-           forgive(call, error);
+    return !given || !*given || (store && pt_store_is_address(store)) ||
+           (call->server = pt_client_address(given, error)) || forgive(call, error);
 }
 
 static bool resolve_values(PtCall *call, GError **error)

@@ -65,7 +65,7 @@ PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
     }
     if (!listing && memory->past.builds == 0) {
         pt_error_set(error, PT_ERROR_NOT_FOUND, "%s holds no test results; import some, or list the tests with --tests",
-                     pt_call_store_path(call));
+                     pt_store_path(store));
         return NULL;
     }
     g_autoptr(GError) git_error = NULL;

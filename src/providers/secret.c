@@ -2,13 +2,26 @@
 
 #include <string.h>
 
+static GPrivate own_settings;
+
+void pt_service_use_settings(GHashTable *settings)
+{
+    g_private_set(&own_settings, settings);
+}
+
+static const char *look_up(const char *variable)
+{
+    GHashTable *settings = g_private_get(&own_settings);
+    return settings ? g_hash_table_lookup(settings, variable) : g_getenv(variable);
+}
+
 bool pt_secret_find(const char *const *variables, char **secret, GError **error)
 {
     *secret = NULL;
     for (; *variables && !*secret; variables++) {
         g_autofree char *file_variable = g_strconcat(*variables, "_FILE", NULL);
-        const char *path = g_getenv(file_variable);
-        g_autofree char *value = g_strdup(g_getenv(*variables));
+        const char *path = look_up(file_variable);
+        g_autofree char *value = g_strdup(look_up(*variables));
         if (!(value && *value) && path && *path) {
             g_clear_pointer(&value, g_free);
             /* The path is left out: people put the token itself there by mistake. */
@@ -39,7 +52,7 @@ char *pt_secret_basic_header(const char *user, const char *password)
 const char *pt_service_setting(const char *const *variables)
 {
     for (; *variables; variables++) {
-        const char *value = g_getenv(*variables);
+        const char *value = look_up(*variables);
         if (value && *value)
             return value;
     }

@@ -15,3 +15,6 @@ char *pt_secret_basic_header(const char *user, const char *password);
 
 /* The value of the first of the NULL-terminated `variables` that is set, or NULL. */
 const char *pt_service_setting(const char *const *variables);
+
+/* Until it is called with NULL, this thread reads the borrowed `settings`, by name, in place of the environment. */
+void pt_service_use_settings(GHashTable *settings);

@@ -17,6 +17,8 @@ typedef struct {
     const char *const *table_models; /* files, ended by NULL */
     PtRecorderOptions recording;     /* its retention is the next member */
     PtRetention retention;
+    GHashTable *channels; /* see server/work/channels.h; or NULL */
+    bool retrains;
     void (*warn)(const char *message); /* called from any thread */
 } PtServerOptions;
 

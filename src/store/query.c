@@ -33,6 +33,14 @@ void pt_query_free(PtQuery *query)
     g_free(query);
 }
 
+GPtrArray *pt_query_texts(PtQuery *query, GError **error)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    while (pt_query_next(query))
+        g_ptr_array_add(texts, g_strdup(pt_query_text(query, 0)));
+    return pt_query_check(query, error) ? g_steal_pointer(&texts) : NULL;
+}
+
 int64_t pt_query_int(PtQuery *query, int column)
 {
     return query->store->backend->integer(query, column);

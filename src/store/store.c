@@ -1,9 +1,17 @@
 #include "store/postgres/postgres.h"
 #include "store/sqlite/sqlite.h"
 
+#include <string.h>
+
 bool pt_store_is_url(const char *path)
 {
     return g_str_has_prefix(path, "postgresql://") || g_str_has_prefix(path, "postgres://");
+}
+
+bool pt_store_is_address(const char *path)
+{
+    return strstr(path, "://") || strstr(path, "password=") || g_str_has_prefix(path, "postgresql:") ||
+           g_str_has_prefix(path, "postgres:");
 }
 
 const PtBackend *pt_store_backend(const char *path)
@@ -22,6 +30,10 @@ static PtStore *new_store(const PtBackend *backend)
 
 PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error)
 {
+    if (pt_store_is_address(path) && !pt_store_is_url(path)) {
+        pt_error_set(error, PT_ERROR_USAGE, "a store is a file, or a URL that starts with postgresql://");
+        return NULL;
+    }
     g_autoptr(PtStore) store = new_store(pt_store_backend(path));
     GError *failure = NULL;
     if (store->backend->open(store, path, mode, &failure))

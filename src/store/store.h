@@ -33,6 +33,9 @@ const char *pt_store_path(const PtStore *store);
 /* Whether `path` is a postgresql:// URL. */
 bool pt_store_is_url(const char *path);
 
+/* The same, or a mistyped one. Either may hold a password, so show only pt_store_path. */
+bool pt_store_is_address(const char *path);
+
 /* Promises that the connection writes only `project`'s rows from now on (NULL: any), so that its write lock need not
  * hold up other projects. Not inside a transaction. */
 void pt_store_confine(PtStore *store, const char *project);
@@ -86,6 +89,9 @@ bool pt_query_next(PtQuery *query);
 bool pt_query_check(const PtQuery *query, GError **error);
 void pt_query_free(PtQuery *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtQuery, pt_query_free)
+
+/* The first column of every row that is left, so that other statements can run while they are gone through. */
+GPtrArray *pt_query_texts(PtQuery *query, GError **error);
 
 /* Columns count from 0. Text and blobs are lent until the next row; NULL reads as 0, "" or no blob:
  * a damaged file can hold one in any column. */

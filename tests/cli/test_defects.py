@@ -3,7 +3,6 @@ import csv
 import datetime
 import json
 import random
-import sqlite3
 import subprocess
 
 import pytest
@@ -179,8 +178,7 @@ def test_replay_sees_only_the_past(portent):
 
 
 def went_bad(portent):
-    with sqlite3.connect(portent.store) as store:
-        return [row[0] for row in store.execute("SELECT id FROM defects WHERE went_bad IS NOT NULL")]
+    return [row[0] for row in portent.sql("SELECT id FROM defects WHERE went_bad IS NOT NULL")]
 
 
 def test_a_report_that_comes_back_open_had_a_bad_fix(portent):

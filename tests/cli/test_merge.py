@@ -14,6 +14,8 @@ def record(portent, store, run, script="echo built", job="j", env=None):
 
 
 def sql(portent, store, query):
+    if store == "store.db":
+        return portent.sql(query)
     with closing(sqlite3.connect(portent.folder / store)) as database, database:
         return database.execute(query).fetchall()
 
@@ -42,7 +44,7 @@ def test_runners_that_share_a_past_count_it_once_and_learn_as_one(portent):
         assert rows[0] and set(rows[0]) == set(rows[1] + rows[2])
     assert (portent.folder / "a.db").read_bytes() == before
 
-    again = portent.json("merge", "b.db", "a.db", "store.db")
+    again = portent.json("merge", "b.db", "a.db", portent.store)
     assert (again["runs_added"], again["runs_updated"]) == (0, 0)
     portent.run("merge", "--store", "other.db", "b.db", "a.db")
     memory = sql(portent, "store.db", "SELECT * FROM job_memories")

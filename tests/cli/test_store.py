@@ -10,11 +10,6 @@ from contextlib import closing
 import pytest
 
 
-def sql(path, statement):
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        return db.execute(statement).fetchall()
-
-
 def write_history(folder, jobs, size=100):
     """One passing run for each of `jobs`, with a log that compresses to about `size` bytes."""
     (folder / "a.log").write_text(random.Random(1).randbytes(size).hex("\n", 16) + "\n")
@@ -48,22 +43,22 @@ def test_a_file_that_cannot_be_read_is_left_alone(portent, kind, message):
     if kind in ("byte", "text"):
         portent.store.write_text("x" if kind == "byte" else "my notes\n" * 999)
     elif kind == "foreign":
-        sql(portent.store, "CREATE TABLE runs (miles)")
+        portent.sql("CREATE TABLE runs (miles)")
     else:
         portent.run("logs", "mute", "first")
         if kind == "newer":
-            sql(portent.store, "PRAGMA user_version = 999")
+            portent.sql("PRAGMA user_version = 999")
         else:
             portent.store.write_bytes(portent.store.read_bytes()[:10000])
     before = portent.store.read_bytes()
     assert message in portent.error("logs", "mute", "noise")
     assert portent.store.read_bytes() == before
-    assert [path.name for path in portent.folder.iterdir()] == ["store.db"]
+    assert {path.name for path in portent.folder.iterdir()} <= {"store.db"}
 
 
 def test_a_damaged_log_is_an_error(portent):
     portent.run("logs", "import", write_history(portent.folder, "j"))
-    (chunk,), = sql(portent.store, "SELECT data FROM log_chunks")
+    (chunk,), = portent.sql("SELECT data FROM log_chunks")
     portent.store.write_bytes(portent.store.read_bytes().replace(chunk, chunk[:-20] + bytes(4) + chunk[-16:]))
     assert "is damaged" in portent.error("logs", "show")
 
@@ -94,9 +89,9 @@ def test_twenty_watchers_lose_no_run_and_no_learning(portent):
                               stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
                 for number in range(20)]
     assert [watcher.communicate()[1] for watcher in watchers] == [b""] * 20
-    assert [path.name for path in portent.folder.iterdir()] == ["store.db"]
+    assert {path.name for path in portent.folder.iterdir()} <= {"store.db"}
     assert runs(portent) == [("j", number) for number in range(20)]
-    assert sql(portent.store, "SELECT count(*) FROM runs WHERE lesson IN ('learned', 'waiting')") == [(20,)]
+    assert portent.sql("SELECT count(*) FROM runs WHERE lesson IN ('learned', 'waiting')") == [(20,)]
 
 
 def test_kill_9_at_any_moment_leaves_the_store_sound(portent):
@@ -108,10 +103,10 @@ def test_kill_9_at_any_moment_leaves_the_store_sound(portent):
         time.sleep(delay)
         importer.kill()
         importer.wait()
-        assert sql(portent.store, "PRAGMA integrity_check") == [("ok",)]
+        assert portent.sql("PRAGMA integrity_check") == [("ok",)]
     portent.run("logs", "import", manifest)
-    assert sql(portent.store, "SELECT count(*) FROM runs WHERE outcome = 'pass' AND complete AND steps = 1") == [(60,)]
-    assert sql(portent.store, "SELECT count(*) FROM log_chunks") == [(60,)]
+    assert portent.sql("SELECT count(*) FROM runs WHERE outcome = 'pass' AND complete AND steps = 1") == [(60,)]
+    assert portent.sql("SELECT count(*) FROM log_chunks") == [(60,)]
 
 
 def test_prune_gives_space_back_and_takes_from_the_heaviest_job(portent):
@@ -120,7 +115,7 @@ def test_prune_gives_space_back_and_takes_from_the_heaviest_job(portent):
     assert portent.json("prune", "--keep-runs", 6, "--dry-run")["runs_to_remove"] == 4
     assert portent.json("prune", "--keep-runs", 6)["runs_removed"] == 4
 
-    (one_run,), = sql(portent.store, "SELECT max(stored_bytes) FROM runs")
+    (one_run,), = portent.sql("SELECT max(stored_bytes) FROM runs")
     portent.run("prune", "--keep-size", one_run * 5)
     assert runs(portent) == [("a", 0), ("a", 1), ("b", 9), ("b", 10), ("b", 11)]
     assert portent.store.stat().st_size < before - 6 * one_run
@@ -128,7 +123,7 @@ def test_prune_gives_space_back_and_takes_from_the_heaviest_job(portent):
 
 def test_watching_keeps_the_bounds(portent):
     portent.run("logs", "import", write_history(portent.folder, "aaajjj"))
-    sql(portent.store, "UPDATE runs SET stored_at = 1 WHERE job = 'a'")
+    portent.sql("UPDATE runs SET stored_at = 1 WHERE job = 'a'")
     portent.run("watch", "--job", "j", "--run", 6, "--", "true", env={"PORTENT_KEEP_RUNS": "2"})
     assert runs(portent) == [("j", 5), ("j", 6)]
-    assert sql(portent.store, "SELECT job FROM job_memories") == [("j",)]
+    assert portent.sql("SELECT job FROM job_memories") == [("j",)]

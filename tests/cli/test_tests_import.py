@@ -21,12 +21,12 @@ def write(portent, name, text):
 
 
 def stored(portent, query):
-    return subprocess.check_output(["sqlite3", portent.store, query], text=True).split()
+    return ["|".join(map(str, row)) for row in portent.sql(query)]
 
 
 def stored_text(portent):
-    frames = stored(portent, "SELECT hex(results) FROM test_parts")
-    return subprocess.check_output(["zstd", "-d"], input=bytes.fromhex("".join(frames)))
+    frames = portent.sql("SELECT results FROM test_parts")
+    return subprocess.check_output(["zstd", "-d"], input=b"".join(frame for frame, in frames))
 
 
 def test_a_file_counts_once_whatever_it_comes_with(portent):

@@ -1,5 +1,6 @@
 #include "app/dashboard/run_list.h"
 
+#include "app/projects.h"
 #include "logs/runs/neighbours.h"
 #include "logs/runs/run_rows.h"
 
@@ -10,24 +11,12 @@ enum {
     SHORTEST_ID = 6
 };
 
-/* Steps from one project to the next in each table's index, and so reads no more rows than there are projects. */
-#define NEXT_IN(table) "SELECT (SELECT project FROM " table " WHERE project > ?1 ORDER BY project LIMIT 1) AS name"
-
 json_t *pt_projects_describe(PtStore *store, GError **error)
 {
     g_autoptr(json_t) projects = json_array();
-    for (g_autofree char *name = g_strdup("");;) {
-        g_autoptr(PtQuery) next = pt_store_query(
-            store,
-            "SELECT min(name) FROM (" NEXT_IN("runs") " UNION ALL " NEXT_IN("test_builds") " UNION ALL " NEXT_IN(
-                "defects") " UNION ALL " NEXT_IN("assessments") ") AS firsts",
-            PT_VALUES(PT_TEXT(name)));
-        char *found = pt_query_next(next) ? pt_query_copy_text(next, 0) : NULL;
-        if (!found)
-            return pt_query_check(next, error) ? g_steal_pointer(&projects) : NULL;
-        g_clear_pointer(&next, pt_query_free);
-        g_free(name);
-        name = found;
+    g_autoptr(GPtrArray) names = pt_project_names(store, error);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
         int64_t latest = 0;
         if (!pt_store_select_int(store, "SELECT max(started_at) FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(name)),
                                  &latest, error))
@@ -35,6 +24,7 @@ json_t *pt_projects_describe(PtStore *store, GError **error)
         json_array_append_new(projects,
                               json_pack("{so so}", "name", pt_json_text(name), "last_run_at", pt_json_time(latest)));
     }
+    return names ? g_steal_pointer(&projects) : NULL;
 }
 
 json_t *pt_json_span(int64_t start, int64_t end)

@@ -69,6 +69,8 @@ static bool find_extent(const PtRepo *repo, const PtRun *run, const PtRunContext
 
 void pt_verdict_change_find(PtVerdictChange *change, const PtRun *run, const PtVerdictOptions *options)
 {
+    if (!options->folder)
+        return;
     change->top = pt_checkout_find_top(options->folder);
     g_autoptr(PtRepo) repo = run->commit ? pt_repo_open(options->folder, NULL) : NULL;
     PtOid commit;
@@ -113,7 +115,7 @@ static const char *find_changed_ending_with(const PtVerdictChange *change, const
 
 char *pt_verdict_locate(const PtVerdictChange *change, const char *logged_path)
 {
-    if (!logged_path)
+    if (!logged_path || !change->top)
         return NULL;
     g_autofree char *slashed = g_strdelimit(g_strdup(logged_path), "\\", '/');
     g_autofree char *path = g_canonicalize_filename(slashed, "/"); /* also drops a build folder's ../ */

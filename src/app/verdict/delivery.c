@@ -1,7 +1,6 @@
 #include "app/verdict/delivery.h"
 
 #include "base/text.h"
-#include "providers/channels/channel.h"
 
 #define DELIVERY_KEY(run, channel) PT_TEXT((run)->project), PT_TEXT((run)->id), PT_TEXT((channel)->name)
 
@@ -25,16 +24,20 @@ GPtrArray *pt_delivery_channels(const char *const *names, GError **error)
     return channels;
 }
 
+bool pt_delivery_is_news(const PtChannelKind *channel, const PtNotice *notice, PtNoticeState sent)
+{
+    if (notice->state == PT_NOTICE_RUNNING)
+        return false;
+    return channel->updates || (notice->state != sent && (pt_notice_is_bad(notice) || sent != PT_NOTICE_RUNNING));
+}
+
 static bool is_news(const Courier *courier, const PtChannelKind *channel)
 {
     int64_t sent = PT_NOTICE_RUNNING;
     pt_store_select_int(courier->store,
                         "SELECT state FROM deliveries WHERE project = ?1 AND run_id = ?2 AND channel = ?3",
                         PT_VALUES(DELIVERY_KEY(courier->run, channel)), &sent, NULL);
-    const PtNotice *notice = courier->delivery.notice;
-    if (notice->state == PT_NOTICE_RUNNING)
-        return false;
-    return channel->updates || (notice->state != sent && (pt_notice_is_bad(notice) || sent != PT_NOTICE_RUNNING));
+    return pt_delivery_is_news(channel, courier->delivery.notice, (PtNoticeState)sent);
 }
 
 static bool send_once(Courier *courier, const PtChannelKind *channel, GError **error)

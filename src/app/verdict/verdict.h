@@ -50,7 +50,7 @@ typedef struct {
     const PtRunContext *context;
     const PtCauseModel *cause_model;
     const char *const *models; /* paths given with --model */
-    const char *folder;        /* in the checkout */
+    const char *folder;        /* in the checkout; NULL on a server, which has none */
 } PtVerdictOptions;
 
 /* Takes over `run`. */

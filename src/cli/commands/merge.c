@@ -1,5 +1,6 @@
 #include "app/merge.h"
 
+#include "app/projects.h"
 #include "cli/storage.h"
 #include "cli/team.h"
 
@@ -24,12 +25,14 @@ static bool merge_file(PtCall *call, PtStore *store, const char *path, PtMergeOp
     g_autoptr(PtStore) source = pt_store_open(path, PT_STORE_READ, error);
     g_autofree char *writer = NULL;
     /* Within a pull request's job, the receiving store is that request's too. */
-    bool guarded = !how.pull_request && !pt_call_flag(call, "trust") && !pt_call_context(call)->pull_request;
+    bool guarded = !how.pull_request && !how.moves && !pt_store_is_url(path) && !pt_call_flag(call, "trust") &&
+                   !pt_call_context(call)->pull_request;
     if (!source || (guarded && !pt_merge_find_writer(source, &writer, error)))
         return false;
     if (writer)
         how.pull_request = writer;
 
+    path = pt_store_path(source);
     PtMergeResult before = *result;
     if (!pt_merge(store, source, &how, result, error)) {
         g_prefix_error(error, "merging %s: ", path);
@@ -45,12 +48,32 @@ static bool merge_file(PtCall *call, PtStore *store, const char *path, PtMergeOp
     return true;
 }
 
+/* Into or out of PostgreSQL, only the bounds that are given apply, and a store moves whole if it is the first. */
+static bool plan_move(PtCall *call, PtStore *store, PtMergeOptions *how, GError **error)
+{
+    bool shared = pt_store_is_url(pt_call_store_path(call));
+    for (const char *const *path = pt_call_arguments(call); *path; path++)
+        shared |= pt_store_is_url(*path);
+    if (!shared || pt_call_server(call))
+        return true;
+    how->retention = (PtRetention){.runs_per_job = pt_call_given(call, "keep-runs") ? how->retention.runs_per_job : 0,
+                                   .days = pt_call_given(call, "keep-days") ? how->retention.days : 0,
+                                   .bytes = pt_call_given(call, "keep-size") ? how->retention.bytes : 0};
+    g_autoptr(GPtrArray) projects = pt_project_names(store, error);
+    bool first = projects && projects->len == 0 && pt_call_argument_count(call) == 1;
+    how->moves = !how->pull_request && !how->job && (first || pt_call_flag(call, "trust"));
+    return projects;
+}
+
 static bool report(PtCall *call, const PtMergeResult *result, GError **error)
 {
     if (result->runs.clashing)
         pt_cli_warn("%" PRId64 " runs were recorded twice under one name, and one record of each was kept; "
                     "give each parallel runner its own --leg",
                     result->runs.clashing);
+    if (result->pruned.runs || result->pruned.builds)
+        pt_cli_warn("%" PRId64 " runs and %" PRId64 " test builds were past the bounds, and were removed",
+                    result->pruned.runs, result->pruned.builds);
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     pt_output_int(pt_output_field(out, "runs_added"), result->runs.added);
     pt_output_int(pt_output_field(out, "runs_updated"), result->runs.updated);
@@ -73,12 +96,12 @@ static bool run(PtCall *call, GError **error)
     if (!pt_call_retention(call, &how.retention, error))
         return false;
     for (const char *const *path = pt_call_arguments(call); *path; path++)
-        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
+        if (!pt_store_is_address(*path) && !g_file_test(*path, G_FILE_TEST_EXISTS))
             return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such store", *path);
 
     g_autoptr(PtStore) store =
         pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){.what = PT_NEED_SUMMARIES | PT_NEED_DEFECTS}, error);
-    if (!store)
+    if (!store || !plan_move(call, store, &how, error))
         return false;
     PtMergeResult result = {0};
     for (const char *const *path = pt_call_arguments(call); *path; path++) {
@@ -99,7 +122,8 @@ const PtCommand pt_command_merge = {
                    "request's job wrote, only that request's records are taken.\n"
                    "\n"
                    "  portent merge runner-*/store.db\n"
-                   "  portent merge --pull-request 812 artifact/store.db",
+                   "  portent merge --pull-request 812 artifact/store.db\n"
+                   "  portent merge --store postgresql://db.example/portent team.db",
     .topic = PT_TOPIC_UPKEEP,
     .takes = PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_FORMAT,
     .options = options,

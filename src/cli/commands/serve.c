@@ -1,6 +1,7 @@
 #include "base/units.h"
 #include "cli/storage.h"
 #include "server/server.h"
+#include "server/work/channels.h"
 
 #define SETTING PT_STORAGE_OPTION
 
@@ -15,6 +16,8 @@ static const PtOption options[] = {
     SETTING("max-rate", PT_OPTION_INTEGER, "N", "Requests a second, of one token or address; 0 for any", "20000"),
     SETTING("idle-timeout", PT_OPTION_TEXT, "DURATION", "Close a connection that is unused for this long", "75s"),
     SETTING("table-model", PT_OPTION_LIST, "FILE", "Predict rows by this model, under its file name", NULL),
+    SETTING("channels", PT_OPTION_FILE, "FILE", "Send each project's verdicts to the channels in this file", NULL),
+    SETTING("no-retrain", PT_OPTION_FLAG, NULL, "Fit no models in the background", NULL),
     PT_RECORDING_OPTIONS,
     {0},
 };
@@ -26,6 +29,10 @@ static void warn(const char *message)
 
 static bool run(PtCall *call, GError **error)
 {
+    const char *channels_path = pt_call_text(call, "channels");
+    g_autoptr(GHashTable) channels = NULL;
+    if (channels_path && !(channels = pt_channels_load(channels_path, error)))
+        return false;
     PtServerOptions settings = {.store = pt_call_store_path(call),
                                 .listen = pt_call_text(call, "listen"),
                                 .public_url = pt_call_text(call, "public-url"),
@@ -35,6 +42,8 @@ static bool run(PtCall *call, GError **error)
                                 .max_connections = pt_call_integer(call, "max-connections"),
                                 .max_rate = pt_call_integer(call, "max-rate"),
                                 .table_models = pt_call_list(call, "table-model"),
+                                .channels = channels,
+                                .retrains = !pt_call_flag(call, "no-retrain"),
                                 .warn = warn};
     if (!pt_duration_parse(pt_call_text(call, "idle-timeout"), &settings.idle_seconds, error) ||
         !pt_call_recording(call, &settings.recording, &settings.retention, error))

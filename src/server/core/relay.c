@@ -2,6 +2,7 @@
  * A message is the sender's id on one line, then a line "PROJECT NAME DATA" for each event, the project escaped. */
 #include "server/core/core.h"
 
+#include "server/work/tasks.h"
 #include "store/notify.h"
 
 #define CHANNEL "events"
@@ -57,6 +58,30 @@ void pt_events_publish(PtServer *server, const char *project, const char *name, 
     g_async_queue_push(server->relay->lines, g_strjoin(" ", escaped, name, text->str, NULL));
 }
 
+typedef void EventVisitor(const PtRelay *relay, const char *project, const char *name, const char *data);
+
+static void for_each_event(const PtRelay *relay, const char *message, EventVisitor *visit)
+{
+    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) parts = g_strsplit(*line, " ", 3);
+        g_autofree char *project = g_strv_length(parts) == 3 ? g_uri_unescape_string(parts[0], NULL) : NULL;
+        if (project)
+            visit(relay, project, parts[1], parts[2]);
+    }
+}
+
+static void show_event(const PtRelay *relay, const char *project, const char *name, const char *data)
+{
+    post_event(relay->server, project, name, data);
+}
+
+/* What fails here, the next sweep makes up for. */
+static void queue_verdict(const PtRelay *relay, const char *project, const char *name, const char *data)
+{
+    pt_dispatch_follow_event(relay->server, relay->store, project, name, data, NULL);
+}
+
 static void *send_lines(void *data)
 {
     PtRelay *relay = data;
@@ -72,6 +97,8 @@ static void *send_lines(void *data)
         g_autoptr(GError) error = NULL;
         if (message->len > strlen(relay->id) && !pt_store_publish(relay->store, CHANNEL, message->str, &error))
             pt_server_warn_once(relay->server, "cannot pass events on to other servers", error->message);
+        if (relay->server->options->channels)
+            for_each_event(relay, message->str, queue_verdict);
     }
     return NULL;
 }
@@ -86,13 +113,7 @@ static void receive(const char *message, void *data)
     }
     if (g_str_has_prefix(message, relay->id))
         return;
-    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) parts = g_strsplit(*line, " ", 3);
-        g_autofree char *project = g_strv_length(parts) == 3 ? g_uri_unescape_string(parts[0], NULL) : NULL;
-        if (project)
-            post_event(relay->server, project, parts[1], parts[2]);
-    }
+    for_each_event(relay, message, show_event);
 }
 
 PtRelay *pt_relay_new(PtServer *server, GError **error)

@@ -50,6 +50,8 @@ static const char *append_parameter(GString *out, const char *digits, const char
     }
     if (letter == 'N')
         g_string_append(out, "NULL");
+    else if (g_ascii_tolower(letter) == 't')
+        g_string_append_printf(out, "($%zu COLLATE \"C\")", number);
     else
         g_string_append_printf(out, "$%zu", number);
     return rest;
