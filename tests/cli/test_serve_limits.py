@@ -70,3 +70,13 @@ def test_a_connection_past_the_limit_is_told_so(serve):
             assert status(held.enter_context(server.dial(HEALTH + "\r\n"))) == 200
         assert "limit of 3 connections" in server.get("/healthz", status=503).json["error"]
     eventually(lambda: server.get("/healthz", status=None).status == 200)
+
+
+def test_those_without_a_token_cannot_fill_the_server(serve):
+    server = serve("--max-connections", "3")
+    server.token = server.create_token("ada")
+    events = server.events("default")
+    strangers = [server.dial() for _ in range(100)]
+    assert server.metrics()["portent_event_readers"] == 1
+    assert strangers[0].recv(1) == b""
+    events.close()

@@ -43,16 +43,31 @@ void pt_connection_rest(const PtServer *server, PtConnection *connection)
     connection->deadline = g_get_monotonic_time() + (int64_t)(server->options->idle_seconds * G_USEC_PER_SEC);
 }
 
+/* Those who have no token must not be able to fill the server. */
+static void cut_oldest_stranger(PtServer *server)
+{
+    for (GList *link = server->connections.head; link; link = link->next) {
+        PtConnection *connection = link->data;
+        if (!connection->trusted && connection->deadline) {
+            pt_connection_cut(server, connection);
+            return;
+        }
+    }
+}
+
 void pt_connections_notice(void *data, struct MHD_Connection *wire, void **context,
                            enum MHD_ConnectionNotificationCode code)
 {
     PtServer *server = data;
     PtConnection *connection = *context;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
-        g_queue_unlink(&server->connections, &connection->link);
+        if (connection->link.data)
+            g_queue_unlink(&server->connections, &connection->link);
         g_clear_pointer(context, g_free);
         return;
     }
+    if (server->connections.length >= server->max_connections && pt_keyring_is_needed(server->keyring))
+        cut_oldest_stranger(server);
     *context = connection = g_new0(PtConnection, 1);
     connection->link.data = connection;
     connection->socket = server->mhd->MHD_get_connection_info(wire, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -70,18 +85,20 @@ void *pt_connections_start_request(void *server, G_GNUC_UNUSED const char *uri, 
     return NULL;
 }
 
-void pt_connection_cut(PtConnection *connection)
+void pt_connection_cut(PtServer *server, PtConnection *connection)
 {
     shutdown(connection->socket, SHUT_RDWR);
-    connection->deadline = 0;
+    if (g_steal_pointer(&connection->link.data))
+        g_queue_unlink(&server->connections, &connection->link);
 }
 
 void pt_connections_cut_late(PtServer *server)
 {
     int64_t now = g_get_monotonic_time();
-    for (GList *link = server->connections.head; link; link = link->next) {
+    for (GList *link = server->connections.head; link;) {
         PtConnection *connection = link->data;
+        link = link->next;
         if (connection->deadline && connection->deadline < now)
-            pt_connection_cut(connection);
+            pt_connection_cut(server, connection);
     }
 }

@@ -75,8 +75,9 @@ struct PtServer {
 };
 
 typedef struct {
-    GList link;
+    GList link; /* in no list, and with no data, once it is cut */
     int socket;
+    bool trusted;     /* it has shown a token */
     int64_t deadline; /* on the monotonic clock; 0 while the client waits for us */
     char address[INET6_ADDRSTRLEN];
 } PtConnection;
@@ -125,7 +126,7 @@ PtConnection *pt_connection_of(const PtServer *server, struct MHD_Connection *wi
 /* Gives the client the time that sending or receiving `bytes` may take, from `start`. */
 void pt_connection_allow(const PtServer *server, PtConnection *connection, int64_t start, size_t bytes);
 void pt_connection_rest(const PtServer *server, PtConnection *connection);
-void pt_connection_cut(PtConnection *connection);
+void pt_connection_cut(PtServer *server, PtConnection *connection);
 void pt_connections_cut_late(PtServer *server);
 
 /* exchange.c: libmicrohttpd's callbacks for a request. */

@@ -134,6 +134,7 @@ static void identify(PtRequest *request)
     g_autofree char *hash = secret ? pt_token_hash(secret) : NULL;
     PtToken *token = hash ? pt_keyring_find(request->server->keyring, hash) : NULL;
     request->token = token ? pt_token_ref(token) : NULL;
+    request->connection->trusted |= token != NULL;
     request->open = !pt_keyring_is_needed(request->server->keyring);
 }
 

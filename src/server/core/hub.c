@@ -6,7 +6,8 @@
 enum {
     MAX_READERS = 1000,
     MAX_LAG_BYTES = 1024 * 1024,
-    HEARTBEAT_SECONDS = 15, /* proxies end a quiet connection */
+    HEARTBEAT_SECONDS = 15,    /* proxies end a quiet connection */
+    SOCKET_BYTES = 128 * 1024, /* left alone, the kernel would hold megabytes for a reader that has stalled */
     BLOCK_BYTES = 4096,
 };
 
@@ -49,7 +50,7 @@ static void offer(Reader *reader, GBytes *frame)
     if (reader->lag <= MAX_LAG_BYTES)
         return;
     reader->ended = true;
-    pt_connection_cut(reader->request->connection);
+    pt_connection_cut(reader->hub->server, reader->request->connection);
     pt_metric_add(pt_metric(reader->hub->server, "portent_event_readers_dropped_total",
                             "Readers of events that fell too far behind."),
                   1);
@@ -103,6 +104,7 @@ bool pt_hub_subscribe(PtHub *hub, PtRequest *request)
     Reader *reader = g_new0(Reader, 1);
     *reader = (Reader){.link.data = reader, .hub = hub, .request = pt_request_ref(request)};
     g_queue_push_tail_link(&hub->readers, &reader->link);
+    setsockopt(request->connection->socket, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BYTES}, sizeof(int));
     offer_text(reader, "retry: 1000\n\n");
     pt_reply_add_header(request, "X-Accel-Buffering", "no"); /* for nginx */
     pt_reply_add_header(request, "Connection", "close");
