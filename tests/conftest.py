@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from api_client import PROJECT, Api
 from paths import RELEASE, SANITIZED
 from postgres import Cluster, Database
 from serving import Server
@@ -116,6 +117,12 @@ def serve(portent, server_store):
 @pytest.fixture
 def server(serve):
     return serve()
+
+
+@pytest.fixture
+def api(portent, server):
+    portent.env["PORTENT_PROJECT"] = PROJECT
+    return Api(portent, server)
 
 
 def pytest_unconfigure(config):
