@@ -14,8 +14,8 @@ class Api:
         self.portent, self.server = portent, server
         self.now = int(time.time())
 
-    def publish(self):
-        self.portent.run("merge", self.portent.store, "--store", self.server.store)
+    def publish(self, project=PROJECT):
+        self.portent.run("merge", self.portent.store, "--store", self.server.store, "--project", project)
 
     def get(self, path, project=PROJECT, **query):
         return self.server.get("/api/v1/" + path, project=project, **query).json

@@ -160,6 +160,7 @@ def test_projects_stay_apart(api):
     api.import_runs({"run": "1", "outcome": "fail"})
     api.import_runs({"run": "1", "outcome": "fail", "ago": 2000}, {"run": "2", "outcome": "fail"}, project="other")
     api.publish()
+    api.publish("other")
     ours, theirs = api.run_id("1"), api.run_id("1", "other")
     for part in ("", "/lines", "/search", "/log"):
         api.get(f"runs/{theirs}{part}", q="error", status=404)

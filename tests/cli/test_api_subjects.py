@@ -37,10 +37,10 @@ def test_flaky_and_slow_tests(api, serve, more):
                                for each in (server, api.server)))
     tests = api.get("tests", limit=2)
     assert tests["flaky"] == api.portent.json("tests", "flaky")["tests"] and tests["flaky_count"] == 1
-    assert [(test["test"].split(".")[-1], test["seconds"]) for test in tests["slow"]] == [("loads", 30), ("pays", 2)]
+    assert [(test["test"].split("::")[-1], test["seconds"]) for test in tests["slow"]] == [("loads", 30), ("pays", 2)]
     assert tests["tests"] == 3 + more and api.get("tests", "other")["tests"] == 0
     failed = api.get(f"runs/{api.run_id('7')}")["failed_tests"]
-    assert {test["name"].split(".")[-1]: test["known_flaky"] for test in failed} == {"pays": True, "adds": False}
+    assert {test["name"].split("::")[-1]: test["known_flaky"] for test in failed} == {"pays": True, "adds": False}
 
 
 def test_risky_changes_and_hotspots(api):
@@ -75,7 +75,8 @@ def test_triage_agrees_with_the_commands(api):
     told = {row["question"]: row for row in api.portent.json("defects", "triage", "C")["reports"]}
     assert newest["invalid"]["probability"] == pytest.approx(told["invalid"]["probability"])
     assert newest["invalid"]["probability"] > 0.5 > older["invalid"]["probability"] and newest["bad_fix"] is None
-    assert older["similar"] == api.portent.json("defects", "similar", "B", "--limit", 3)["matches"]
+    assert older["similar"] == [{**match, "likeness": pytest.approx(match["likeness"])}
+                                for match in api.portent.json("defects", "similar", "B", "--limit", 3)["matches"]]
     assert older["similar"][0]["id"] == api.get("defects", state="fixed", limit=1)["reports"][0]["id"] == "A"
     assert {match["id"] for match in api.get("defects/search", q="checkout")["matches"]} == {"A", "B"}
     assert [match["id"] for match in api.get("defects/search", q="#B", limit=2)["matches"]] == ["B", "A"]

@@ -12,22 +12,29 @@ static bool read_stamp(PtStore *store, const char *project, const PtDigest *dige
     return pt_query_check(query, error);
 }
 
+/* Given the project, the name and the version, and then `bound`. */
+static json_t *read_kept(PtStore *store, const char *project, const PtDigest *digest, const char *sql, int64_t bound,
+                         GError **error)
+{
+    g_autoptr(PtQuery) kept =
+        pt_store_query(store, sql, PT_VALUES(PT_TEXT(project), PT_TEXT(digest->name), PT_TEXT(PT_VERSION), PT_INT(bound)));
+    json_t *document = pt_query_next(kept) ? json_loads(pt_query_text(kept, 0), 0, NULL) : NULL;
+    return document ? document : pt_query_check(kept, error) ? json_null() : NULL;
+}
+
+#define KEPT "FROM digests WHERE project = ?1 AND name = ?2 AND program = ?3 "
+
 json_t *pt_digest_load(PtStore *store, const char *project, const PtDigest *digest, GError **error)
 {
+    json_t *fresh = read_kept(store, project, digest, "SELECT document " KEPT "AND checked_at > ?4",
+                              g_get_real_time() - PATIENCE, error);
+    if (!json_is_null(fresh))
+        return fresh;
     int64_t stamp = 0;
     bool large = false;
     if (!read_stamp(store, project, digest, &stamp, &large, error))
         return NULL;
-    if (!large)
-        return json_null();
-    g_autoptr(PtQuery) kept =
-        pt_store_query(store,
-                       "SELECT document FROM digests WHERE project = ?1 AND name = ?2 AND program = ?3 "
-                       "AND (stamp = ?4 OR checked_at > ?5)",
-                       PT_VALUES(PT_TEXT(project), PT_TEXT(digest->name), PT_TEXT(PT_VERSION), PT_INT(stamp),
-                                 PT_INT(g_get_real_time() - PATIENCE)));
-    json_t *document = pt_query_next(kept) ? json_loads(pt_query_text(kept, 0), 0, NULL) : NULL;
-    return document ? document : pt_query_check(kept, error) ? json_null() : NULL;
+    return large ? read_kept(store, project, digest, "SELECT document " KEPT "AND stamp = ?4", stamp, error) : fresh;
 }
 
 bool pt_digest_refresh(PtStore *store, const char *project, const PtDigest *digest, GError **error)
@@ -46,7 +53,7 @@ bool pt_digest_refresh(PtStore *store, const char *project, const PtDigest *dige
     if (!large)
         return true;
     if (!pt_store_select_int(store,
-                             "SELECT 1 FROM digests WHERE project = ?1 AND name = ?2 AND program = ?3 AND stamp = ?4",
+                             "SELECT 1 " KEPT "AND stamp = ?4",
                              row, &current, error))
         return false;
     if (current)

@@ -1,5 +1,6 @@
 #include "app/verdict/recall.h"
 
+#include "app/dashboard/test_list.h"
 #include "changes/assessments.h"
 #include "logs/runs/log_lines.h"
 #include "logs/runs/log_text.h"
@@ -67,6 +68,30 @@ PtExplanation *pt_explanation_recall(PtStore *store, const PtRun *run, bool with
          !(explanation->precedents = pt_precedents_find(store, run->project, run, causes->items, error))))
         return NULL;
     return g_steal_pointer(&explanation);
+}
+
+GPtrArray *pt_test_failures_recall(PtStore *store, PtTestRunFilter filter, GError **error)
+{
+    filter.flakes_unmarked = true;
+    g_autoptr(GPtrArray) failures = pt_test_failures_find(store, &filter, error);
+    if (!failures || !failures->len)
+        return g_steal_pointer(&failures);
+    g_autoptr(json_t) digest = pt_digest_load(store, filter.project, &pt_digest_of_tests, error);
+    filter.flakes_unmarked = false;
+    if (!json_is_object(digest))
+        return digest ? pt_test_failures_find(store, &filter, error) : NULL;
+
+    const json_t *flaky = json_object_get(digest, "flaky");
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(flaky); i++) {
+        const char *name = json_string_value(json_object_get(json_array_get(flaky, i), "test"));
+        g_hash_table_add(names, (char *)(name ? name : ""));
+    }
+    for (guint i = 0; i < failures->len; i++) {
+        PtTestFailure *failure = failures->pdata[i];
+        failure->known_flaky = g_hash_table_contains(names, failure->name);
+    }
+    return g_steal_pointer(&failures);
 }
 
 bool pt_verdict_change_record(PtStore *store, const PtRun *run, const PtVerdictChange *change, GError **error)

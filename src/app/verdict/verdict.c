@@ -70,16 +70,16 @@ static bool compare_with_main(PtStore *store, PtVerdict *verdict, GError **error
     return theirs;
 }
 
-static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, GError **error)
+static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, bool recalled, GError **error)
 {
     /* With neither a name nor a commit, nothing ties stored results to this run. */
     if (!run->name && !run->commit)
         return g_ptr_array_new();
     /* At a desk a job is named after its command, which the import of its report does not know. */
-    PtTestRunFilter filter = {run->project, run->name ? run->job : NULL, run->name, run->commit};
+    PtTestRunFilter filter = {run->project, run->name ? run->job : NULL, run->name, .commit = run->commit};
     pt_team_want(store, &(PtNeeds){PT_NEED_TEST_RESULTS,
                                    .runs = {.job = filter.job, .run = filter.run, .commit = filter.commit}});
-    return pt_test_failures_find(store, &filter, error);
+    return recalled ? pt_test_failures_recall(store, filter, error) : pt_test_failures_find(store, &filter, error);
 }
 
 static PtExplanation *explain(PtStore *store, const PtVerdict *verdict, const PtVerdictOptions *options, GError **error)
@@ -97,7 +97,7 @@ static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOpt
     int64_t suspects = 0;
     pt_team_want(store, &(PtNeeds){PT_NEED_PAST | PT_NEED_DEFECTS, .runs = {.job = run->job, .run = run->id},
                                    .base = verdict->change.base});
-    verdict->failed_tests = find_failed_tests(store, run, error);
+    verdict->failed_tests = find_failed_tests(store, run, !options, error);
     if (!verdict->failed_tests || !pt_run_count_unpassed_steps(store, run, &suspects, error))
         return false;
     verdict->unwatched = !suspects && !verdict->failed_tests->len;

@@ -69,21 +69,20 @@ static bool list_failures(PtStore *store, const PtTestRunFilter *filter, const c
         g_ptr_array_add(failures, g_memdup2(&failure, sizeof failure));
         g_hash_table_insert(by_name, failure.name, failures->pdata[failures->len - 1]);
     }
-    return failures->len == 0 || (mark_flaky(store, filter->project, id, by_name, error) &&
+    return failures->len == 0 || ((filter->flakes_unmarked || mark_flaky(store, filter->project, id, by_name, error)) &&
                                   mark_inherited(store, filter->project, id, by_name, error));
 }
 
 static PtQuery *query_own_build(PtStore *store, const PtTestRunFilter *filter)
 {
-    const char *commit = filter->commit && !filter->run ? filter->commit : "";
-    return pt_store_query(
-        store,
+    /* One text for each case, and an order that no index has, so that the index of runs or of commits is used. */
+    const char *of_commit = filter->commit ? " AND b.commit_sha = ?4" : "";
+    g_autofree char *sql = g_strconcat(
         "SELECT b.id, p.job FROM test_builds b JOIN test_parts p ON p.project = b.project AND p.build_id = b.id "
-        "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')') AND (?3 = '' OR p.run = "
-        "?3) AND (?4 = '' OR b.commit_sha = ?4) "
-        "ORDER BY b.stored_at DESC LIMIT 1",
-        PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
-                  PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(commit)));
+        "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')')",
+        filter->run ? " AND p.run = ?3" : of_commit, " ORDER BY b.stored_at + 0 DESC LIMIT 1", NULL);
+    return pt_store_query(store, sql, PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
+                                             PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(filter->commit)));
 }
 
 GPtrArray *pt_test_failures_list_sources(PtStore *store, const PtTestRunFilter *filter, bool *troubled, GError **error)

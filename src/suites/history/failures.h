@@ -13,6 +13,7 @@ typedef struct {
 /* Any but `project` may be NULL. With `run`, the commit does not count. */
 typedef struct {
     const char *project, *job, *run, *commit;
+    bool flakes_unmarked; /* the caller knows which tests are flaky, which takes long to find */
 } PtTestRunFilter;
 
 /* Returns PtTestFailure for the latest stored results that match, as they stand after the job's last attempt. It is
