@@ -4,6 +4,8 @@
  * Collisions cost little, since the reranker reads the reports themselves. */
 #include "defects/index.h"
 
+#include "store/any_of.h"
+
 #include <math.h>
 #include <string.h>
 #include <zstd.h>
@@ -14,7 +16,7 @@ enum {
     CHECK_SHIFT = SEGMENT_BITS + SHARE_BITS,
     BUCKET_BITS = 12,
     COUNTERS = 1 << 20,
-    SEARCHED_TERMS = 48,
+    SEARCHED_TERMS = PT_ANY_OF_COUNT,
 };
 
 #define SECONDS_A_DAY 86400.0
@@ -223,18 +225,30 @@ static void add_scores(const char *postings, size_t count, Ranked term, float *s
     }
 }
 
-static bool score_row(const PtDefectIndex *index, uint32_t row, Ranked term, float *segment_scores, GError **error)
+static bool score_segment(const PtDefectIndex *index, uint32_t segment, const Ranked *terms, uint32_t count,
+                          float *scores, GError **error)
 {
-    const GArray *added = row < index->added->len ? index->added->pdata[row] : NULL;
-    if (added)
-        add_scores(added->data, added->len, term, segment_scores);
-    if (!index->stored_count)
+    uint32_t rows[SEARCHED_TERMS];
+    for (uint32_t i = 0; i < count; i++) {
+        rows[i] = row_of(segment, terms[i].value);
+        const GArray *added = rows[i] < index->added->len ? index->added->pdata[rows[i]] : NULL;
+        if (added)
+            add_scores(added->data, added->len, terms[i], scores);
+    }
+    if (!index->stored_count || !count)
         return true;
-    g_autoptr(PtQuery) query = select_row(index, row);
-    if (pt_query_next(query)) {
+    PtAnyOf places = pt_any_of(index->project, rows, count);
+    g_autoptr(PtQuery) query = pt_store_query(
+        index->store,
+        "SELECT place, postings FROM defect_postings WHERE project = ?1 AND place" PT_ANY_OF " ORDER BY place",
+        places.values);
+    while (pt_query_next(query)) {
         size_t size = 0;
-        const char *stored = pt_query_blob(query, 0, &size);
-        add_scores(stored, size / sizeof(uint32_t), term, segment_scores);
+        int64_t row = pt_query_int(query, 0);
+        const char *stored = pt_query_blob(query, 1, &size);
+        for (uint32_t i = 0; i < count; i++)
+            if (rows[i] == row)
+                add_scores(stored, size / sizeof(uint32_t), terms[i], scores);
     }
     return pt_query_check(query, error);
 }
@@ -265,9 +279,8 @@ bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double w
         uint32_t segment = (end - 1) >> SEGMENT_BITS;
         first = segment << SEGMENT_BITS;
         memset(scores, 0, sizeof *scores << SEGMENT_BITS);
-        for (uint32_t i = 0; i < chosen_count; i++)
-            if (!score_row(index, row_of(segment, chosen[i].value), chosen[i], scores, error))
-                return false;
+        if (!score_segment(index, segment, chosen, chosen_count, scores, error))
+            return false;
         for (uint32_t number = end; number-- > first;) {
             float score = scores[number - first];
             if (score > (found == wanted ? best[wanted - 1].score : 0) && !(only_earlier && days[number] > today))

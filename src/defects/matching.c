@@ -36,7 +36,8 @@ GArray *pt_catalog_rank(const PtCatalog *catalog, const PtDefect *defect, const 
                         GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    if (!pt_defect_index_search(catalog->index, terms, defect->created, catalog->as_filed, wanted, numbers, error))
+    if (!pt_defect_index_search(catalog->index, terms, defect->created, catalog->as_filed, wanted, numbers, error) ||
+        (catalog->prefetch && !catalog->prefetch(catalog->data, numbers, error)))
         return NULL;
     g_autoptr(PtProbe) probe = pt_probe_new(catalog->index, defect, terms);
     g_autoptr(GArray) ranked = g_array_sized_new(FALSE, FALSE, sizeof(PtCandidate), numbers->len);

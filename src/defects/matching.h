@@ -19,6 +19,7 @@ typedef struct {
     PtDefectIndex *index;
     const PtClassifier *reranker; /* or NULL */
     bool (*look_up)(void *data, uint32_t number, PtCatalogEntry *entry, GError **error);
+    bool (*prefetch)(void *data, const GArray *numbers, GError **error); /* or NULL; comes before their look-ups */
     void *data;
     double now;
     bool as_filed; /* search only the reports that were filed no later than the one in hand */

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-#define COLUMNS                                                                                                        \
-    "id, title, description, duplicate_of, url, product, component, version, severity, os, resolution, created, "      \
-    "resolved, first_fixed, went_bad, comments_before_fix, changes_before_fix"
+#define LATER_COLUMNS                                                                                                  \
+    "duplicate_of, url, product, component, version, severity, os, resolution, created, resolved, first_fixed, "       \
+    "went_bad, comments_before_fix, changes_before_fix"
+#define COLUMNS "id, title, description, " LATER_COLUMNS
 
 enum {
     TEXTS = 10,
@@ -41,14 +42,25 @@ static PtDefect *read_row(PtQuery *query)
     return defect;
 }
 
-GPtrArray *pt_defects_select(PtStore *store, const char *rest, const PtSqlValue *values, GError **error)
+static GPtrArray *select_rows(PtStore *store, const char *columns, const char *rest, const PtSqlValue *values,
+                              GError **error)
 {
-    g_autofree char *sql = g_strconcat("SELECT " COLUMNS " FROM defects ", rest, NULL);
+    g_autofree char *sql = g_strconcat("SELECT ", columns, " FROM defects ", rest, NULL);
     g_autoptr(PtQuery) query = pt_store_query(store, sql, values);
     g_autoptr(GPtrArray) defects = g_ptr_array_new_with_free_func((GDestroyNotify)pt_defect_free);
     while (pt_query_next(query))
         g_ptr_array_add(defects, read_row(query));
     return pt_query_check(query, error) ? g_steal_pointer(&defects) : NULL;
+}
+
+GPtrArray *pt_defects_select(PtStore *store, const char *rest, const PtSqlValue *values, GError **error)
+{
+    return select_rows(store, COLUMNS, rest, values, error);
+}
+
+GPtrArray *pt_defects_select_textless(PtStore *store, const char *rest, const PtSqlValue *values, GError **error)
+{
+    return select_rows(store, "id, '', '', " LATER_COLUMNS, rest, values, error);
 }
 
 bool pt_defect_look_up(PtStore *store, const char *project, const char *id, PtDefect **defect, GError **error)

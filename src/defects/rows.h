@@ -7,6 +7,9 @@
 /* PtDefect pointers. `rest` is the query from WHERE on. */
 GPtrArray *pt_defects_select(PtStore *store, const char *rest, const PtSqlValue *values, GError **error);
 
+/* The same with an empty title and description. */
+GPtrArray *pt_defects_select_textless(PtStore *store, const char *rest, const PtSqlValue *values, GError **error);
+
 /* Sets `defect` to the report, or to NULL. */
 bool pt_defect_look_up(PtStore *store, const char *project, const char *id, PtDefect **defect, GError **error);
 

@@ -3,19 +3,23 @@
 #include "defects/chronicle.h"
 #include "defects/models.h"
 #include "defects/rows.h"
+#include "store/any_of.h"
 
 #include <string.h>
 
 typedef struct {
     PtDefect *defect;
     PtTerms *terms; /* once it is a candidate */
+    bool counted;
+    uint32_t duplicates;
 } Read;
 
 struct PtTracker {
     PtStore *store;
     const char *project;
     PtCatalog catalog;
-    GHashTable *read; /* id to Read */
+    GHashTable *read;     /* id to Read */
+    GHashTable *numbered; /* number to Read, which it borrows */
 };
 
 static void free_read(void *data)
@@ -26,6 +30,17 @@ static void free_read(void *data)
     g_free(read);
 }
 
+/* Takes over `defect`. */
+static Read *keep(PtTracker *tracker, PtDefect *defect)
+{
+    Read *read = g_hash_table_lookup(tracker->read, defect->id);
+    if (read)
+        pt_defect_free(defect);
+    else
+        g_hash_table_insert(tracker->read, defect->id, read = g_memdup2(&(Read){.defect = defect}, sizeof(Read)));
+    return read;
+}
+
 /* Sets `found` to NULL if there is no such report. */
 static bool read_report(PtTracker *tracker, const char *id, Read **found, GError **error)
 {
@@ -34,8 +49,7 @@ static bool read_report(PtTracker *tracker, const char *id, Read **found, GError
         return true;
     if (!pt_defect_look_up(tracker->store, tracker->project, id, &defect, error))
         return false;
-    if (defect)
-        g_hash_table_insert(tracker->read, defect->id, *found = g_memdup2(&(Read){defect, NULL}, sizeof(Read)));
+    *found = defect ? keep(tracker, defect) : NULL;
     return true;
 }
 
@@ -65,30 +79,64 @@ static const PtDefect *find_original(PtTracker *tracker, const PtDefect *defect,
     }
 }
 
-/* With the duplicates of duplicates, as in training. The first query spares most reports the slow second one. */
+/* With the duplicates of duplicates, as in training. */
 static bool count_duplicates(const PtTracker *tracker, const PtDefect *original, uint32_t *count, GError **error)
 {
-    static const char direct[] = "SELECT count(*) FROM defects WHERE project = ?1 AND duplicate_of = ?2";
     static const char all[] = "WITH RECURSIVE kin (id) AS (VALUES (?2) UNION SELECT defects.id FROM kin CROSS JOIN "
                               "defects WHERE project = ?1 AND duplicate_of = kin.id) SELECT count(*) - 1 FROM kin";
-    const PtSqlValue *key = PT_VALUES(PT_TEXT(tracker->project), PT_TEXT(original->id));
-    int64_t found = 0;
-    bool counted = pt_store_select_int(tracker->store, direct, key, &found, error) &&
-                   (!found || pt_store_select_int(tracker->store, all, key, &found, error));
-    *count = (uint32_t)found;
-    return counted;
+    Read *read = g_hash_table_lookup(tracker->read, original->id);
+    int64_t found = read->duplicates;
+    read->counted = read->counted ||
+                    pt_store_select_int(tracker->store, all,
+                                        PT_VALUES(PT_TEXT(tracker->project), PT_TEXT(original->id)), &found, error);
+    *count = read->duplicates = (uint32_t)found;
+    return read->counted;
+}
+
+#define NUMBERED "FROM defect_numbers n WHERE project = ?1 AND number" PT_ANY_OF
+
+static bool read_numbered(PtTracker *tracker, const PtSqlValue *numbers, GError **error)
+{
+    g_autoptr(GPtrArray) defects =
+        pt_defects_select(tracker->store, "WHERE (project, id) IN (SELECT project, id " NUMBERED ")", numbers, error);
+    if (!defects)
+        return false;
+    while (defects->len)
+        keep(tracker, g_ptr_array_steal_index_fast(defects, 0));
+    /* The last column spares most reports the slow count of their duplicates. */
+    g_autoptr(PtQuery) query = pt_store_query(
+        tracker->store,
+        "SELECT number, id, (SELECT count(*) FROM defects WHERE project = ?1 AND duplicate_of = n.id) " NUMBERED,
+        numbers);
+    while (pt_query_next(query)) {
+        Read *read = g_hash_table_lookup(tracker->read, pt_query_text(query, 1));
+        if (read)
+            read->counted |= !pt_query_int(query, 2);
+        g_hash_table_insert(tracker->numbered, GUINT_TO_POINTER(pt_query_int(query, 0)), read);
+    }
+    return pt_query_check(query, error);
+}
+
+static bool prefetch(void *data, const GArray *numbers, GError **error)
+{
+    PtTracker *tracker = data;
+    g_autofree uint32_t *unread = g_new(uint32_t, numbers->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < numbers->len; i++)
+        if (!g_hash_table_contains(tracker->numbered, GUINT_TO_POINTER(g_array_index(numbers, uint32_t, i))))
+            unread[count++] = g_array_index(numbers, uint32_t, i);
+    for (size_t first = 0; first < count; first += PT_ANY_OF_COUNT) {
+        PtAnyOf some = pt_any_of(tracker->project, unread + first, count - first);
+        if (!read_numbered(tracker, some.values, error))
+            return false;
+    }
+    return true;
 }
 
 static bool look_up(void *data, uint32_t number, PtCatalogEntry *entry, GError **error)
 {
     PtTracker *tracker = data;
-    g_autoptr(PtQuery) query =
-        pt_store_query(tracker->store, "SELECT id FROM defect_numbers WHERE project = ?1 AND number = ?2",
-                       PT_VALUES(PT_TEXT(tracker->project), PT_INT(number)));
-    Read *read = NULL;
-    if ((pt_query_next(query) && !read_report(tracker, pt_query_text(query, 0), &read, error)) ||
-        !pt_query_check(query, error))
-        return false;
+    Read *read = g_hash_table_lookup(tracker->numbered, GUINT_TO_POINTER(number));
     if (!read)
         return pt_fail(error, PT_ERROR_CORRUPT, "%s: the index of reports is damaged", pt_store_path(tracker->store));
     if (!read->terms)
@@ -102,8 +150,9 @@ PtTracker *pt_tracker_open(PtStore *store, const char *project, GError **error)
     g_autoptr(PtTracker) tracker = g_new0(PtTracker, 1);
     *tracker = (PtTracker){store,
                            project,
-                           {.look_up = look_up, .data = tracker, .now = INFINITY},
-                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_read)};
+                           {.look_up = look_up, .prefetch = prefetch, .data = tracker, .now = INFINITY},
+                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_read),
+                           g_hash_table_new(NULL, NULL)};
     PtClassifier *reranker = NULL;
     bool opened = (tracker->catalog.index = pt_defect_index_open(store, project, error)) &&
                   pt_defect_models_load_reranker(store, project, &reranker, error);
@@ -118,6 +167,7 @@ void pt_tracker_free(PtTracker *tracker)
     pt_defect_index_free(tracker->catalog.index);
     pt_classifier_free((PtClassifier *)tracker->catalog.reranker);
     g_hash_table_unref(tracker->read);
+    g_hash_table_unref(tracker->numbered);
     g_free(tracker);
 }
 
@@ -128,7 +178,7 @@ const PtCatalog *pt_tracker_catalog(const PtTracker *tracker)
 
 bool pt_tracker_find_neighbourhood(PtTracker *tracker, PtCase *report, GError **error)
 {
-    g_autoptr(GPtrArray) recent = pt_defects_select(
+    g_autoptr(GPtrArray) recent = pt_defects_select_textless(
         tracker->store, "WHERE project = ?1 AND created < ?2 ORDER BY created DESC, id DESC LIMIT ?3",
         PT_VALUES(PT_TEXT(tracker->project), PT_REAL(report->defect->created), PT_INT(PT_RECENT_REPORTS)), error);
     if (!recent || !pt_neighbourhood_find(&tracker->catalog, report->defect, report->terms, &report->near, error))

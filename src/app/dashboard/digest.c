@@ -16,8 +16,8 @@ static bool read_stamp(PtStore *store, const char *project, const PtDigest *dige
 static json_t *read_kept(PtStore *store, const char *project, const PtDigest *digest, const char *sql, int64_t bound,
                          GError **error)
 {
-    g_autoptr(PtQuery) kept =
-        pt_store_query(store, sql, PT_VALUES(PT_TEXT(project), PT_TEXT(digest->name), PT_TEXT(PT_VERSION), PT_INT(bound)));
+    g_autoptr(PtQuery) kept = pt_store_query(
+        store, sql, PT_VALUES(PT_TEXT(project), PT_TEXT(digest->name), PT_TEXT(PT_VERSION), PT_INT(bound)));
     json_t *document = pt_query_next(kept) ? json_loads(pt_query_text(kept, 0), 0, NULL) : NULL;
     return document ? document : pt_query_check(kept, error) ? json_null() : NULL;
 }
@@ -52,9 +52,7 @@ bool pt_digest_refresh(PtStore *store, const char *project, const PtDigest *dige
                         {0}};
     if (!large)
         return true;
-    if (!pt_store_select_int(store,
-                             "SELECT 1 " KEPT "AND stamp = ?4",
-                             row, &current, error))
+    if (!pt_store_select_int(store, "SELECT 1 " KEPT "AND stamp = ?4", row, &current, error))
         return false;
     if (current)
         return pt_store_execute(store, "UPDATE digests SET checked_at = ?5 WHERE project = ?1 AND name = ?2", row,

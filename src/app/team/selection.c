@@ -195,7 +195,8 @@ static bool add_test_results(const Selection *selection, GError **error)
     const PtRunFilter *run = &selection->needs->runs;
     bool troubled = false;
     g_autoptr(GPtrArray) builds = pt_test_failures_list_sources(
-        selection->store, &(PtTestRunFilter){selection->project, run->job, run->run, .commit = run->commit}, &troubled, error);
+        selection->store, &(PtTestRunFilter){selection->project, run->job, run->run, .commit = run->commit}, &troubled,
+        error);
     if (builds)
         add_each(selection, PT_UNIT_BUILD, builds);
     return builds && (!troubled || add_flaky_evidence(selection, error));

@@ -81,8 +81,9 @@ static PtQuery *query_own_build(PtStore *store, const PtTestRunFilter *filter)
         "SELECT b.id, p.job FROM test_builds b JOIN test_parts p ON p.project = b.project AND p.build_id = b.id "
         "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')')",
         filter->run ? " AND p.run = ?3" : of_commit, " ORDER BY b.stored_at + 0 DESC LIMIT 1", NULL);
-    return pt_store_query(store, sql, PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
-                                             PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(filter->commit)));
+    return pt_store_query(store, sql,
+                          PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
+                                    PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(filter->commit)));
 }
 
 GPtrArray *pt_test_failures_list_sources(PtStore *store, const PtTestRunFilter *filter, bool *troubled, GError **error)
