@@ -1,4 +1,5 @@
 /* The threads that claim and do background work. This part of the server has no routes. */
+#include "app/dashboard/digest.h"
 #include "server/metrics.h"
 #include "server/work/tasks.h"
 #include "store/notify.h"
@@ -18,6 +19,7 @@ enum {
 typedef enum {
     CREW_SWEEP,
     CREW_UPKEEP,
+    CREW_DIGESTS,
     CREW_DISPATCH,
     CREW_TRAINING,
 } Crew;
@@ -38,11 +40,12 @@ typedef struct {
 static const Kind kinds[] = {
     KIND(PT_WORK_SWEEP, CREW_SWEEP, pt_task_sweep, G_TIME_SPAN_MINUTE),
     KIND(PT_WORK_UPKEEP, CREW_UPKEEP, pt_task_upkeep, PT_UPKEEP_PERIOD),
+    KIND(PT_WORK_DIGESTS, CREW_DIGESTS, pt_task_refresh_digests, PT_DIGEST_REFRESH),
     KIND(PT_WORK_DISPATCH, CREW_DISPATCH, pt_task_dispatch, 0),
     KIND(PT_WORK_TRAIN, CREW_TRAINING, pt_task_train, 0),
     KIND(PT_WORK_DEFECTS, CREW_TRAINING, pt_task_train_defects, 0),
 };
-static const Crew crews[] = {CREW_SWEEP, CREW_UPKEEP, CREW_DISPATCH, CREW_DISPATCH, CREW_TRAINING};
+static const Crew crews[] = {CREW_SWEEP, CREW_UPKEEP, CREW_DIGESTS, CREW_DISPATCH, CREW_DISPATCH, CREW_TRAINING};
 
 typedef struct Workforce Workforce;
 

@@ -6,6 +6,7 @@
 
 #define PT_WORK_SWEEP "sweep"       /* of the whole store */
 #define PT_WORK_UPKEEP "upkeep"     /* of a project */
+#define PT_WORK_DIGESTS "digests"   /* of a project */
 #define PT_WORK_DISPATCH "dispatch" /* of the run that is its key */
 #define PT_WORK_TRAIN "train"       /* of the job that is its key */
 #define PT_WORK_DEFECTS "defects"   /* of a project */
@@ -25,6 +26,7 @@ bool pt_task_sweep(const PtTask *task, GError **error);
 /* Prunes, brings memories up to date, and queues training. */
 bool pt_task_upkeep(const PtTask *task, GError **error);
 
+bool pt_task_refresh_digests(const PtTask *task, GError **error);
 bool pt_task_dispatch(const PtTask *task, GError **error);
 bool pt_task_train(const PtTask *task, GError **error);
 bool pt_task_train_defects(const PtTask *task, GError **error);

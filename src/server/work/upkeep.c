@@ -1,3 +1,5 @@
+#include "app/dashboard/test_list.h"
+#include "app/dashboard/triage.h"
 #include "app/projects.h"
 #include "app/prune.h"
 #include "logs/runs/history.h"
@@ -30,6 +32,7 @@ bool pt_task_sweep(const PtTask *task, GError **error)
         const char *project = projects->pdata[i];
         pt_store_confine(task->store, project);
         if (!pt_work_ensure(task->store, project, PT_WORK_UPKEEP, "", NULL, PT_UPKEEP_PERIOD, error) ||
+            !pt_work_ensure(task->store, project, PT_WORK_DIGESTS, "", NULL, 0, error) ||
             !close_lost_runs(task, project, error) || !pt_dispatch_catch_up(task->server, task->store, project, error))
             return false;
     }
@@ -64,4 +67,10 @@ bool pt_task_upkeep(const PtTask *task, GError **error)
             (options->retrains && !pt_train_consider(task->store, project, jobs->pdata[i], error)))
             return false;
     return jobs && (!options->retrains || queue_defect_training(task->store, project, error));
+}
+
+bool pt_task_refresh_digests(const PtTask *task, GError **error)
+{
+    return pt_digest_refresh(task->store, task->work->project, &pt_digest_of_tests, error) &&
+           pt_digest_refresh(task->store, task->work->project, &pt_digest_of_defects, error);
 }
