@@ -1,5 +1,5 @@
 // The page that `explain --html` writes. Its run is JSON in #page. Its log is in the scripts of class "block", each a
-// JSON array of lines, gzipped, in base64.
+// JSON array of lines, compressed by zlib, in base64.
 import {fill, h} from "./lib/dom.js";
 import {brand, startToolbar} from "./lib/toolbar.js";
 import {foldCase} from "./run/log_view.js";
@@ -11,7 +11,7 @@ function packedLog(blocks, blockSize) {
     const block = index => {
         const packed = atob(blocks[index]?.textContent ?? ""), bytes = new Uint8Array(packed.length);
         for (let at = 0; at < packed.length; at++) bytes[at] = packed.charCodeAt(at);
-        return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
+        return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
     };
     return {blockSize, block, async search(text, from) {
         const index = Math.floor((from - 1) / blockSize), sought = foldCase(text);

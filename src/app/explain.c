@@ -59,6 +59,19 @@ static PtMemory *recall(PtStore *store, const PtExplainRequest *request, const P
     return g_steal_pointer(&memory);
 }
 
+typedef struct {
+    PtCauseFinder *finder;
+    const PtExplainRequest *request;
+} Readers;
+
+static void feed_readers(const PtLine *lines, size_t count, void *data)
+{
+    const Readers *readers = data;
+    pt_cause_finder_feed(lines, count, readers->finder);
+    if (readers->request->also)
+        readers->request->also(lines, count, readers->request->also_context);
+}
+
 static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, PtExplanation *explanation,
                              GError **error)
 {
@@ -76,8 +89,9 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
                               .muted = (const char *const *)muted,
                               .failed = request->failed || (run && run->outcome == PT_OUTCOME_FAIL)};
     g_autoptr(PtCauseFinder) finder = memory ? pt_cause_finder_new(&options, error) : NULL;
-    if (!finder || !(run ? pt_run_scan_log(store, run, pt_cause_finder_feed, finder, &explanation->abridged, error)
-                         : read_redacted(request->path, request->log, pt_cause_finder_feed, finder, error)))
+    Readers readers = {finder, request};
+    if (!finder || !(run ? pt_run_scan_log(store, run, feed_readers, &readers, &explanation->abridged, error)
+                         : read_redacted(request->path, request->log, feed_readers, &readers, error)))
         return NULL;
     bool passed = run && run->outcome == PT_OUTCOME_PASS && !request->failed;
     return pt_cause_finder_finish(finder, lessons, passed ? 0 : request->limit);

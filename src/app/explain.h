@@ -5,6 +5,7 @@
 #include "app/team/needs.h"
 #include "base/context.h"
 #include "logs/cause/model.h"
+#include "logs/line/scanner.h"
 
 typedef struct {
     const PtCauseModel *model;
@@ -15,6 +16,8 @@ typedef struct {
     const char *const *against;  /* NULL-terminated paths of passing logs; may be NULL */
     bool failed;                 /* the user knows that the job failed */
     size_t limit;
+    PtLineSink also; /* is given the redacted log too; may be NULL */
+    void *also_context;
 } PtExplainRequest;
 
 typedef struct {

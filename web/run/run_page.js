@@ -67,7 +67,8 @@ export class RunPageView {
         const shown = JSON.stringify({...page, run: null, curve: null, steps: page.steps.map(step => step.outcome)});
         if (shown === this.#shown) return; // keeps the focus, and does not make a screen reader repeat itself
         this.#shown = shown;
-        fill(this.#verdict, h("h1", "", stateBadge(page.run), h("span", "", page.run.job, " ",
+        const known = page.run.running || page.run.outcome !== "unknown";
+        fill(this.#verdict, h("h1", "", known && stateBadge(page.run), h("span", "", page.run.job, " ",
             h("span", "headline", page.verdict.headline))), page.verdict.reason && h("p", "", page.verdict.reason));
         const focused = document.activeElement?.id;
         fill(this.#findings, findings(page, {host: this.host, select: line => this.#reveal(line),

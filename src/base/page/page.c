@@ -231,6 +231,11 @@ char *pt_page_html(PtPage *page)
 bool pt_page_save(PtPage *page, const char *path, GError **error)
 {
     g_autofree char *html = pt_page_html(page);
+    return pt_html_save(html, path, error);
+}
+
+bool pt_html_save(const char *html, const char *path, GError **error)
+{
     /* Renaming over a link, a pipe or a device would replace it. */
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))

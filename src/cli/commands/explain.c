@@ -1,5 +1,6 @@
 #include "app/explain.h"
 #include "app/causes_json.h"
+#include "app/run_file/run_file.h"
 #include "cli/remote.h"
 #include "cli/team.h"
 
@@ -100,7 +101,9 @@ static bool run(PtCall *call, GError **error)
     if (is_remote && !remote)
         return false;
     G_GNUC_UNUSED g_autoptr(GBytes) log = request.log;
-    g_autoptr(PtExplanation) explanation = pt_explain(store, &request, error);
+    const char *html = pt_call_text(call, "html");
+    g_autoptr(PtExplanation) explanation =
+        html ? pt_explain_to_file(store, &request, html, error) : pt_explain(store, &request, error);
     if (!explanation)
         return false;
     if (pt_call_format(call) == PT_FORMAT_TEXT)
@@ -129,7 +132,7 @@ const PtCommand pt_command_explain = {
                    "  portent explain https://github.com/OWNER/REPO/actions/runs/42\n"
                    "  portent explain --job unit-tests",
     .topic = PT_TOPIC_LOGS,
-    .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL,
+    .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL | PT_TAKES_HTML,
     .options = OPTIONS,
     .max_arguments = 1,
     .run = run,
