@@ -35,9 +35,17 @@ const SECTIONS = [
 const main = h("main", {tabindex: -1});
 const tabs = h("nav", {"aria-label": "Views"});
 /** @type {HTMLSelectElement} */
-const switcher = h("select", {id: "project", "aria-label": "Project", hidden: true,
-    onchange: () => location.hash = href([section.name, switcher.value])});
-const signOut = h("button", {hidden: true, onclick: () => request("DELETE", "session").then(start, showFailure)}, "Sign out");
+const switcher = h("select", {
+    id: "project",
+    "aria-label": "Project",
+    hidden: true,
+    onchange: () => (location.hash = href([section.name, switcher.value])),
+});
+const signOut = h(
+    "button",
+    {hidden: true, onclick: () => request("DELETE", "session").then(start, showFailure)},
+    "Sign out",
+);
 /** @type {Project[]} */
 let projects = [];
 let section = SECTIONS[0];
@@ -71,17 +79,35 @@ function showSignIn() {
 /** @param {unknown} error */
 function showFailure(error) {
     main.className = "";
-    fill(main, card(null, h("div", {class: "empty", role: "alert"}, h("h1", "", "This page could not be shown"),
-        h("p", "", errorText(error)), h("button", {class: "primary", onclick: start}, "Try again"))));
+    fill(
+        main,
+        card(
+            null,
+            h(
+                "div",
+                {class: "empty", role: "alert"},
+                h("h1", "", "This page could not be shown"),
+                h("p", "", errorText(error)),
+                h("button", {class: "primary", onclick: start}, "Try again"),
+            ),
+        ),
+    );
     onLive("connected", leave(), start);
 }
 
 /** @param {Project} project */
 function showFrame(project) {
-    fill(switcher, projects.map(({name}) => h("option", {value: name, selected: name === project.name}, name)));
+    fill(
+        switcher,
+        projects.map(({name}) => h("option", {value: name, selected: name === project.name}, name)),
+    );
     switcher.hidden = false;
-    fill(tabs, SECTIONS.map(({name, title}) =>
-        h("a", {href: href([name, project.name]), "aria-current": name === section.name && "page"}, title)));
+    fill(
+        tabs,
+        SECTIONS.map(({name, title}) =>
+            h("a", {href: href([name, project.name]), "aria-current": name === section.name && "page"}, title),
+        ),
+    );
     tabs.querySelector("[aria-current]")?.scrollIntoView({block: "nearest"});
     document.title = `${section.title} · ${project.name} · Portent`;
     followProject(project.name);
@@ -98,9 +124,21 @@ async function findProject(name, signal) {
 /** @param {string | undefined} name @param {AbortSignal} signal */
 function showNoProject(name, signal) {
     const others = projects.length > 0;
-    showAlone(card(null, others
-        ? empty("No such project", [`There is no project “${name}” that you may read. `, h("a", {href: "#/"}, "See yours.")])
-        : empty("Nothing has been sent here yet", "Watch a job, and it shows here while it runs.", watchCommand())));
+    showAlone(
+        card(
+            null,
+            others
+                ? empty("No such project", [
+                      `There is no project “${name}” that you may read. `,
+                      h("a", {href: "#/"}, "See yours."),
+                  ])
+                : empty(
+                      "Nothing has been sent here yet",
+                      "Watch a job, and it shows here while it runs.",
+                      watchCommand(),
+                  ),
+        ),
+    );
     const look = async () => {
         const found = await findProject(name, signal).catch(() => null);
         if (found) route();
@@ -110,10 +148,14 @@ function showNoProject(name, signal) {
 }
 
 async function route() {
-    const signal = leave(), focused = document.activeElement;
+    const signal = leave(),
+        focused = document.activeElement;
     main.setAttribute("aria-busy", "true");
     try {
-        const {parts: [view, name, ...parts], query} = currentAddress();
+        const {
+            parts: [view, name, ...parts],
+            query,
+        } = currentAddress();
         const project = await findProject(name, signal);
         if (!project) return showNoProject(name, signal);
         section = SECTIONS.find(known => known.name === (view === "run" ? "runs" : view)) ?? SECTIONS[0];
@@ -124,7 +166,8 @@ async function route() {
             main.className = view === "run" ? "wide" : "";
             fill(main, content);
             scrollTo(0, 0);
-            if (focused !== document.body) (document.getElementById(focused?.id ?? "") ?? main).focus({preventScroll: true});
+            if (focused !== document.body)
+                (document.getElementById(focused?.id ?? "") ?? main).focus({preventScroll: true});
         });
     } catch (error) {
         if (!signal.aborted) showFailure(error);
@@ -150,10 +193,15 @@ function stepRows(by) {
     links[links.findIndex(link => link === document.activeElement) + by]?.focus();
 }
 
-fill(document.body, h("button", {class: "skip", onclick: () => main.focus()}, "Skip to content"),
-    h("header", "top", brand(), switcher, tabs, h("div", "tools", liveSign, startToolbar(), signOut)), main, toasts);
+fill(
+    document.body,
+    h("button", {class: "skip", onclick: () => main.focus()}, "Skip to content"),
+    h("header", "top", brand(), switcher, tabs, h("div", "tools", liveSign, startToolbar(), signOut)),
+    main,
+    toasts,
+);
 for (const {name, title, key} of [...SECTIONS].reverse())
-    shortcut(`g ${key}`, `Go to ${title}`, null, () => location.hash = href([name, switcher.value]));
+    shortcut(`g ${key}`, `Go to ${title}`, null, () => (location.hash = href([name, switcher.value])));
 shortcut("p", "Choose a project", null, () => switcher.focus());
 shortcut("/", "Filter", null, () => main.querySelector("input")?.select());
 shortcut("k", "Previous row", null, () => stepRows(-1));

@@ -9,16 +9,24 @@ import {RunPageView} from "./run/run_page.js";
 function packedLog(blocks, blockSize) {
     /** @type {LogSource["block"]} */
     const block = index => {
-        const packed = atob(blocks[index]?.textContent ?? ""), bytes = new Uint8Array(packed.length);
+        const packed = atob(blocks[index]?.textContent ?? ""),
+            bytes = new Uint8Array(packed.length);
         for (let at = 0; at < packed.length; at++) bytes[at] = packed.charCodeAt(at);
         return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
     };
-    return {blockSize, block, async search(text, from) {
-        const index = Math.floor((from - 1) / blockSize), sought = foldCase(text);
-        const texts = index < blocks.length ? await block(index) : [];
-        const lines = texts.flatMap((line, at) => line && foldCase(line).includes(sought) ? index * blockSize + at + 1 : []);
-        return {lines, next: index + 1 < blocks.length ? from + blockSize : null};
-    }};
+    return {
+        blockSize,
+        block,
+        async search(text, from) {
+            const index = Math.floor((from - 1) / blockSize),
+                sought = foldCase(text);
+            const texts = index < blocks.length ? await block(index) : [];
+            const lines = texts.flatMap((line, at) =>
+                line && foldCase(line).includes(sought) ? index * blockSize + at + 1 : [],
+            );
+            return {lines, next: index + 1 < blocks.length ? from + blockSize : null};
+        },
+    };
 }
 
 const stored = document.getElementById("page");

@@ -260,9 +260,7 @@ def test_it_reconnects_after_the_server_restarts(shop, server, page):
 
 def test_signing_in_with_a_read_token(shop, server, page):
     run, token = latest_failure(server), server.create_token("ann", "--project", PROJECT)
-    server.stop()
-    server.options = ("--require-token",)
-    server.start()
+    eventually(lambda: server.get("/api/v1/session").json["required"])
     page.open(f"run/{SHOP}/{run}/L3")
     page.type("#token", "not a token" + Keys.ENTER)
     page.see(".sign-in .fault")

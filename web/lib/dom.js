@@ -39,13 +39,16 @@ export function svg(tag, attributes, ...children) {
     return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** A link to a stored address if that is http or https, else plain text. @param {string | null} url @param {Child} text */
+/** A link to a stored address if that is http or https, else plain text.
+ * @param {string | null} url @param {Child} text */
 export function outsideLink(url, text) {
-    return url && /^https?:\/\//i.test(url) ? h("a", {href: url, rel: "noreferrer", target: "_blank"}, text)
+    return url && /^https?:\/\//i.test(url)
+        ? h("a", {href: url, rel: "noreferrer", target: "_blank"}, text)
         : h("span", "", text);
 }
 
-/** Makes a function that runs `work` before the next paint, once however often it is called. @param {() => void} work */
+/** Makes a function that runs `work` before the next paint, once however often it is called.
+ * @param {() => void} work */
 export function oncePerFrame(work) {
     let due = false;
     return () => {

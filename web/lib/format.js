@@ -14,7 +14,7 @@ export const count = value => WHOLE.format(Math.round(value));
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 /** @param {number | null} share */
-export const percent = share => share == null ? NONE : `${Math.round(share * 100)}%`;
+export const percent = share => (share == null ? NONE : `${Math.round(share * 100)}%`);
 
 /** @param {number | null} seconds */
 export function duration(seconds) {

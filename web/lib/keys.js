@@ -18,10 +18,27 @@ const inForce = () => new Map([...shortcuts].map(entry => [entry.keys, entry]));
 
 export function showShortcuts() {
     /** @type {HTMLDialogElement} */
-    const dialog = h("dialog", {"aria-label": "Keyboard shortcuts", onclose: () => dialog.remove()},
+    const dialog = h(
+        "dialog",
+        {"aria-label": "Keyboard shortcuts", onclose: () => dialog.remove()},
         h("header", "", h("h2", "", "Keyboard shortcuts"), h("button", {onclick: () => dialog.close()}, "Close")),
-        h("dl", "", [...inForce().values()].reverse().map(({keys, does}) =>
-            h("div", "", h("dt", "", does), h("dd", "", keys.split(" ").map(key => h("kbd", "", key)))))));
+        h(
+            "dl",
+            "",
+            [...inForce().values()].reverse().map(({keys, does}) =>
+                h(
+                    "div",
+                    "",
+                    h("dt", "", does),
+                    h(
+                        "dd",
+                        "",
+                        keys.split(" ").map(key => h("kbd", "", key)),
+                    ),
+                ),
+            ),
+        ),
+    );
     document.body.append(dialog);
     dialog.showModal();
 }

@@ -4,7 +4,19 @@ import {percent} from "./format.js";
 import {badge} from "./parts.js";
 
 /** @param {DefectMatch[]} matches */
-export const matchList = matches => h("ul", "plain", matches.map(match => h("li", "",
-    outsideLink(match.url, [h("b", "", match.id), " ", match.title]), " ",
-    h("span", "muted", `${percent(match.likeness)} alike, ${match.resolution}`), " ",
-    match.possible_regression && badge("warn", "Possible regression"))));
+export const matchList = matches =>
+    h(
+        "ul",
+        "plain",
+        matches.map(match =>
+            h(
+                "li",
+                "",
+                outsideLink(match.url, [h("b", "", match.id), " ", match.title]),
+                " ",
+                h("span", "muted", `${percent(match.likeness)} alike, ${match.resolution}`),
+                " ",
+                match.possible_regression && badge("warn", "Possible regression"),
+            ),
+        ),
+    );

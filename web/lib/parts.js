@@ -28,7 +28,8 @@ export function chance(probability) {
 }
 
 /** @param {string | null} time */
-export const when = time => time ? h("time", {datetime: time, title: new Date(time).toLocaleString()}, ago(time)) : NONE;
+export const when = time =>
+    time ? h("time", {datetime: time, title: new Date(time).toLocaleString()}, ago(time)) : NONE;
 
 /** @param {string} title @param {string} about @param {Child[]} controls */
 export const heading = (title, about, ...controls) =>
@@ -38,17 +39,36 @@ export const heading = (title, about, ...controls) =>
 export const card = (title, ...children) => h("section", "card", title && h("h2", "", title), children);
 
 /** @param {[label: string, value: string, detail: string][]} figures */
-export const tiles = figures => h("dl", "tiles", figures.map(([label, value, detail]) =>
-    h("div", "", h("dt", "", label), h("dd", "figure", value), h("dd", "", detail))));
+export const tiles = figures =>
+    h(
+        "dl",
+        "tiles",
+        figures.map(([label, value, detail]) =>
+            h("div", "", h("dt", "", label), h("dd", "figure", value), h("dd", "", detail)),
+        ),
+    );
 
 /** Says why there is nothing, and what to run. @param {string} title @param {Child} text @param {string} [command] */
 export function empty(title, text, command) {
-    const copy = navigator.clipboard && h("button", {onclick: async () => {
-        await navigator.clipboard.writeText(command ?? "");
-        copy.textContent = "Copied";
-    }}, "Copy");
-    return h("div", "empty", h("h3", "", title), h("p", "", text),
-        command && h("div", "command", h("code", "", command), copy));
+    const copy =
+        navigator.clipboard &&
+        h(
+            "button",
+            {
+                onclick: async () => {
+                    await navigator.clipboard.writeText(command ?? "");
+                    copy.textContent = "Copied";
+                },
+            },
+            "Copy",
+        );
+    return h(
+        "div",
+        "empty",
+        h("h3", "", title),
+        h("p", "", text),
+        command && h("div", "command", h("code", "", command), copy),
+    );
 }
 
 /**
@@ -58,12 +78,33 @@ export function empty(title, text, command) {
  */
 
 /** @template Row @param {Column<Row>[]} columns @param {Row} row */
-export const tableRow = (columns, row) => h("tr", "", columns.map(([, classes, cell]) => h("td", classes, cell(row))));
+export const tableRow = (columns, row) =>
+    h(
+        "tr",
+        "",
+        columns.map(([, classes, cell]) => h("td", classes, cell(row))),
+    );
 
 /** @template Row @param {string} label @param {Column<Row>[]} columns @param {Row[]} rows */
-export const table = (label, columns, rows) => h("table", {"aria-label": label},
-    h("thead", "", h("tr", "", columns.map(([title, classes]) => h("th", {class: classes, scope: "col"}, title)))),
-    h("tbody", "", rows.map(row => tableRow(columns, row))));
+export const table = (label, columns, rows) =>
+    h(
+        "table",
+        {"aria-label": label},
+        h(
+            "thead",
+            "",
+            h(
+                "tr",
+                "",
+                columns.map(([title, classes]) => h("th", {class: classes, scope: "col"}, title)),
+            ),
+        ),
+        h(
+            "tbody",
+            "",
+            rows.map(row => tableRow(columns, row)),
+        ),
+    );
 
 /** A table cell's second line. @param {Child} text @param {string} classes */
 export const note = (text, classes = "") =>

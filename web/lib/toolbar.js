@@ -26,9 +26,19 @@ function switchTheme() {
     applyTheme(theme);
 }
 
-export const brand = () => h("span", "brand", svg("svg", {viewBox: "0 0 32 32", "aria-hidden": "true"},
-    svg("rect", {width: 32, height: 32, rx: 8}), svg("path", {d: "M6 22h7c4 0 3-12 8-12h1"}),
-    svg("circle", {cx: 24, cy: 10, r: 3.5})), h("b", "", "Portent"));
+export const brand = () =>
+    h(
+        "span",
+        "brand",
+        svg(
+            "svg",
+            {viewBox: "0 0 32 32", "aria-hidden": "true"},
+            svg("rect", {width: 32, height: 32, rx: 8}),
+            svg("path", {d: "M6 22h7c4 0 3-12 8-12h1"}),
+            svg("circle", {cx: 24, cy: 10, r: 3.5}),
+        ),
+        h("b", "", "Portent"),
+    );
 
 /** Call it once for a document. */
 export function startToolbar() {
@@ -37,10 +47,19 @@ export function startToolbar() {
     listenToKeys();
     shortcut("t", "Switch between light and dark", null, switchTheme);
     /** @param {string} label @param {() => void} onclick @param {Child} icon */
-    const button = (label, onclick, icon) => h("button", {class: "icon", "aria-label": label, title: label, onclick}, icon);
+    const button = (label, onclick, icon) =>
+        h("button", {class: "icon", "aria-label": label, title: label, onclick}, icon);
     return [
-        button("Switch between light and dark", switchTheme, svg("svg", {viewBox: "0 0 16 16", "aria-hidden": "true"},
-            svg("circle", {cx: 8, cy: 8, r: 6.5, fill: "none"}), svg("path", {d: "M8 1.5a6.5 6.5 0 0 1 0 13z"}))),
+        button(
+            "Switch between light and dark",
+            switchTheme,
+            svg(
+                "svg",
+                {viewBox: "0 0 16 16", "aria-hidden": "true"},
+                svg("circle", {cx: 8, cy: 8, r: 6.5, fill: "none"}),
+                svg("path", {d: "M8 1.5a6.5 6.5 0 0 1 0 13z"}),
+            ),
+        ),
         button("Keyboard shortcuts", showShortcuts, "?"),
     ];
 }

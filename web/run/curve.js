@@ -7,7 +7,8 @@ const PLOT = {left: 38, right: 14, top: 18, bottom: 142, height: 164};
 
 /** The index of the last value that is not above `value`, or 0. @param {number[]} values @param {number} value */
 function indexAt(values, value) {
-    let low = 0, high = values.length;
+    let low = 0,
+        high = values.length;
     while (high - low > 1) {
         const middle = (low + high) >> 1;
         if (values[middle] <= value) low = middle;
@@ -19,7 +20,8 @@ function indexAt(values, value) {
 /** Reads `to` at `value` of `from`, on a line between points. @param {number[]} from @param {number[]} to
  * @param {number} value */
 function interpolate(from, to, value) {
-    const index = indexAt(from, value), span = from[index + 1] - from[index];
+    const index = indexAt(from, value),
+        span = from[index + 1] - from[index];
     return span > 0 ? to[index] + (to[index + 1] - to[index]) * clamp((value - from[index]) / span, 0, 1) : to[index];
 }
 
@@ -38,15 +40,24 @@ export class CurveChart {
 
     /** @param {AbortSignal} signal @param {(line: number) => void} picked */
     constructor(signal, picked) {
-        this.plot = svg("svg", {class: "chart curve", height: PLOT.height, role: "img",
+        this.plot = svg("svg", {
+            class: "chart curve",
+            height: PLOT.height,
+            role: "img",
             onpointermove: event => this.#point(this.#valueUnder(event)),
             onpointerleave: () => this.#point(this.#end),
-            onclick: event => picked(this.#lineAt(this.#valueUnder(event)))});
+            onclick: event => picked(this.#lineAt(this.#valueUnder(event))),
+        });
         this.buttons = ["Lines", "Time"].map((label, index) =>
-            h("button", {"aria-pressed": String(!index), onclick: () => this.#setAxis(index)}, label));
-        this.element = h("section", "card padded",
+            h("button", {"aria-pressed": String(!index), onclick: () => this.#setAxis(index)}, label),
+        );
+        this.element = h(
+            "section",
+            "card padded",
             h("header", "", h("h2", "", "Probability of failure"), h("div", "segments", this.buttons)),
-            this.plot, this.#readout);
+            this.plot,
+            this.#readout,
+        );
         onResize(this.element, signal, () => this.#draw());
     }
 
@@ -56,7 +67,8 @@ export class CurveChart {
         this.#page = page;
         this.element.hidden = !line.length;
         if (!line.length) return;
-        this.#curve = { // the last value holds to the end of the run
+        this.#curve = {
+            // the last value holds to the end of the run
             line: [...line, Math.max(page.run.lines, line[line.length - 1])],
             seconds: [...seconds, Math.max(page.run.duration ?? 0, seconds[seconds.length - 1])],
             probability: [...probability, probability[probability.length - 1]],
@@ -67,12 +79,15 @@ export class CurveChart {
     /** Shades the part that the log shows. @param {number} first @param {number} last */
     showWindow(first, last) {
         this.#inSight = [first, last];
-        const left = this.#x(this.#valueAt(first - 1)), right = this.#x(this.#valueAt(last));
+        const left = this.#x(this.#valueAt(first - 1)),
+            right = this.#x(this.#valueAt(last));
         this.#window.setAttribute("x", String(left - 1));
         this.#window.setAttribute("width", String(Math.max(0, right - left) + 2));
     }
 
-    switchAxis() { this.#setAxis(this.#axis === "line" ? 1 : 0); }
+    switchAxis() {
+        this.#setAxis(this.#axis === "line" ? 1 : 0);
+    }
 
     /** @param {number} chosen */
     #setAxis(chosen) {
@@ -81,21 +96,33 @@ export class CurveChart {
         this.#draw();
     }
 
-    get #end() { return this.#curve[this.#axis].at(-1) || 1; }
-    get #span() { return this.#width - PLOT.left - PLOT.right; }
+    get #end() {
+        return this.#curve[this.#axis].at(-1) || 1;
+    }
+    get #span() {
+        return this.#width - PLOT.left - PLOT.right;
+    }
     /** @param {number} value */
-    #x(value) { return PLOT.left + this.#span * value / this.#end; }
+    #x(value) {
+        return PLOT.left + (this.#span * value) / this.#end;
+    }
     /** @param {number} probability */
-    #y(probability) { return PLOT.bottom - (PLOT.bottom - PLOT.top) * probability; }
+    #y(probability) {
+        return PLOT.bottom - (PLOT.bottom - PLOT.top) * probability;
+    }
     /** @param {number} line */
-    #valueAt(line) { return this.#axis === "line" ? line : interpolate(this.#curve.line, this.#curve.seconds, line); }
+    #valueAt(line) {
+        return this.#axis === "line" ? line : interpolate(this.#curve.line, this.#curve.seconds, line);
+    }
     /** @param {number} value */
     #lineAt(value) {
         return Math.round(this.#axis === "line" ? value : interpolate(this.#curve.seconds, this.#curve.line, value));
     }
     /** @param {MouseEvent} event */
     #valueUnder(event) {
-        return clamp((event.clientX - this.plot.getBoundingClientRect().left - PLOT.left) / this.#span, 0, 1) * this.#end;
+        return (
+            clamp((event.clientX - this.plot.getBoundingClientRect().left - PLOT.left) / this.#span, 0, 1) * this.#end
+        );
     }
 
     /** @param {number} value */
@@ -104,39 +131,67 @@ export class CurveChart {
         const seconds = this.#axis === "seconds" ? value : interpolate(this.#curve.line, this.#curve.seconds, value);
         this.#cursor.setAttribute("cx", String(this.#x(value)));
         this.#cursor.setAttribute("cy", String(this.#y(probability)));
-        fill(this.#readout, h("b", "", percent(probability)),
-            ` at line ${count(this.#lineAt(value))}, after ${duration(seconds)}`);
+        fill(
+            this.#readout,
+            h("b", "", percent(probability)),
+            ` at line ${count(this.#lineAt(value))}, after ${duration(seconds)}`,
+        );
     }
 
     /** @param {Run["alert"]} alert */
     #alertMarker(alert) {
         if (!alert) return null;
-        const x = this.#x(this.#axis === "seconds" && alert.seconds != null ? Math.min(alert.seconds, this.#end)
-            : this.#valueAt(alert.line));
-        return svg("g", {class: "alert"}, svg("line", {x1: x, x2: x, y1: PLOT.top - 4, y2: PLOT.bottom}),
-            svg("text", {x, y: PLOT.top - 8}, "alert"));
+        const x = this.#x(
+            this.#axis === "seconds" && alert.seconds != null
+                ? Math.min(alert.seconds, this.#end)
+                : this.#valueAt(alert.line),
+        );
+        return svg(
+            "g",
+            {class: "alert"},
+            svg("line", {x1: x, x2: x, y1: PLOT.top - 4, y2: PLOT.bottom}),
+            svg("text", {x, y: PLOT.top - 8}, "alert"),
+        );
     }
 
     #draw() {
         this.#width = this.plot.clientWidth;
         if (!this.#page || !this.#width) return;
-        const {probability} = this.#curve, values = this.#curve[this.#axis], timed = this.#axis === "seconds";
+        const {probability} = this.#curve,
+            values = this.#curve[this.#axis],
+            timed = this.#axis === "seconds";
         const steps = values.map((value, index) => `H${this.#x(value).toFixed(1)}V${this.#y(probability[index])}`);
         const outline = `M${this.#x(values[0])} ${this.#y(probability[0])}${steps.join("")}`;
         const peak = probability.reduce((a, b) => Math.max(a, b));
-        this.plot.setAttribute("aria-label", `Probability of failure over ${timed ? "time" : "lines"}: `
-            + `from ${percent(probability[0])} to ${percent(probability.at(-1) ?? 0)}, at most ${percent(peak)}`);
-        fill(this.plot, this.#window,
+        this.plot.setAttribute(
+            "aria-label",
+            `Probability of failure over ${timed ? "time" : "lines"}: ` +
+                `from ${percent(probability[0])} to ${percent(probability.at(-1) ?? 0)}, at most ${percent(peak)}`,
+        );
+        fill(
+            this.plot,
+            this.#window,
             [0, 0.5, 1].map(share => [
-                svg("line", {class: "grid", x1: PLOT.left, x2: this.#x(this.#end), y1: this.#y(share), y2: this.#y(share)}),
-                svg("text", {class: "y", x: PLOT.left - 6, y: this.#y(share) + 4}, percent(share))]),
+                svg("line", {
+                    class: "grid",
+                    x1: PLOT.left,
+                    x2: this.#x(this.#end),
+                    y1: this.#y(share),
+                    y2: this.#y(share),
+                }),
+                svg("text", {class: "y", x: PLOT.left - 6, y: this.#y(share) + 4}, percent(share)),
+            ]),
             ticks(this.#end, this.#span / 70, timed ? "seconds" : "whole").map(value =>
-                svg("text", {x: this.#x(value), y: PLOT.height - 4}, timed ? duration(value) : compact(value))),
+                svg("text", {x: this.#x(value), y: PLOT.height - 4}, timed ? duration(value) : compact(value)),
+            ),
             svg("path", {class: "area", d: `${outline}V${PLOT.bottom}H${this.#x(values[0])}z`}),
-            svg("path", {class: "outline", d: outline}), this.#alertMarker(this.#page.run.alert),
+            svg("path", {class: "outline", d: outline}),
+            this.#alertMarker(this.#page.run.alert),
             this.#page.causes.map(cause =>
-                svg("path", {class: "cause", d: `M${this.#x(this.#valueAt(cause.line))} ${PLOT.bottom - 4}l4 8h-8z`})),
-            this.#cursor);
+                svg("path", {class: "cause", d: `M${this.#x(this.#valueAt(cause.line))} ${PLOT.bottom - 4}l4 8h-8z`}),
+            ),
+            this.#cursor,
+        );
         this.showWindow(this.#inSight[0], this.#inSight[1]);
         this.#point(this.#end);
     }

@@ -13,7 +13,8 @@ function describeLine(page, line) {
     if (mark === "right") return {kind: "key", label: "confirmed cause"};
     if (mark === "wrong") return {kind: "", label: "not the cause"};
     if (rank) return {kind: rank === 1 ? "key" : "key lesser", label: `cause ${rank}`};
-    if (page.causes.some(cause => cause.first_line <= line && line <= cause.last_line)) return {kind: "near", label: ""};
+    if (page.causes.some(cause => cause.first_line <= line && line <= cause.last_line))
+        return {kind: "near", label: ""};
     if (page.run.alert?.line === line || page.warning_lines.some(warning => warning.line === line))
         return {kind: "warning", label: "alert"};
     return step ? {kind: "step", label: step.name ?? "step"} : {kind: "", label: ""};
@@ -31,14 +32,35 @@ export class LogPanel {
         this.host = host;
         this.listener = listener;
         /** @type {LogView} */
-        this.view = new LogView(host, {picked: line => this.select(line), scrolled: () => this.#setFollowing(this.view.atEnd),
-            drawn: () => listener.moved(this.view.firstInSight, this.view.lastInSight)});
-        this.search = new LogSearch(host, {sought: text => this.view.highlight(text), found: line => this.select(line)});
-        this.follow = h("button", {"aria-pressed": "false", hidden: true, onclick: () => this.#toggleFollow()}, "Follow");
-        this.element = h("section", {class: "card log-panel", "aria-label": "Log and its tools"},
-            h("header", "", this.search.element, this.follow), this.view.fault, this.view.element,
-            h("footer", "", this.#size, this.#selection, this.#spoken,
-                host.download && h("a", {href: host.download, download: "run.log"}, "Download")));
+        this.view = new LogView(host, {
+            picked: line => this.select(line),
+            scrolled: () => this.#setFollowing(this.view.atEnd),
+            drawn: () => listener.moved(this.view.firstInSight, this.view.lastInSight),
+        });
+        this.search = new LogSearch(host, {
+            sought: text => this.view.highlight(text),
+            found: line => this.select(line),
+        });
+        this.follow = h(
+            "button",
+            {"aria-pressed": "false", hidden: true, onclick: () => this.#toggleFollow()},
+            "Follow",
+        );
+        this.element = h(
+            "section",
+            {class: "card log-panel", "aria-label": "Log and its tools"},
+            h("header", "", this.search.element, this.follow),
+            this.view.fault,
+            this.view.element,
+            h(
+                "footer",
+                "",
+                this.#size,
+                this.#selection,
+                this.#spoken,
+                host.download && h("a", {href: host.download, download: "run.log"}, "Download"),
+            ),
+        );
         const step = (/** @type {number} */ by) => this.select((this.view.selected || this.view.firstInSight) + by);
         shortcut("f", "Go to the end, and follow", host.signal, () => this.view.showEnd());
         shortcut("k", "Previous line", host.signal, () => step(-1));
@@ -67,14 +89,27 @@ export class LogPanel {
         if (!this.view.total) return;
         this.view.select(wanted);
         this.#setFollowing(false);
-        const line = this.view.selected, {confirm} = this.listener;
+        const line = this.view.selected,
+            {confirm} = this.listener;
         history.replaceState(null, "", this.host.lineHref(line));
-        const copy = navigator.clipboard && h("button", {onclick: async () => {
-            await navigator.clipboard.writeText(location.href);
-            copy.textContent = "Copied";
-        }}, "Copy link");
-        fill(this.#selection, h("b", "", `Line ${count(line)}`), copy,
-            confirm && h("button", {onclick: () => confirm(line)}, "This is the cause"));
+        const copy =
+            navigator.clipboard &&
+            h(
+                "button",
+                {
+                    onclick: async () => {
+                        await navigator.clipboard.writeText(location.href);
+                        copy.textContent = "Copied";
+                    },
+                },
+                "Copy link",
+            );
+        fill(
+            this.#selection,
+            h("b", "", `Line ${count(line)}`),
+            copy,
+            confirm && h("button", {onclick: () => confirm(line)}, "This is the cause"),
+        );
         this.#spoken.textContent = `${line}: ${this.view.cache.get(line) ?? ""}`;
     }
 

@@ -15,16 +15,28 @@ export class LogSearch {
     constructor(host, listener) {
         this.host = host;
         this.listener = listener;
-        this.input = h("input", {type: "search", placeholder: "Search, or :line", "aria-label": "Search the log",
-            maxlength: 250, oninput: () => this.#typed(), onkeydown: event => this.#pressed(event)});
-        this.element = h("div", {class: "search", role: "search"}, this.input, this.#status,
+        this.input = h("input", {
+            type: "search",
+            placeholder: "Search, or :line",
+            "aria-label": "Search the log",
+            maxlength: 250,
+            oninput: () => this.#typed(),
+            onkeydown: event => this.#pressed(event),
+        });
+        this.element = h(
+            "div",
+            {class: "search", role: "search"},
+            this.input,
+            this.#status,
             h("button", {class: "icon", "aria-label": "Previous match", onclick: () => this.step(-1)}, "↑"),
-            h("button", {class: "icon", "aria-label": "Next match", onclick: () => this.step(1)}, "↓"));
+            h("button", {class: "icon", "aria-label": "Next match", onclick: () => this.step(1)}, "↓"),
+        );
     }
 
     /** @param {number} direction */
     step(direction) {
-        const hunt = this.#hunt, wanted = hunt.at + direction;
+        const hunt = this.#hunt,
+            wanted = hunt.at + direction;
         const beyond = wanted < 0 || wanted >= hunt.lines.length;
         if (!hunt.lines.length || (beyond && hunt.next != null)) return;
         hunt.at = (wanted + hunt.lines.length) % hunt.lines.length;
@@ -33,7 +45,9 @@ export class LogSearch {
         this.#gather();
     }
 
-    get #lineTyped() { return Number(/^:(\d[\d,]*)$/.exec(this.input.value)?.[1].replaceAll(",", "")); }
+    get #lineTyped() {
+        return Number(/^:(\d[\d,]*)$/.exec(this.input.value)?.[1].replaceAll(",", ""));
+    }
 
     #typed() {
         clearTimeout(this.#timer);
@@ -50,7 +64,8 @@ export class LogSearch {
     }
 
     #start() {
-        const line = this.#lineTyped, text = line ? "" : this.input.value;
+        const line = this.#lineTyped,
+            text = line ? "" : this.input.value;
         this.#hunt = {text, lines: [], next: text ? 1 : null, at: -1, busy: false};
         this.listener.sought(text);
         if (line) this.listener.found(line);
@@ -78,8 +93,12 @@ export class LogSearch {
     }
 
     #report() {
-        const {text, lines, next, at} = this.#hunt, more = next != null;
-        this.#status.textContent = lines.length ? `${count(at + 1)} of ${count(lines.length)}${more ? "+" : ""}`
-            : more ? "Searching…" : text && "No match";
+        const {text, lines, next, at} = this.#hunt,
+            more = next != null;
+        this.#status.textContent = lines.length
+            ? `${count(at + 1)} of ${count(lines.length)}${more ? "+" : ""}`
+            : more
+              ? "Searching…"
+              : text && "No match";
     }
 }

@@ -14,10 +14,12 @@ export const foldCase = text => text.replace(/[A-Z]+/g, letters => letters.toLow
 function highlighted(text, sought) {
     if (!sought) return [text];
     let end = 0;
-    return foldCase(text).split(sought).map((before, index) => {
-        const match = index ? text.slice(end, end += sought.length) : "";
-        return [match && h("mark", "", match), text.slice(end, end += before.length)];
-    });
+    return foldCase(text)
+        .split(sought)
+        .map((before, index) => {
+            const match = index ? text.slice(end, (end += sought.length)) : "";
+            return [match && h("mark", "", match), text.slice(end, (end += before.length))];
+        });
 }
 
 export class LogView {
@@ -46,11 +48,15 @@ export class LogView {
         onResize(this.element, host.signal, this.draw);
     }
 
-    get firstInSight() { return Math.floor(this.scroller.top / ROW_HEIGHT) + 1; }
+    get firstInSight() {
+        return Math.floor(this.scroller.top / ROW_HEIGHT) + 1;
+    }
     get lastInSight() {
         return Math.min(this.total, Math.ceil((this.scroller.top + this.element.clientHeight) / ROW_HEIGHT));
     }
-    get atEnd() { return this.scroller.top >= this.scroller.range - ROW_HEIGHT; }
+    get atEnd() {
+        return this.scroller.top >= this.scroller.range - ROW_HEIGHT;
+    }
 
     /** @param {number} total */
     setTotal(total) {
@@ -78,11 +84,14 @@ export class LogView {
         this.selected = clamp(line, 1, this.total);
         this.#rows.get(this.selected)?.classList.add("selected");
         const near = this.selected >= this.firstInSight - 1 && this.selected <= this.lastInSight + 1;
-        const top = (this.selected - 1) * ROW_HEIGHT, room = this.element.clientHeight - ROW_HEIGHT;
+        const top = (this.selected - 1) * ROW_HEIGHT,
+            room = this.element.clientHeight - ROW_HEIGHT;
         this.scroller.moveTo(near ? clamp(this.scroller.top, top - room, top) : top - Math.round(room * 0.4));
     }
 
-    showEnd() { this.scroller.moveTo(Infinity); }
+    showEnd() {
+        this.scroller.moveTo(Infinity);
+    }
 
     #redraw() {
         for (const row of this.#rows.values()) row.dataset.stale = "";
@@ -91,25 +100,36 @@ export class LogView {
 
     /** @param {number} line */
     #makeRow(line) {
-        const text = this.cache.get(line), {kind, label} = this.#describe(line);
+        const text = this.cache.get(line),
+            {kind, label} = this.#describe(line);
         const pick = (/** @type {MouseEvent} */ event) => {
             if (event.ctrlKey || event.metaKey || event.shiftKey) return;
             event.preventDefault();
             this.listener.picked(line);
         };
         this.#widest = Math.max(this.#widest, text?.length ?? 0);
-        return h("div", {class: `line ${kind}${line === this.selected ? " selected" : ""}`, "data-line": line,
-            "data-unread": text === undefined},
-        h("a", {href: this.host.lineHref(line), tabindex: -1, onclick: pick}, line),
-        h("span", text === null ? "text absent" : "text",
-            text === null ? "(not stored)" : highlighted(text ?? "", this.#sought)),
-        label && h("span", "tag", label));
+        return h(
+            "div",
+            {
+                class: `line ${kind}${line === this.selected ? " selected" : ""}`,
+                "data-line": line,
+                "data-unread": text === undefined,
+            },
+            h("a", {href: this.host.lineHref(line), tabindex: -1, onclick: pick}, line),
+            h(
+                "span",
+                text === null ? "text absent" : "text",
+                text === null ? "(not stored)" : highlighted(text ?? "", this.#sought),
+            ),
+            label && h("span", "tag", label),
+        );
     }
 
     /** Rows that stay are left in place and in order, so that selected text survives scrolling. */
     #draw() {
         const first = Math.max(1, this.firstInSight - SPARE_ROWS);
-        const last = Math.min(this.total, this.lastInSight + SPARE_ROWS), shift = this.scroller.shift;
+        const last = Math.min(this.total, this.lastInSight + SPARE_ROWS),
+            shift = this.scroller.shift;
         this.cache.want(first, last);
         for (const [line, row] of this.#rows) {
             const outdated = "stale" in row.dataset || ("unread" in row.dataset && this.cache.get(line) !== undefined);
@@ -122,7 +142,7 @@ export class LogView {
             /** @type {HTMLElement} */
             const row = this.#rows.get(line) ?? this.sheet.insertBefore(this.#makeRow(line), next);
             row.style.top = `${(line - 1) * ROW_HEIGHT - shift}px`;
-            this.#rows.set(line, next = row);
+            this.#rows.set(line, (next = row));
         }
         this.sheet.style.setProperty("--widest", String(this.#widest));
         const fault = this.cache.error ? `${errorText(this.cache.error)} Trying again…` : "";

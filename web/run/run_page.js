@@ -9,7 +9,7 @@ import {LogPanel} from "./log_panel.js";
 
 /** @param {Run} run */
 function runFacts(run) {
-    const lead = run.alert?.seconds != null && run.duration != null && !run.running && run.duration - run.alert.seconds;
+    const lead = run.running ? 0 : (run.duration ?? 0) - (run.alert?.seconds ?? Infinity);
     /** @type {[string, Child][]} */
     const facts = [
         ["Branch", run.branch],
@@ -19,7 +19,7 @@ function runFacts(run) {
         ["Attempt", run.attempt > 1 && run.attempt],
         ["Started", run.started_at && when(run.started_at)],
         [run.running ? "Running for" : "Took", run.duration != null && duration(run.duration)],
-        ["Alert", run.alert && `line ${count(run.alert.line)}${lead && lead > 0 ? `, ${duration(lead)} before the end` : ""}`],
+        ["Alert", run.alert && [`line ${count(run.alert.line)}`, lead > 0 && `, ${duration(lead)} before the end`]],
     ];
     return facts.map(([name, value]) => value && h("div", "", h("dt", "", name), h("dd", "", value)));
 }
@@ -36,10 +36,17 @@ export class RunPageView {
         this.page = page;
         this.host = host;
         this.chart = new CurveChart(host.signal, line => this.#reveal(line));
-        this.log = new LogPanel(host, {moved: (first, last) => this.chart.showWindow(first, last),
-            confirm: host.mark && (line => this.#mark(line, "right"))});
-        this.element = h("div", "run", h("header", "", this.#verdict, this.#facts),
-            h("div", "beside", this.chart.element, this.#fault, this.#findings), this.log.element);
+        this.log = new LogPanel(host, {
+            moved: (first, last) => this.chart.showWindow(first, last),
+            confirm: host.mark && (line => this.#mark(line, "right")),
+        });
+        this.element = h(
+            "div",
+            "run",
+            h("header", "", this.#verdict, this.#facts),
+            h("div", "beside", this.chart.element, this.#fault, this.#findings),
+            this.log.element,
+        );
         shortcut("x", "Switch the curve between lines and time", host.signal, () => this.chart.switchAxis());
         shortcut("c", "Next cause", host.signal, () => {
             const lines = this.#notableLines;
@@ -47,7 +54,9 @@ export class RunPageView {
         });
     }
 
-    get #notableLines() { return [...this.page.causes, ...this.page.warning_lines].map(({line}) => line); }
+    get #notableLines() {
+        return [...this.page.causes, ...this.page.warning_lines].map(({line}) => line);
+    }
 
     /** Call it once the element is in the document. @param {number} line to go to, or 0 for the most telling */
     open(line) {
@@ -68,11 +77,25 @@ export class RunPageView {
         if (shown === this.#shown) return; // keeps the focus, and does not make a screen reader repeat itself
         this.#shown = shown;
         const known = page.run.running || page.run.outcome !== "unknown";
-        fill(this.#verdict, h("h1", "", known && stateBadge(page.run), h("span", "", page.run.job, " ",
-            h("span", "headline", page.verdict.headline))), page.verdict.reason && h("p", "", page.verdict.reason));
+        fill(
+            this.#verdict,
+            h(
+                "h1",
+                "",
+                known && stateBadge(page.run),
+                h("span", "", page.run.job, " ", h("span", "headline", page.verdict.headline)),
+            ),
+            page.verdict.reason && h("p", "", page.verdict.reason),
+        );
         const focused = document.activeElement?.id;
-        fill(this.#findings, findings(page, {host: this.host, select: line => this.#reveal(line),
-            mark: this.host.mark && ((line, mark) => this.#mark(line, mark))}));
+        fill(
+            this.#findings,
+            findings(page, {
+                host: this.host,
+                select: line => this.#reveal(line),
+                mark: this.host.mark && ((line, mark) => this.#mark(line, mark)),
+            }),
+        );
         if (focused) document.getElementById(focused)?.focus();
     }
 

@@ -13,7 +13,7 @@ const REST_MILLISECONDS = 150;
 function rescale(position, from, to) {
     if (from === to || position <= END_ZONE) return position;
     if (position >= from - END_ZONE) return to - (from - position);
-    return END_ZONE + (position - END_ZONE) * (to - 2 * END_ZONE) / (from - 2 * END_ZONE);
+    return END_ZONE + ((position - END_ZONE) * (to - 2 * END_ZONE)) / (from - 2 * END_ZONE);
 }
 
 export class Scroller {
@@ -31,9 +31,15 @@ export class Scroller {
     }
 
     /** What to subtract from a position in the content, for its position in the sheet. */
-    get shift() { return Math.round(this.top - this.#barTop); }
-    get range() { return Math.max(0, this.#height - this.viewport.clientHeight); }
-    get #barRange() { return Math.max(0, Math.min(this.#height, TALLEST) - this.viewport.clientHeight); }
+    get shift() {
+        return Math.round(this.top - this.#barTop);
+    }
+    get range() {
+        return Math.max(0, this.#height - this.viewport.clientHeight);
+    }
+    get #barRange() {
+        return Math.max(0, Math.min(this.#height, TALLEST) - this.viewport.clientHeight);
+    }
 
     /** @param {number} height of the content */
     resize(height) {
@@ -50,7 +56,8 @@ export class Scroller {
     }
 
     #follow() {
-        const barTop = this.viewport.scrollTop, step = barTop - this.#barTop;
+        const barTop = this.viewport.scrollTop,
+            step = barTop - this.#barTop;
         if (!step) return;
         const far = Math.abs(step) > 3 * this.viewport.clientHeight || barTop <= 0 || barTop >= this.#barRange - 1;
         this.top = clamp(far ? rescale(barTop, this.#barRange, this.range) : this.top + step, 0, this.range);

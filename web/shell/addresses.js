@@ -5,7 +5,7 @@ import {queryText} from "./api.js";
 export const href = (parts, query = {}) => `#/${parts.map(encodeURIComponent).join("/")}${queryText(query)}`;
 
 /** @param {Visit} visit @param {string} id @param {number} [line] */
-export const runHref = (visit, id, line) => href(["run", visit.project.name, id, ...line ? [`L${line}`] : []]);
+export const runHref = (visit, id, line) => href(["run", visit.project.name, id, ...(line ? [`L${line}`] : [])]);
 
 export function currentAddress() {
     const [path, ...query] = location.hash.slice("#/".length).split("?");

@@ -9,7 +9,9 @@ export const authority = new EventTarget();
 
 /** The query part of an address; empty values are left out. @param {Query} query */
 export function queryText(query) {
-    const given = Object.entries(query).filter(([, value]) => value).map(([name, value]) => [name, String(value)]);
+    const given = Object.entries(query)
+        .filter(([, value]) => value)
+        .map(([name, value]) => [name, String(value)]);
     return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
@@ -18,8 +20,10 @@ export const apiAddress = (path, query) => `api/v1/${path}${queryText(query)}`;
 
 /** @param {string} method @param {string} path @param {Query} query @param {object} [body] @returns {Promise<any>} */
 export async function request(method, path, query = {}, body) {
-    const response = await fetch(apiAddress(path, query), {method, signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
-        ...body && {body: JSON.stringify(body), headers: {"Content-Type": "application/json"}},
+    const response = await fetch(apiAddress(path, query), {
+        method,
+        signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+        ...(body && {body: JSON.stringify(body), headers: {"Content-Type": "application/json"}}),
     }).catch(() => {
         throw new Error("The server does not answer.");
     });

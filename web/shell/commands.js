@@ -1,7 +1,7 @@
 // The commands that empty views suggest.
 
 /** @param {string} word */
-const shellWord = word => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+const shellWord = word => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** A command that sends its results to this server. @param {string} command @param {string} rest */
 export function serverCommand(command, rest = "") {

@@ -16,7 +16,9 @@ let retryTimer = 0;
 /** @template {keyof LiveEvents} Name
  * @param {Name} name @param {AbortSignal | null} until @param {(event: LiveEvents[Name]) => void} handle */
 export function onLive(name, until, handle) {
-    hub.addEventListener(name, event => handle(/** @type {CustomEvent} */ (event).detail), {signal: until ?? undefined});
+    hub.addEventListener(name, event => handle(/** @type {CustomEvent} */ (event).detail), {
+        signal: until ?? undefined,
+    });
 }
 
 /** @param {string} text */
@@ -32,17 +34,23 @@ function connect(pause = FIRST_RETRY_MILLISECONDS) {
     if (followed == null || document.hidden) return showState("");
     stream = new EventSource(apiAddress("events", {project: followed}));
     for (const name of ["started", "progress", "alert", "ended"])
-        stream.addEventListener(name, event => hub.dispatchEvent(new CustomEvent(name, {detail: JSON.parse(event.data)})));
+        stream.addEventListener(name, event =>
+            hub.dispatchEvent(new CustomEvent(name, {detail: JSON.parse(event.data)})),
+        );
     stream.onopen = () => {
         pause = FIRST_RETRY_MILLISECONDS;
         showState("Live");
         hub.dispatchEvent(new CustomEvent("connected"));
     };
     stream.onerror = () => {
-        if (stream?.readyState === EventSource.CLOSED) request("GET", "projects").catch(() => {}); // finds a lapsed token
+        // A refused stream gives no status, so another request finds out whether the token has lapsed.
+        if (stream?.readyState === EventSource.CLOSED) request("GET", "projects").catch(() => {});
         stream?.close();
         showState("Reconnecting");
-        retryTimer = setTimeout(() => connect(Math.min(2 * pause, LAST_RETRY_MILLISECONDS)), pause * (1 + Math.random()));
+        retryTimer = setTimeout(
+            () => connect(Math.min(2 * pause, LAST_RETRY_MILLISECONDS)),
+            pause * (1 + Math.random()),
+        );
     };
 }
 

@@ -14,15 +14,21 @@ export class RunningRuns {
     constructor(visit, changed) {
         this.visit = visit;
         /** @template {keyof LiveEvents} Name @param {Name} name @param {(event: LiveEvents[Name]) => void} apply */
-        const on = (name, apply) => onLive(name, visit.signal, event => {
-            apply(event);
-            this.#meanwhile?.push(() => apply(event));
-            changed(name === "alert");
-        });
+        const on = (name, apply) =>
+            onLive(name, visit.signal, event => {
+                apply(event);
+                this.#meanwhile?.push(() => apply(event));
+                changed(name === "alert");
+            });
         on("started", event => this.#find(event));
         on("ended", event => this.runs.delete(event.run));
-        on("alert", event => Object.assign(this.#find(event),
-            {probability: event.probability, cause: event.text, alert: {line: event.line, seconds: null}}));
+        on("alert", event =>
+            Object.assign(this.#find(event), {
+                probability: event.probability,
+                cause: event.text,
+                alert: {line: event.line, seconds: null},
+            }),
+        );
         on("progress", event => {
             for (const {run, lines, seconds, probability} of event.runs)
                 Object.assign(this.runs.get(run) ?? {}, {lines, duration: seconds, probability});
@@ -31,14 +37,23 @@ export class RunningRuns {
 
     /** @param {{run: string, job: string, branch: string | null}} event */
     #find({run: id, job, branch}) {
-        const run = this.runs.get(id)
-            ?? {id, job, branch, lines: 0, duration: 0, probability: null, alert: null, cause: null};
+        const run = this.runs.get(id) ?? {
+            id,
+            job,
+            branch,
+            lines: 0,
+            duration: 0,
+            probability: null,
+            alert: null,
+            cause: null,
+        };
         this.runs.set(id, run);
         return run;
     }
 
     async load() {
-        const meanwhile = this.#meanwhile = /** @type {(() => void)[]} */ ([]), runs = new Map();
+        const meanwhile = (this.#meanwhile = /** @type {(() => void)[]} */ ([])),
+            runs = new Map();
         try {
             let before = null;
             do {

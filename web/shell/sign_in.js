@@ -9,10 +9,18 @@ export function signInForm(signedIn) {
     /** @param {SubmitEvent} event */
     const onsubmit = event => {
         event.preventDefault();
-        request("POST", "session", {}, {token: token.value.trim()})
-            .then(signedIn, error => fault.textContent = errorText(error));
+        request("POST", "session", {}, {token: token.value.trim()}).then(
+            signedIn,
+            error => (fault.textContent = errorText(error)),
+        );
     };
-    return h("form", {class: "card padded sign-in", onsubmit}, h("h1", "", "Sign in"),
-        h("label", "", "Token", token), fault, h("button", "primary", "Sign in"),
-        h("p", "muted", "Whoever runs this server makes tokens with ", h("code", "", "portent token"), "."));
+    return h(
+        "form",
+        {class: "card padded sign-in", onsubmit},
+        h("h1", "", "Sign in"),
+        h("label", "", "Token", token),
+        fault,
+        h("button", "primary", "Sign in"),
+        h("p", "muted", "Whoever runs this server makes tokens with ", h("code", "", "portent token"), "."),
+    );
 }

@@ -11,10 +11,18 @@ export const toasts = h("div", {class: "toasts", role: "log", "aria-label": "Ale
 /** @param {LiveEvents["alert"]} alert @param {string} link */
 export function showToast(alert, link) {
     /** @type {HTMLElement} */
-    const toast = h("div", {class: "toast", onclick: () => toast.remove()},
-        h("a", {href: link}, h("b", "", alert.job), ` is likely to fail (${percent(alert.probability)})`,
-            note(alert.text, "code")),
-        h("button", {class: "icon", "aria-label": "Dismiss"}, "×"));
+    const toast = h(
+        "div",
+        {class: "toast", onclick: () => toast.remove()},
+        h(
+            "a",
+            {href: link},
+            h("b", "", alert.job),
+            ` is likely to fail (${percent(alert.probability)})`,
+            note(alert.text, "code"),
+        ),
+        h("button", {class: "icon", "aria-label": "Dismiss"}, "×"),
+    );
     toasts.append(toast);
     if (toasts.children.length > MOST_TOASTS) toasts.firstElementChild?.remove();
     setTimeout(() => toast.remove(), TOAST_MILLISECONDS);

@@ -19,8 +19,14 @@ const urgency = run => (run.alert ? 2 : 0) + Math.round((run.probability ?? 0) *
 /** @param {Visit} visit @returns {import("../lib/parts.js").Column<LiveRun>[]} */
 const runningColumns = visit => [
     ["State", "extra", run => stateBadge({running: true, stopped: false, outcome: "unknown", alert: run.alert})],
-    ["Job", "main", run => [h("a", {class: "lead", href: runHref(visit, run.id)}, run.job),
-        run.alert && note(run.cause ?? "Alert", "code alarming")]],
+    [
+        "Job",
+        "main",
+        run => [
+            h("a", {class: "lead", href: runHref(visit, run.id)}, run.job),
+            run.alert && note(run.cause ?? "Alert", "code alarming"),
+        ],
+    ],
     ["Branch", "extra short", run => run.branch],
     ["Lines", "number extra", run => count(run.lines)],
     ["Time", "number extra", run => duration(run.duration && Math.round(run.duration))],
@@ -30,40 +36,60 @@ const runningColumns = visit => [
 /** Changes only the cells that differ, so that a click or the focus is not lost to a redraw.
  * @param {Element} row @param {Element} fresh */
 function patchRow(row, fresh) {
-    [...fresh.children].forEach((cell, index) => cell.isEqualNode(row.children[index]) || row.children[index].replaceWith(cell));
+    [...fresh.children].forEach(
+        (cell, index) => cell.isEqualNode(row.children[index]) || row.children[index].replaceWith(cell),
+    );
     return row;
 }
 
 /** @type {View} */
 export async function runningView(visit, show) {
-    const columns = runningColumns(visit), list = table("Running jobs", columns, []), body = list.tBodies[0];
+    const columns = runningColumns(visit),
+        list = table("Running jobs", columns, []),
+        body = list.tBodies[0];
     const idle = empty("No job is running", "A watched job shows here from its first line.", watchCommand());
     const summary = h("p", "summary");
-    const filter = h("input", {type: "search", placeholder: "Job or branch", "aria-label": "Filter by job or branch",
-        oninput: draw});
+    const filter = h("input", {
+        type: "search",
+        placeholder: "Job or branch",
+        "aria-label": "Filter by job or branch",
+        oninput: draw,
+    });
     const drawSoon = oncePerFrame(draw);
     /** @type {Map<string, Element>} */
     let rows = new Map();
     let outdated = false;
-    const running = new RunningRuns(visit, urgent => urgent ? drawSoon() : outdated = true);
+    const running = new RunningRuns(visit, urgent => (urgent ? drawSoon() : (outdated = true)));
 
     function draw() {
         outdated = false;
-        const all = [...running.runs.values()], words = filter.value.trim().toLowerCase(), focused = document.activeElement;
+        const all = [...running.runs.values()],
+            words = filter.value.trim().toLowerCase(),
+            focused = document.activeElement;
         const matching = all.filter(run => `${run.job} ${run.branch ?? ""}`.toLowerCase().includes(words));
         const shown = matching.sort((a, b) => urgency(b) - urgency(a)).slice(0, MOST_ROWS);
-        const kept = new Map(shown.map(run => {
-            const row = rows.get(run.id), fresh = tableRow(columns, run);
-            return [run.id, row ? patchRow(row, fresh) : fresh];
-        }));
+        const kept = new Map(
+            shown.map(run => {
+                const row = rows.get(run.id),
+                    fresh = tableRow(columns, run);
+                return [run.id, row ? patchRow(row, fresh) : fresh];
+            }),
+        );
         rows.forEach((row, id) => kept.has(id) || row.remove());
-        [...kept.values()].forEach((row, index) => body.children[index] === row || body.insertBefore(row, body.children[index]));
+        [...kept.values()].forEach(
+            (row, index) => body.children[index] === row || body.insertBefore(row, body.children[index]),
+        );
         rows = kept;
         if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({preventScroll: true});
         idle.hidden = all.length > 0;
         summary.hidden = list.hidden = !all.length;
-        fill(summary, h("b", "", counted(all.length, "job")), ` running, ${count(all.filter(run => run.alert).length)} with an alert.`,
-            words && ` ${count(matching.length)} match.`, matching.length > shown.length && ` The first ${MOST_ROWS} are shown.`);
+        fill(
+            summary,
+            h("b", "", counted(all.length, "job")),
+            ` running, ${count(all.filter(run => run.alert).length)} with an alert.`,
+            words && ` ${count(matching.length)} match.`,
+            matching.length > shown.length && ` The first ${MOST_ROWS} are shown.`,
+        );
     }
 
     const reload = () => running.load().then(draw, () => {}); // the live sign shows an outage
