@@ -108,7 +108,6 @@ function showFrame(project) {
             h("a", {href: href([name, project.name]), "aria-current": name === section.name && "page"}, title),
         ),
     );
-    tabs.querySelector("[aria-current]")?.scrollIntoView({block: "nearest"});
     document.title = `${section.title} · ${project.name} · Portent`;
     followProject(project.name);
 }
@@ -129,8 +128,8 @@ function showNoProject(name, signal) {
             null,
             others
                 ? empty("No such project", [
-                      `There is no project “${name}” that you may read. `,
-                      h("a", {href: "#/"}, "See yours."),
+                      `You have no project “${name}”. `,
+                      h("a", {href: "#/"}, "See those that you have."),
                   ])
                 : empty(
                       "Nothing has been sent here yet",

@@ -5,6 +5,7 @@ import shutil
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.support.select import Select
 
 from serving import eventually
 
@@ -47,6 +48,9 @@ class Browser:
     def click(self, selector, text=""):
         self.see(selector, text)
         next(e for e in self.driver.find_elements("css selector", selector) if text in e.text).click()
+
+    def choose(self, selector, text):
+        Select(self.driver.find_element("css selector", selector)).select_by_visible_text(text)
 
     def type(self, selector, keys):
         self.see(selector)

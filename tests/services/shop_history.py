@@ -51,7 +51,7 @@ def add_changes(portent):
 
 def add_defects(portent):
     with (portent.folder / "reports.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([("id", "title", "url", "created"),
+        csv.writer(file).writerows([("id", "title", "web_url", "created"),
                                     *((*report, f"2024-03-0{day}") for day, report in enumerate(REPORTS, 1))])
     portent.run("defects", "import", "reports.csv")
 

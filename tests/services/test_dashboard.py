@@ -74,7 +74,7 @@ def test_an_empty_server_says_what_to_run(server, page, release):
     page.see("h3", "No job is running")
     for keys, command in [("gt", "tests import"), ("gc", "commits hotspots"), ("gd", "defects import")]:
         page.press(keys)
-        page.see(".command code", f"portent {command} --server")
+        page.see(".command code", f"portent {command} --server {server.url.rstrip('/')} --project new")
 
 
 def test_runs_are_filtered_and_projects_switched(shop, server, page):
@@ -83,12 +83,12 @@ def test_runs_are_filtered_and_projects_switched(shop, server, page):
     assert [row[0] for row in page.rows("Runs")] == ["Passed", "Failed", "Failed"] + ["Passed"] * 6
     assert page.rows("Runs")[0][1:3] == [HOSTILE, "topic"]
     assert_text_stayed_text(page)
-    page.click("#filter-outcome option", "Failed")
+    page.choose("#filter-outcome", "Failed")
     eventually(lambda: [row[1] for row in page.rows("Runs")] == ["unit" + ERROR] * 2)
     page.type("#filter-branch", "topic" + Keys.ENTER)
     page.see("h3", "No run matches")
     assert page.driver.current_url.endswith(f"#/runs/{SHOP}?outcome=fail&branch=topic")
-    page.click("#project option", "other")
+    page.choose("#project", "other")
     page.see("a.lead", "docs")
     assert len(page.rows("Runs")) == 1
 
@@ -100,8 +100,8 @@ def test_each_view_shows_the_stored_values(shop, server, page):
     assert page.rows("Recurring failures")[0][:2] == [ERROR + "Last in unit on main", "2"]
     assert_text_stayed_text(page)
     page.press("gt")
-    assert page.rows("Slow tests")[0][:2] == ["cart.checkout", "1 min 30 s"]
-    assert page.rows("Flaky tests")[0][:2] == ["cart.<i>racetimed out", "1"]
+    assert page.rows("Slow tests")[0][:2] == ["cart::checkout", "1 min 30 s"]
+    assert page.rows("Flaky tests")[0][:2] == ["cart::<i>racetimed out", "1"]
     page.press("gc")
     risk = server.get("/api/v1/changes", project=PROJECT).json["changes"][0]["probability"]
     assert page.rows("Risky changes")[0][-1] == f"{risk:.0%}"

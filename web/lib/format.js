@@ -13,6 +13,9 @@ export const count = value => WHOLE.format(Math.round(value));
 /** @param {number} value @param {string} noun */
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+/** An estimate is never shown as certain. @param {number} probability */
+export const likelihood = probability => percent(Math.min(probability, 0.99));
+
 /** @param {number | null} share */
 export const percent = share => (share == null ? NONE : `${Math.round(share * 100)}%`);
 

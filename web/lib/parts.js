@@ -1,6 +1,6 @@
 // The small pieces that every view is made of.
 import {h} from "./dom.js";
-import {NONE, ago, percent} from "./format.js";
+import {NONE, ago, likelihood} from "./format.js";
 
 /** @param {string} tone pass, fail, warn, live or none @param {Child} text */
 export const badge = (tone, text) => h("span", `badge ${tone}`, text);
@@ -24,7 +24,7 @@ export function bar(share, text, tone = "") {
 /** The chance of something bad. @param {number | null} probability */
 export function chance(probability) {
     if (probability == null) return NONE;
-    return bar(probability, percent(probability), probability >= 0.7 ? "fail" : probability >= 0.35 ? "warn" : "");
+    return bar(probability, likelihood(probability), probability >= 0.7 ? "fail" : probability >= 0.35 ? "warn" : "");
 }
 
 /** @param {string | null} time */

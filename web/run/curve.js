@@ -1,7 +1,7 @@
 // The probability of failure over a run's lines or its time, tied to the log.
 import {compact, ticks} from "../lib/axis.js";
 import {fill, h, onResize, svg} from "../lib/dom.js";
-import {clamp, count, duration, percent} from "../lib/format.js";
+import {clamp, count, duration, likelihood, percent} from "../lib/format.js";
 
 const PLOT = {left: 38, right: 14, top: 18, bottom: 142, height: 164};
 
@@ -133,7 +133,7 @@ export class CurveChart {
         this.#cursor.setAttribute("cy", String(this.#y(probability)));
         fill(
             this.#readout,
-            h("b", "", percent(probability)),
+            h("b", "", likelihood(probability)),
             ` at line ${count(this.#lineAt(value))}, after ${duration(seconds)}`,
         );
     }

@@ -1,6 +1,6 @@
 // What is known of a run, in cards beside its log.
 import {h} from "../lib/dom.js";
-import {count, counted, duration, percent} from "../lib/format.js";
+import {count, counted, duration, likelihood} from "../lib/format.js";
 import {matchList} from "../lib/matches.js";
 import {badge, chance, note, stateBadge, when} from "../lib/parts.js";
 
@@ -82,7 +82,8 @@ function causeList(page, actions) {
                             "span",
                             "",
                             lineLink(actions, cause.line),
-                            cause.confidence != null && h("span", "muted", ` ${percent(cause.confidence)} confidence`),
+                            cause.confidence != null &&
+                                h("span", "muted", ` ${likelihood(cause.confidence)} confidence`),
                         ),
                         markButtons(page, actions, cause.line),
                     ),

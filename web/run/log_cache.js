@@ -1,6 +1,6 @@
 // Holds the blocks of a log that were read lately, and fetches those that are wanted now.
 
-const KEPT_BLOCKS = 64;
+const KEPT_BLOCKS = 32;
 const PARALLEL_READS = 2; // so that a drag of the scroll bar does not queue a read for every place that it passes
 const RETRY_MILLISECONDS = 2000;
 const SHORT_RETRY_MILLISECONDS = 300;

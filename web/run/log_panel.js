@@ -74,7 +74,6 @@ export class LogPanel {
     show(page) {
         this.follow.hidden = !page.run.running;
         this.view.setMarks(line => describeLine(page, line));
-        this.grow(page.run.lines);
     }
 
     /** @param {number} lines */

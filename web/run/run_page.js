@@ -70,12 +70,18 @@ export class RunPageView {
     show(page) {
         this.page = page;
         this.chart.show(page);
-        this.log.show(page);
+        this.log.grow(page.run.lines);
         fill(this.#facts, runFacts(page.run));
         document.title = `${page.run.job} ${page.verdict.headline} · Portent`;
-        const shown = JSON.stringify({...page, run: null, curve: null, steps: page.steps.map(step => step.outcome)});
-        if (shown === this.#shown) return; // keeps the focus, and does not make a screen reader repeat itself
+        const shown = JSON.stringify({
+            ...page,
+            run: [page.run.alert, page.run.running],
+            curve: null,
+            steps: page.steps.map(step => step.outcome),
+        });
+        if (shown === this.#shown) return; // keeps selected text, and spares a screen reader the repeat
         this.#shown = shown;
+        this.log.show(page);
         const known = page.run.running || page.run.outcome !== "unknown";
         fill(
             this.#verdict,

@@ -1,6 +1,6 @@
 // Shows each alert at once, whichever view is open.
 import {h} from "../lib/dom.js";
-import {percent} from "../lib/format.js";
+import {likelihood} from "../lib/format.js";
 import {note} from "../lib/parts.js";
 
 const MOST_TOASTS = 3;
@@ -18,7 +18,7 @@ export function showToast(alert, link) {
             "a",
             {href: link},
             h("b", "", alert.job),
-            ` is likely to fail (${percent(alert.probability)})`,
+            ` is likely to fail (${likelihood(alert.probability)})`,
             note(alert.text, "code"),
         ),
         h("button", {class: "icon", "aria-label": "Dismiss"}, "×"),

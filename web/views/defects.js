@@ -15,17 +15,7 @@ import {defectForm} from "./defect_form.js";
 const estimateColumn = (title, name) => [
     title,
     "",
-    ({[name]: estimate}) =>
-        h(
-            "span",
-            {
-                title:
-                    estimate?.probability == null
-                        ? "The project's history is too short to tell"
-                        : estimate.reasons.join("\n"),
-            },
-            chance(estimate?.probability ?? null),
-        ),
+    ({[name]: estimate}) => h("span", {title: estimate?.reasons.join("\n")}, chance(estimate?.probability ?? null)),
 ];
 
 /** @type {DefectColumn} */
@@ -71,8 +61,12 @@ async function reportList(visit) {
             "Import your tracker's export.",
             serverCommand("defects import", "export.csv"),
         );
+    const unsure = reports.some(defect =>
+        [defect.duplicate, defect.invalid, defect.bad_fix].some(estimate => estimate?.probability === null),
+    );
     return [
         list,
+        unsure && h("p", "padded note", "A dash means that the project's history is too short to tell."),
         pager(next, async before => {
             const older = await page(before);
             list.tBodies[0].append(...older.reports.map(defect => tableRow(columns, defect)));

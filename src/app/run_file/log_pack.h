@@ -3,7 +3,7 @@
 
 #include "logs/line/scanner.h"
 
-#define PT_LOG_PACK_LINES 2000
+#define PT_LOG_PACK_LINES 8000
 
 typedef struct PtLogPack PtLogPack;
 
