@@ -55,6 +55,11 @@ export class Scroller {
         this.moved();
     }
 
+    /** The bar may have moved again, with its event still to come. */
+    #settle() {
+        if (this.viewport.scrollTop === this.#barTop) this.moveTo(this.top);
+    }
+
     #follow() {
         const barTop = this.viewport.scrollTop,
             step = barTop - this.#barTop;
@@ -63,7 +68,7 @@ export class Scroller {
         this.top = clamp(far ? rescale(barTop, this.#barRange, this.range) : this.top + step, 0, this.range);
         this.#barTop = barTop;
         clearTimeout(this.#timer);
-        if (this.#height > TALLEST) this.#timer = setTimeout(() => this.moveTo(this.top), REST_MILLISECONDS);
+        if (this.#height > TALLEST) this.#timer = setTimeout(() => this.#settle(), REST_MILLISECONDS);
         this.moved();
     }
 }
