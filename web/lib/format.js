@@ -1,7 +1,6 @@
 // Numbers, lengths of time and dates as people read them.
 
 const WHOLE = new Intl.NumberFormat("en");
-const RELATIVE = new Intl.RelativeTimeFormat("en", {numeric: "auto"});
 export const NONE = "–";
 
 /** @param {number} value @param {number} low @param {number} high */
@@ -37,8 +36,8 @@ export const day = time => new Date(time).toLocaleDateString("en", {dateStyle: "
 export function ago(time) {
     const minutes = (Date.now() - Date.parse(time)) / 60000;
     if (minutes < 1) return "just now";
-    if (minutes < 60) return RELATIVE.format(-Math.floor(minutes), "minute");
-    if (minutes < 24 * 60) return RELATIVE.format(-Math.floor(minutes / 60), "hour");
+    if (minutes < 60) return `${Math.floor(minutes)} min ago`;
+    if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
     return minutes < 14 * 24 * 60 ? `${counted(Math.floor(minutes / (24 * 60)), "day")} ago` : day(time);
 }
 
