@@ -6,10 +6,10 @@
 #include "app/watch/masks.h"
 #include "app/watch/notifier.h"
 #include "app/watch/report.h"
+#include "app/watch/uplink.h"
 #include "base/text.h"
 #include "logs/runs/aliases.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +17,8 @@
 enum {
     EVENTS_PATIENCE_MS = 1000,
     HOOK_PATIENCE_MS = 100,
+    VERDICT_SECONDS = 4,
+    PRECEDENTS_SECONDS = 1, /* the end of a failed job waits for them */
     JOB_NAME_WIDTH = 100,
     COMMAND_WIDTH = 1000
 };
@@ -28,6 +30,7 @@ typedef struct {
     PtRedactor *redactor;
     PtHook *hook;
     PtNotifier *notifier;
+    PtUplink *uplink;
 } Analyser;
 
 static void say(const Analyser *analyser, const GString *lines)
@@ -35,14 +38,19 @@ static void say(const Analyser *analyser, const GString *lines)
     pt_descriptor_write(analyser->replies, lines->str, lines->len, -1);
 }
 
-/* Clears `error`. */
-static void warn(const Analyser *analyser, GError **error, const char *consequence)
+static void say_trouble(const Analyser *analyser, const char *message)
 {
-    g_autofree char *message = g_strconcat((*error)->message, "; ", consequence, NULL);
     g_autofree char *redacted = pt_redact(analyser->redactor, message, -1);
     g_autoptr(GString) line = g_string_new(NULL);
     pt_watch_event_render(&(PtWatchEvent){.kind = PT_WATCH_TROUBLE, .trouble = redacted}, line);
     say(analyser, line);
+}
+
+/* Clears `error`. */
+static void warn(const Analyser *analyser, GError **error, const char *consequence)
+{
+    g_autofree char *message = g_strconcat((*error)->message, "; ", consequence, NULL);
+    say_trouble(analyser, message);
     g_clear_error(error);
 }
 
@@ -140,26 +148,47 @@ static void collect_notifier(const Analyser *analyser, void (*collect)(PtNotifie
     say(analyser, lines);
 }
 
-static bool read_exactly(int fd, void *buffer, size_t size)
+/* While it lives, code that lacks one of the team's records asks the server, for at most `seconds`. */
+static PtTeam *join_team(const Analyser *analyser, double seconds)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t length = read(fd, (char *)buffer + done, size - done);
-        if (length > 0)
-            done += (size_t)length;
-        else if (length == 0 || errno != EINTR)
-            return false;
-    }
-    return true;
+    PtTeamOptions options = *analyser->options->team;
+    options.seconds = seconds;
+    options.warn = NULL;
+    return pt_team_new(&options, NULL); /* it fails where the store does, which is told */
+    ;
 }
 
-static void analyse(Analyser *analyser, PtWatcher *watcher, int frames)
+/* Returns the team if its server answers. */
+static PtTeam *start_uplink(Analyser *analyser, const PtRunContext *context, PtInbox *inbox)
+{
+    g_autoptr(GError) error = NULL;
+    if (!(analyser->uplink = pt_uplink_start(&(PtSenderOptions){analyser->options->team, context}, &error))) {
+        warn(analyser, &error, "the next command sends this run");
+        return NULL;
+    }
+    return pt_uplink_await_memory(analyser->uplink, inbox) ? join_team(analyser, PRECEDENTS_SECONDS) : NULL;
+}
+
+static void handle_stored(const PtStoredStep *step, void *analyser)
+{
+    pt_uplink_send(((Analyser *)analyser)->uplink, step);
+}
+
+static void collect_uplink(const Analyser *analyser, char *(*collect)(PtUplink *uplink))
+{
+    g_autofree char *trouble = analyser->uplink ? collect(analyser->uplink) : NULL;
+    if (trouble)
+        say_trouble(analyser, trouble);
+}
+
+static void analyse(Analyser *analyser, PtWatcher *watcher, PtInbox *inbox)
 {
     const PtAnalyserOptions *options = analyser->options;
     g_autofree char *bytes = g_malloc(PT_FRAME_MAX_LENGTH);
     PtJobEnd end = {0};
     PtOutcome outcome = PT_OUTCOME_UNKNOWN; /* as it stays if the relay is killed */
     double seconds = 0;
-    for (PtFrame frame; read_exactly(frames, &frame, sizeof frame) && read_exactly(frames, bytes, frame.length);) {
+    for (PtFrame frame; pt_inbox_next(inbox, &frame, bytes);) {
         seconds = frame.seconds;
         if (frame.kind == PT_FRAME_END) {
             memcpy(&end, bytes, sizeof end);
@@ -170,6 +199,7 @@ static void analyse(Analyser *analyser, PtWatcher *watcher, int frames)
             pt_watcher_tick(watcher, seconds);
             collect_hook(analyser, 0);
             collect_notifier(analyser, pt_notifier_collect);
+            collect_uplink(analyser, pt_uplink_collect);
         } else {
             PtChannel channel = frame.kind == PT_FRAME_STDERR ? PT_CHANNEL_STDERR : PT_CHANNEL_STDOUT;
             pt_watcher_feed(watcher, channel, bytes, frame.length, seconds);
@@ -178,6 +208,7 @@ static void analyse(Analyser *analyser, PtWatcher *watcher, int frames)
     pt_watcher_finish(watcher, outcome, end.cancelled, seconds);
     collect_hook(analyser, HOOK_PATIENCE_MS);
     collect_notifier(analyser, pt_notifier_finish);
+    collect_uplink(analyser, pt_uplink_finish);
 }
 
 /* The command, or where the log comes from. */
@@ -214,10 +245,8 @@ void pt_analyser_main(int frames, int replies, void *data)
         if (!load_models(NULL, &live_model, &cause_model, NULL))
             g_error("the built-in models do not load");
     }
+    g_autoptr(PtTeam) team = options->team ? join_team(&analyser, VERDICT_SECONDS) : NULL;
     start_notifier(&analyser, cause_model);
-    g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
-    if (!store)
-        warn(&analyser, &error, "this run is not stored");
 
     g_autofree char *source = describe_source(&analyser);
     g_autofree char *default_job = pt_text_safe(source, -1, JOB_NAME_WIDTH);
@@ -225,9 +254,20 @@ void pt_analyser_main(int frames, int replies, void *data)
     /* Only this redactor knows what earlier steps masked. */
     g_autofree char *job = pt_redact(redactor, context.job ? context.job : default_job, -1);
     g_autofree char *step = context.step ? pt_redact(redactor, context.step, -1) : NULL;
+    context.job = job;
+    context.step = step;
+
+    int64_t started_at = g_get_real_time();
+    g_auto(PtInbox) inbox = {.frames = frames};
+    if (team) {
+        pt_team_free(team);
+        team = start_uplink(&analyser, &context, &inbox);
+    }
+    g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
+    if (!store)
+        warn(&analyser, &error, "this run is not stored");
     g_autofree char *aliased = store ? pt_alias_resolve(store, context.project, job, NULL) : NULL;
     context.job = aliased ? aliased : job;
-    context.step = step;
     PtWatcherOptions watching = {
         .store = store,
         .context = &context,
@@ -239,10 +279,13 @@ void pt_analyser_main(int frames, int replies, void *data)
         .on_event = handle_event,
         .on_news = analyser.notifier ? handle_news : NULL,
         .legs = options->legs,
+        .on_stored = analyser.uplink ? handle_stored : NULL,
         .data = &analyser,
     };
     watching.recording.command = *options->command ? source : NULL;
+    if (!watching.recording.started_at)
+        watching.recording.started_at = started_at;
     g_autoptr(PtWatcher) watcher = pt_watcher_new(&watching);
-    analyse(&analyser, watcher, frames);
+    analyse(&analyser, watcher, &inbox);
     pt_hook_free(analyser.hook);
 }

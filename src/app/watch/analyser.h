@@ -1,11 +1,13 @@
 /* The analyser process: drives a watcher from the relay's frames, and acts on its events. */
 #pragma once
 
+#include "app/team/team.h"
 #include "app/verdict/delivery.h"
 #include "app/watch/watcher.h"
 
 typedef struct {
     const char *store_path;
+    const PtTeamOptions *team; /* whose mirror `store_path` is; or NULL */
     const PtRunContext *context;
     const char *const *models;  /* ended by NULL */
     const char *const *command; /* the same; empty for a stream */

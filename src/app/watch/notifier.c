@@ -1,6 +1,7 @@
 #include "app/watch/notifier.h"
 
 #include "app/watch/descriptors.h"
+#include "app/watch/process_tree.h"
 #include "app/watch/report.h"
 
 #include <poll.h>
@@ -33,9 +34,6 @@ static bool deliver(const char *store_path, const char *run_id, const PtVerdictO
 
 static void serve(int socket, const char *store_path, const PtVerdictOptions *options, const PtDeliveryPlan *plan)
 {
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        pt_descriptor_release(fd);
-    pt_descriptors_close_except(&socket, 1);
     for (char run_id[PT_RUN_ID_LENGTH + 1] = ""; recv(socket, run_id, PT_RUN_ID_LENGTH, 0) == PT_RUN_ID_LENGTH;) {
         g_autoptr(GString) said = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
@@ -49,18 +47,15 @@ static void serve(int socket, const char *store_path, const PtVerdictOptions *op
 PtNotifier *pt_notifier_start(const char *store_path, const PtVerdictOptions *options, const PtDeliveryPlan *plan,
                               GError **error)
 {
-    int ends[2] = {-1, -1};
-    pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    int socket = -1;
+    pid_t child = pt_process_fork_aside(&socket);
     if (child == 0) {
-        serve(ends[1], store_path, options, plan);
+        serve(socket, store_path, options, plan);
         _exit(0);
     }
-    if (child < 0) {
+    if (child < 0)
         pt_error_set_errno(error, "cannot start the process that sends verdicts");
-        pt_descriptor_close(&ends[0]);
-    }
-    pt_descriptor_close(&ends[1]);
-    return child < 0 ? NULL : g_memdup2(&(PtNotifier){ends[0]}, sizeof(PtNotifier));
+    return child < 0 ? NULL : g_memdup2(&(PtNotifier){socket}, sizeof(PtNotifier));
 }
 
 void pt_notifier_send(PtNotifier *notifier, const char *run_id)

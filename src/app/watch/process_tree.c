@@ -1,9 +1,12 @@
 #include "app/watch/process_tree.h"
 
+#include "app/watch/descriptors.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct PtProcessTree {
@@ -86,6 +89,24 @@ guint pt_process_tree_signal(const PtProcessTree *tree, int signal_number)
     for (guint i = 0; i < pids->len; i++)
         reached += kill(g_array_index(pids, pid_t, i), signal_number) == 0;
     return reached;
+}
+
+pid_t pt_process_fork_aside(int *socket)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return -1;
+    pid_t child = fork();
+    *socket = ends[child == 0];
+    close(ends[child != 0]);
+    if (child < 0)
+        pt_descriptor_close(socket);
+    if (child == 0) {
+        for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+            pt_descriptor_release(fd);
+        pt_descriptors_close_except(socket, 1);
+    }
+    return child;
 }
 
 bool pt_process_is_running(pid_t pid)

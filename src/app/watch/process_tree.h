@@ -17,6 +17,10 @@ void pt_process_tree_free(PtProcessTree *tree);
 /* Sends `signal_number` (0 only counts) to each living process, and returns how many took it. */
 guint pt_process_tree_signal(const PtProcessTree *tree, int signal_number);
 
+/* Forks a process that keeps no descriptor of ours, so that it may outlive the job without holding its output open.
+ * Both get their end of a packet socket in `socket`. Returns as fork() does. */
+pid_t pt_process_fork_aside(int *socket);
+
 /* Whether `pid` exists and is no zombie. */
 bool pt_process_is_running(pid_t pid);
 

@@ -11,6 +11,7 @@
 #define PROGRESS_SECONDS 1.0
 #define PROGRESS_CHANGE 0.005
 #define FLUSH_SECONDS 5.0
+#define STREAMED_FLUSH_SECONDS 1.0
 
 struct PtWatcher {
     PtWatcherOptions options;
@@ -28,6 +29,7 @@ struct PtWatcher {
     PtVerdictPoint last_progress;
     int64_t alert_at;
     double news_threshold; /* infinite until the alert, and again once it is told */
+    bool flushed;          /* at the last tick */
     bool troubled;
     bool ending;
 };
@@ -72,6 +74,20 @@ static void extend_curve(PtWatcher *watcher, uint64_t line)
     pt_curve_extend(watcher->curve, (PtVerdictPoint){(int64_t)line, (float)watcher->seconds, (float)probability});
 }
 
+static void tell_of_stored(const PtWatcher *watcher)
+{
+    if (!watcher->options.on_stored || !watcher->recorder)
+        return;
+    const PtRun *run = pt_recorder_run(watcher->recorder);
+    PtStoredStep step = {.run_id = run->id,
+                         .step = run->steps + 1,
+                         .alerted = watcher->alert_at,
+                         .seconds = watcher->seconds,
+                         .probability = pt_judge_probability(watcher->judge),
+                         .curve = watcher->curve};
+    watcher->options.on_stored(&step, watcher->options.data);
+}
+
 static void store_alert(PtWatcher *watcher)
 {
     const PtAlert *alert = pt_judge_alert(watcher->judge);
@@ -92,6 +108,7 @@ static void store_alert(PtWatcher *watcher)
     g_autoptr(GError) error = NULL;
     if (!pt_recorder_note_alert(watcher->recorder, &so_far, &error))
         report_trouble(watcher, &error, "the warning is not stored yet");
+    tell_of_stored(watcher);
 }
 
 static void set_news_threshold(PtWatcher *watcher)
@@ -205,6 +222,7 @@ PtWatcher *pt_watcher_new(const PtWatcherOptions *options)
     watcher->last_progress = g_array_index(watcher->curve, PtVerdictPoint, 0);
     PtWatchEvent event = describe(watcher, PT_WATCH_START);
     emit(watcher, &event);
+    tell_of_stored(watcher);
     return watcher;
 }
 
@@ -260,7 +278,12 @@ void pt_watcher_tick(PtWatcher *watcher, double seconds)
     report_progress(watcher);
     tell_of_alert(watcher);
 
-    if (watcher->recorder && seconds - watcher->last_flush >= FLUSH_SECONDS) {
+    /* A tick later, since another thread does the storing. */
+    if (watcher->flushed)
+        tell_of_stored(watcher);
+    double pause = watcher->options.on_stored ? STREAMED_FLUSH_SECONDS : FLUSH_SECONDS;
+    watcher->flushed = watcher->recorder && seconds - watcher->last_flush >= pause;
+    if (watcher->flushed) {
         watcher->last_flush = seconds;
         pt_recorder_flush(watcher->recorder);
     }

@@ -37,6 +37,15 @@ typedef struct {
     const PtPrecedents *precedents; /* of its first cause, or NULL */
 } PtWatchEvent;
 
+/* A running step, as far as the store has it. Lent for the call. */
+typedef struct {
+    const char *run_id;
+    int step;
+    bool alerted;
+    double seconds, probability;
+    const GArray *curve; /* PtVerdictPoint */
+} PtStoredStep;
+
 /* Pointers are borrowed for the watcher's life. */
 typedef struct {
     PtStore *store;              /* NULL stores nothing */
@@ -51,6 +60,8 @@ typedef struct {
      * `false_alarms` for the whole pipeline of `legs` jobs. With 0 they are counted in the store. */
     void (*on_news)(const char *run_id, void *data);
     int64_t legs;
+    /* If given, the log is stored every second. This is told after that, at the start and at the alert. */
+    void (*on_stored)(const PtStoredStep *step, void *data);
     void *data;
 } PtWatcherOptions;
 

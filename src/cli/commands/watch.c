@@ -6,6 +6,7 @@
 #include "cli/notify.h"
 #include "cli/remote.h"
 #include "cli/storage.h"
+#include "cli/team.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -125,6 +126,8 @@ static bool watch_address(PtCall *call, const PtAnalyserOptions *analyser, GErro
     if (analyser->cancel)
         pt_cli_warn("--cancel needs a command to stop (ignored)");
     outside.analyser.cancel = false;
+    if (analyser->team) /* so that the finished run, which is imported, is sent too */
+        pt_store_free(pt_call_open_store(call, PT_STORE_CREATE, NULL, NULL));
     PtOutcome outcome = PT_OUTCOME_UNKNOWN;
     if (!pt_duration_parse(pt_call_text(call, "poll"), &outside.poll_seconds, error) ||
         !pt_watch_from_outside(&outside, &outcome, error))
@@ -153,6 +156,8 @@ static bool run(PtCall *call, GError **error)
     };
     read_settings(call, &analyser, &retention);
     G_GNUC_UNUSED g_autoptr(GPtrArray) channels = analyser.delivery.channels;
+    PtTeamOptions team = pt_call_server(call) ? pt_call_team_options(call, 0) : (PtTeamOptions){0};
+    analyser.team = team.url ? &team : NULL;
     if (pt_ci_is_address(*relay.command))
         return watch_address(call, &analyser, error);
     relay.analyse_data = &analyser;

@@ -25,15 +25,17 @@ void pt_curve_extend(GArray *curve, PtVerdictPoint point)
     g_array_append_val(curve, point);
 }
 
-/* A longer curve keeps evenly spaced points, its ends among them. */
+size_t pt_curve_thin(const PtVerdictPoint *points, size_t count, PtVerdictPoint *kept, size_t room)
+{
+    for (size_t i = 0; i < MIN(count, room); i++)
+        kept[i] = points[count <= room ? i : i * (count - 1) / (room - 1)];
+    return MIN(count, room);
+}
+
 GBytes *pt_curve_encode(const PtVerdictPoint *points, size_t count)
 {
-    if (count <= MOST_POINTS)
-        return count ? g_bytes_new(points, count * sizeof *points) : NULL;
-    PtVerdictPoint *kept = g_new(PtVerdictPoint, MOST_POINTS);
-    for (size_t i = 0; i < MOST_POINTS; i++)
-        kept[i] = points[i * (count - 1) / (MOST_POINTS - 1)];
-    return g_bytes_new_take(kept, MOST_POINTS * sizeof *kept);
+    PtVerdictPoint *kept = g_new(PtVerdictPoint, MIN(count, MOST_POINTS));
+    return count ? g_bytes_new_take(kept, pt_curve_thin(points, count, kept, MOST_POINTS) * sizeof *kept) : NULL;
 }
 
 GArray *pt_run_load_curve(PtStore *store, const PtRun *run, GError **error)

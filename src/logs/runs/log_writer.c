@@ -1,5 +1,6 @@
 /* Chunks go from the caller, through a short queue, to the thread that stores them. Those past the head wait
- * uncompressed in a ring, so the middle of a huge log costs only a count of its lines. */
+ * uncompressed in a ring, so the middle of a huge log costs only a count of its lines. Flushes make small chunks, which
+ * are joined and stored again as one, since that compresses several times better. */
 #include "logs/runs/log_writer.h"
 
 #include "logs/runs/run_rows.h"
@@ -19,6 +20,7 @@ typedef struct {
     size_t size;
     int64_t offset, first_line;
     bool urgent;    /* write it now */
+    bool replaces;  /* the stored chunks within it */
     GBytes *packed; /* replaces `text` */
 } Chunk;
 
@@ -33,17 +35,20 @@ struct PtLogWriter {
     GThread *thread;
     bool unflushed;
 
-    GMutex lock; /* guards the next three */
+    GMutex lock; /* guards the next four */
     GCond changed;
     GQueue queue;
     GQueue spare_texts;
-    bool ending;
+    bool ending, busy;
 
     /* The rest belongs to the thread while it runs. */
     ZSTD_CCtx *compressor;
+    Chunk *joined; /* the text of the latest small chunks */
+    int joined_chunks;
+    int64_t joined_bytes; /* what they take compressed */
     GQueue tail, packed;
     int64_t tail_bytes, packed_bytes;
-    int64_t bytes, line_ends, stored_bytes, stored_chunks;
+    int64_t bytes, line_ends, stored_bytes;
     bool inside_line;
     GError *error;
 };
@@ -96,12 +101,18 @@ static bool write_packed(PtLogWriter *writer, GError **error)
         return false;
     for (const GList *link = writer->packed.head; link; link = link->next) {
         const Chunk *chunk = link->data;
-        if (!pt_store_execute(writer->store,
+        const PtSqlValue *values =
+            PT_VALUES(PT_RUN_KEY(writer->run), PT_INT(writer->step), PT_INT(chunk->offset + (int64_t)chunk->size),
+                      PT_INT(chunk->first_line), PT_INT(chunk->offset), PT_BYTES(chunk->packed));
+        if ((chunk->replaces &&
+             !pt_store_execute(writer->store,
+                               "DELETE FROM log_chunks WHERE project = ?1 AND run_id = ?2 AND step = ?3 "
+                               "AND seq <= ?4 AND seq > ?5",
+                               PT_VALUES(values[0], values[1], values[2], values[3], values[5]), error)) ||
+            !pt_store_execute(writer->store,
                               "INSERT INTO log_chunks (project, run_id, step, seq, first_line, byte_offset, data) "
                               "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO NOTHING",
-                              PT_VALUES(PT_RUN_KEY(writer->run), PT_INT(writer->step), PT_INT(++writer->stored_chunks),
-                                        PT_INT(chunk->first_line), PT_INT(chunk->offset), PT_BYTES(chunk->packed)),
-                              error))
+                              values, error))
             return false;
     }
     writer->stored_bytes += writer->packed_bytes;
@@ -150,6 +161,41 @@ static void drop(PtLogWriter *writer, Chunk *chunk)
     free_chunk(chunk);
 }
 
+static void pack_joined(PtLogWriter *writer)
+{
+    Chunk *joined = g_steal_pointer(&writer->joined);
+    if (joined && writer->joined_chunks > 1 && !writer->error) {
+        joined->replaces = true;
+        writer->stored_bytes -= writer->joined_bytes;
+        pack(writer, joined);
+    } else if (joined) {
+        drop(writer, joined);
+    }
+    writer->joined_chunks = 0;
+    writer->joined_bytes = 0;
+}
+
+static void add_to_head(PtLogWriter *writer, Chunk *chunk)
+{
+    if (writer->joined && writer->joined->size + chunk->size > writer->chunk_size)
+        pack_joined(writer);
+    if (chunk->urgent && !writer->joined) {
+        writer->joined = new_chunk(writer);
+        writer->joined->offset = chunk->offset;
+        writer->joined->first_line = chunk->first_line;
+    }
+    Chunk *joined = writer->joined;
+    if (joined) {
+        memcpy(joined->text + joined->size, chunk->text, chunk->size);
+        joined->size += chunk->size;
+    }
+    pack(writer, chunk);
+    if (joined) {
+        writer->joined_chunks++;
+        writer->joined_bytes += (int64_t)g_bytes_get_size(chunk->packed);
+    }
+}
+
 /* Small chunks, from a slow job's flushes, are joined so that the ring's memory follows its bytes. */
 static void add_to_tail(PtLogWriter *writer, Chunk *chunk)
 {
@@ -183,7 +229,7 @@ static void take_chunk(PtLogWriter *writer, Chunk *chunk)
     if (writer->error || !chunk->size)
         drop(writer, chunk);
     else if (chunk->offset < writer->head_limit)
-        pack(writer, chunk);
+        add_to_head(writer, chunk);
     else
         add_to_tail(writer, chunk);
     if (!writer->error && (urgent || writer->packed_bytes >= TRANSACTION_BYTES))
@@ -193,8 +239,11 @@ static void take_chunk(PtLogWriter *writer, Chunk *chunk)
 static Chunk *next_chunk(PtLogWriter *writer)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    writer->busy = false;
+    g_cond_signal(&writer->changed);
     while (!writer->queue.length && !writer->ending)
         g_cond_wait(&writer->changed, &writer->lock);
+    writer->busy = writer->queue.length;
     g_cond_signal(&writer->changed);
     return g_queue_pop_head(&writer->queue);
 }
@@ -271,11 +320,20 @@ void pt_log_writer_flush(PtLogWriter *writer)
     send_chunk(writer);
 }
 
+void pt_log_writer_settle(PtLogWriter *writer)
+{
+    pt_log_writer_flush(writer);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    while (writer->queue.length || writer->busy)
+        g_cond_wait(&writer->changed, &writer->lock);
+}
+
 bool pt_log_writer_end(PtLogWriter *writer, GError **error)
 {
     join_thread(writer);
     if (writer->filling)
         take_chunk(writer, g_steal_pointer(&writer->filling));
+    pack_joined(writer);
     while (!writer->error && writer->tail.length) {
         pack(writer, g_queue_pop_head(&writer->tail));
         if (!writer->error && writer->packed_bytes >= TRANSACTION_BYTES)
@@ -297,6 +355,7 @@ void pt_log_writer_free(PtLogWriter *writer)
         return;
     join_thread(writer);
     g_clear_pointer(&writer->filling, free_chunk);
+    g_clear_pointer(&writer->joined, free_chunk);
     g_queue_clear_full(&writer->tail, free_chunk);
     g_queue_clear_full(&writer->packed, free_chunk);
     g_queue_clear_full(&writer->spare_texts, g_free);

@@ -13,6 +13,9 @@ PtLogWriter *pt_log_writer_new(PtStore *store, const PtRun *run, int step, int64
 void pt_log_writer_write(PtLogWriter *writer, const void *bytes, size_t size);
 void pt_log_writer_flush(PtLogWriter *writer);
 
+/* Flushes, and waits until that is stored. */
+void pt_log_writer_settle(PtLogWriter *writer);
+
 /* Compresses what is left, without writing. Returns the first failure of any earlier write. */
 bool pt_log_writer_end(PtLogWriter *writer, GError **error);
 

@@ -96,7 +96,10 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
 {
     PtStore *store = recorder->store;
     char id[PT_RUN_ID_LENGTH + 1];
-    pt_run_make_id(context->project, context->job, context->run, context->attempt, id);
+    if (options->run_id)
+        g_strlcpy(id, options->run_id, sizeof id);
+    else
+        pt_run_make_id(context->project, context->job, context->run, context->attempt, id);
     int64_t now = g_get_real_time();
     int64_t started_at = options->started_at ? options->started_at : now;
     const PtSqlValue *values =
@@ -212,8 +215,9 @@ static bool store_causes(const PtRecorder *recorder, const PtStepResult *result,
                              error);
 }
 
-bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GError **error)
+bool pt_run_note_alert(PtStore *store, PtRun *run, int step, const PtStepResult *so_far, GError **error)
 {
+    const PtRecorder *recorder = &(PtRecorder){.store = store, .run = run, .step = step};
     g_autoptr(GBytes) curve = pt_curve_encode(so_far->curve, so_far->curve_length);
     g_autoptr(PtTransaction) transaction = pt_store_begin(recorder->store, error);
     Totals totals;
@@ -226,6 +230,12 @@ bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GE
                             error) &&
            update_run(recorder, &totals, error) && store_causes(recorder, so_far, &totals, error) &&
            pt_transaction_commit(transaction, error);
+}
+
+bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GError **error)
+{
+    pt_log_writer_settle(recorder->log);
+    return pt_run_note_alert(recorder->store, recorder->run, recorder->step, so_far, error);
 }
 
 static bool store_result(PtRecorder *recorder, const PtStepResult *result, GError **error)

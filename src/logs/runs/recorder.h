@@ -14,6 +14,7 @@
 #define PT_DEFAULT_MAX_LOG_BYTES ((int64_t)256 << 20)
 
 typedef struct {
+    const char *run_id;           /* NULL makes one from the context */
     int64_t started_at;           /* 0 is now */
     int64_t max_log_bytes;        /* past this only head and tail are stored; 0 is the default */
     const char *command;          /* redacted; may be NULL */
@@ -55,8 +56,12 @@ void pt_recorder_write(PtRecorder *recorder, const void *bytes, size_t size);
 /* Sends what is buffered to the store. Call it every few seconds, so that a killed job keeps its log. */
 void pt_recorder_flush(PtRecorder *recorder);
 
-/* Stores the alert and the curve of a step that goes on, with the lines behind the alert as its causes. */
+/* Stores the log so far, the alert and the curve of a step that goes on, with the lines behind the alert as its causes.
+ */
 bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GError **error);
+
+/* The same but for the log, for a step that is recorded elsewhere. */
+bool pt_run_note_alert(PtStore *store, PtRun *run, int step, const PtStepResult *so_far, GError **error);
 
 /* Stores the rest and the result, teaches the job's memory and applies retention. */
 bool pt_recorder_finish(PtRecorder *recorder, const PtStepResult *result, GError **error);

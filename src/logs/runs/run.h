@@ -85,5 +85,8 @@ typedef struct {
 /* Adds a point to an array of them if the probability has moved. A long curve is thinned. */
 void pt_curve_extend(GArray *curve, PtVerdictPoint point);
 
+/* Copies the points or, if there are more than `room`, evenly spaced ones with both ends. Returns how many. */
+size_t pt_curve_thin(const PtVerdictPoint *points, size_t count, PtVerdictPoint *kept, size_t room);
+
 /* The probability of failure as the run went on: PtVerdictPoint values. */
 GArray *pt_run_load_curve(PtStore *store, const PtRun *run, GError **error);

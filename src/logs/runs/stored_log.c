@@ -105,10 +105,12 @@ static bool visit_chunk(Reading *reading, const Chunk *chunk, int64_t *offset, G
     if (ZSTD_isError(size) || size == 0 || chunk->first_line < 1 || chunk->first_line - 1 > chunk->offset)
         return pt_fail(error, PT_ERROR_CORRUPT, "%s: the log of run %.12s is damaged", pt_store_path(reading->store),
                        reading->run->id);
-    PtLogPiece piece = {.text = reading->text,
-                        .size = size,
-                        .line = reading->earlier_lines + chunk->first_line,
-                        .skipped_bytes = *offset < 0 ? 0 : chunk->offset - *offset};
+    /* Small chunks may have been joined since the last was read. */
+    size_t seen = (size_t)CLAMP(*offset - chunk->offset, 0, (int64_t)size);
+    PtLogPiece piece = {.text = reading->text + seen,
+                        .size = size - seen,
+                        .line = reading->earlier_lines + chunk->first_line + pt_count_line_ends(reading->text, seen),
+                        .skipped_bytes = *offset < 0 ? 0 : MAX(chunk->offset - *offset, 0)};
     *offset = chunk->offset + (int64_t)size;
     return visit_piece(reading, &piece, error);
 }

@@ -3,7 +3,7 @@
 #include "app/team/pull.h"
 #include "app/team/receive.h"
 #include "logs/runs/run_rows.h"
-#include "server/events.h"
+#include "server/live/announce.h"
 #include "server/route.h"
 
 enum {
@@ -24,10 +24,7 @@ static void announce(PtRequest *request, const GPtrArray *ids)
         pt_runs_select_one(pt_request_store(request), "WHERE project = ?1 AND id = ?2",
                            PT_VALUES(PT_TEXT(pt_request_project(request)), PT_TEXT(ids->pdata[i])), &run, NULL);
         if (run)
-            pt_events_publish(pt_request_server(request), run->project, "ended",
-                              json_pack("{so ss so ss sI}", "project", pt_json_text(run->project), "run", run->id,
-                                        "job", pt_json_text(run->job), "outcome", pt_outcome_name(run->outcome),
-                                        "lines", (json_int_t)run->lines));
+            pt_live_announce_end(pt_request_server(request), run);
     }
 }
 

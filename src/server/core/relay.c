@@ -95,7 +95,10 @@ static void *send_lines(void *data)
             g_free(line);
         }
         g_autoptr(GError) error = NULL;
-        if (message->len > strlen(relay->id) && !pt_store_publish(relay->store, CHANNEL, message->str, &error))
+        /* A file has one server, and publishing would take its write lock from the runners. */
+        bool shared = pt_store_is_url(relay->server->options->store);
+        if (shared && message->len > strlen(relay->id) &&
+            !pt_store_publish(relay->store, CHANNEL, message->str, &error))
             pt_server_warn_once(relay->server, "cannot pass events on to other servers", error->message);
         if (relay->server->options->channels)
             for_each_event(relay, message->str, queue_verdict);

@@ -4,7 +4,7 @@
 #include "app/prune.h"
 #include "logs/runs/history.h"
 #include "logs/runs/lost.h"
-#include "server/events.h"
+#include "server/live/announce.h"
 #include "server/work/tasks.h"
 
 #include <inttypes.h>
@@ -15,12 +15,8 @@
 static bool close_lost_runs(const PtTask *task, const char *project, GError **error)
 {
     g_autoptr(GPtrArray) closed = pt_runs_close_lost(task->store, project, g_get_real_time() - LOST_AFTER, error);
-    for (guint i = 0; closed && i < closed->len; i++) {
-        const PtRun *run = closed->pdata[i];
-        pt_events_publish(task->server, project, "ended",
-                          json_pack("{s:s, s:s, s:s, s:s, s:I}", "project", project, "run", run->id, "job", run->job,
-                                    "outcome", "unknown", "lines", (json_int_t)run->lines));
-    }
+    for (guint i = 0; closed && i < closed->len; i++)
+        pt_live_announce_end(task->server, closed->pdata[i]);
     return closed;
 }
 

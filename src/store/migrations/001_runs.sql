@@ -66,7 +66,7 @@ CREATE TABLE log_chunks (
     project TEXT NOT NULL,
     run_id TEXT NOT NULL,
     step BIGINT NOT NULL,
-    seq BIGINT NOT NULL,
+    seq BIGINT NOT NULL, -- the offset at which it ends, so a reader keeps its place when small chunks are joined
     first_line BIGINT NOT NULL,
     byte_offset BIGINT NOT NULL,
     data BYTEA NOT NULL,

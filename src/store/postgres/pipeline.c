@@ -50,6 +50,7 @@ static const char *prepare(PtPg *pg, const char *sql, const char *signature, con
 
 void pt_pg_send(PtPg *pg, const char *sql, const PtSqlValue *values, int64_t *changes, PtPgQuery *reader)
 {
+    pg->sent++;
     if (reader)
         pg->reader = reader;
     g_autofree char *signature = pt_pg_signature(values);

@@ -8,12 +8,13 @@
 
 #define PT_PQ_CALLS(X)                                                                                                 \
     X(PQconninfoParse)                                                                                                 \
-    X(PQconninfoFree) X(PQconnectdbParams) X(PQstatus) X(PQfinish) X(PQerrorMessage) X(PQsocket)                       \
-        X(PQsetNoticeProcessor) X(PQparameterStatus) X(PQexec) X(PQenterPipelineMode) X(PQexitPipelineMode)            \
-            X(PQpipelineSync) X(PQsendPrepare) X(PQsendQueryPrepared) X(PQsetSingleRowMode) X(PQgetResult)             \
-                X(PQresultStatus) X(PQresultErrorField) X(PQclear) X(PQcmdStatus) X(PQcmdTuples) X(PQnfields)          \
-                    X(PQfname) X(PQftype) X(PQgetvalue) X(PQgetlength) X(PQgetisnull) X(PQconsumeInput) X(PQnotifies)  \
-                        X(PQfreemem) X(PQescapeIdentifier)
+    X(PQconninfoFree)                                                                                                  \
+    X(PQconnectdbParams)                                                                                               \
+    X(PQstatus) X(PQfinish) X(PQerrorMessage) X(PQsocket) X(PQsetNoticeProcessor) X(PQparameterStatus) X(PQexec)       \
+        X(PQenterPipelineMode) X(PQexitPipelineMode) X(PQpipelineSync) X(PQsendPrepare) X(PQsendQueryPrepared)         \
+            X(PQsetSingleRowMode) X(PQgetResult) X(PQresultStatus) X(PQresultErrorField) X(PQclear) X(PQcmdStatus)     \
+                X(PQcmdTuples) X(PQnfields) X(PQfname) X(PQftype) X(PQgetvalue) X(PQgetlength) X(PQgetisnull)          \
+                    X(PQconsumeInput) X(PQnotifies) X(PQfreemem) X(PQescapeIdentifier)
 typedef PT_OPTIONAL_CALLS(PT_PQ_CALLS) PtPq;
 
 /* A connection that can be made again. */
@@ -72,13 +73,14 @@ typedef struct {
     PtPgLink link;
     PtStoreMode mode;
     bool connecting;
-    GHashTable *prepared; /* names, by signature and SQL */
-    unsigned statements;  /* ever prepared */
-    GQueue awaited;       /* the answers to come, in order */
-    bool awaiting;        /* the exchange is sent whole, and is being answered */
-    bool guarded;         /* its failure is undone by a savepoint */
-    GError *failure;      /* its first */
-    PtPgQuery *reader;    /* to which it gives its rows and its failure */
+    GHashTable *prepared;      /* names, by signature and SQL */
+    unsigned statements;       /* ever prepared */
+    uint64_t sent, planned_at; /* counts of statements */
+    GQueue awaited;            /* the answers to come, in order */
+    bool awaiting;             /* the exchange is sent whole, and is being answered */
+    bool guarded;              /* its failure is undone by a savepoint */
+    GError *failure;           /* its first */
+    PtPgQuery *reader;         /* to which it gives its rows and its failure */
 } PtPg;
 
 /* Adds a statement to the next exchange. `changes` and `reader` may be NULL. */

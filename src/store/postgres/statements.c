@@ -156,6 +156,11 @@ static bool begin(PtStore *store, PtTransactionKind kind, GError **error)
         send_for_savepoint(pg, "SAVEPOINT", store->depth + 1);
     else
         send_plain(pg, kind == PT_TRANSACTION_READ ? "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY" : "BEGIN");
+    /* A plan made for an empty table takes any index, and would stay until the table is next analysed. */
+    if (pg->sent > 2 * pg->planned_at + 100) {
+        pg->planned_at = pg->sent;
+        send_plain(pg, "DISCARD PLANS");
+    }
     if (kind != PT_TRANSACTION_WRITE || store->kind == PT_TRANSACTION_WRITE)
         return true;
     send_write_lock(pg);
