@@ -53,3 +53,15 @@ def test_a_job_with_a_name_of_its_own_finds_its_history(portent):
     assert api.requests[0].headers["Authorization"] == "Bearer forge-token-123"
     assert [run["job"] for run in portent.rows("logs", "list", "--store", job.env["PORTENT_STORE"])] == [
         "CI/test (linux)"]
+
+
+def test_a_server_takes_the_place_of_the_caches(portent, server):
+    job = Job(portent, 1, RUNNER_OS="Linux", GITHUB_ENV="env", GITHUB_PATH="path")
+    job.task("install", INPUT_BINARY="", INPUT_SHA256="", INPUT_MATRIX="null", INPUT_SERVER=server.url,
+             INPUT_PROJECT="team/app")
+    job.env |= dict(line.split("=", 1) for line in (portent.folder / "env").read_text().splitlines())
+    assert job.task("unpack") == ""
+    job.run("portent", "watch", "--", "echo", "built")
+    assert "CI/test passed." in job.task("finish", INPUT_STATUS="success")
+    assert [run["job"] for run in server.get("/api/v1/runs", project="team/app").json["runs"]] == ["CI/test"]
+    assert not (portent.folder / ".portent-cache").exists()

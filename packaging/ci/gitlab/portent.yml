@@ -3,6 +3,8 @@
 # Variables: PORTENT_URL and PORTENT_SHA256, unless the image has portent; PORTENT_GITLAB_TOKEN (scope api) for
 # comments and history; PORTENT_REPORTS, patterns of test reports.
 #
+# With a team server, set PORTENT_SERVER, PORTENT_TOKEN and PORTENT_PROJECT, and extend .portent-server instead.
+#
 # Keep "Use separate caches for protected branches" on: it keeps merge requests out of the default branch's store.
 
 .portent-install:
@@ -39,7 +41,7 @@
     - !reference [.portent-install, before_script]
     - |
       for portent_saved in "$CI_PROJECT_DIR/.portent/history.db" "$CI_PROJECT_DIR/.portent/job.db"; do
-        [ ! -f "$portent_saved" ] || portent merge --trust "$portent_saved" >/dev/null || true
+        [ -n "${PORTENT_SERVER:-}" ] || [ ! -f "$portent_saved" ] || portent merge --trust "$portent_saved" >/dev/null || true
       done
   after_script:
     - |
@@ -50,11 +52,19 @@
       portent verdict --notify "${PORTENT_GITLAB_TOKEN:+comment},${PORTENT_NOTIFY:-}" || true
       PORTENT_NOTIFY= portent verdict --format codequality >portent-quality.json || echo '[]' >portent-quality.json
       rm -f .portent/job.db
-      portent merge --trust --this-job --keep-runs 256 --store .portent/job.db "$PORTENT_STORE" >/dev/null || true
+      if [ -n "${PORTENT_SERVER:-}" ]; then
+        timeout 60 portent sync >/dev/null || true
+      else
+        portent merge --trust --this-job --keep-runs 256 --store .portent/job.db "$PORTENT_STORE" >/dev/null || true
+      fi
   artifacts:
     when: always
     reports:
       codequality: portent-quality.json
+
+.portent-server:
+  extends: .portent
+  cache: []
 
 portent-history:
   extends: .portent-install
@@ -77,4 +87,4 @@ portent-history:
       when: always
   script:
     - portent logs import "$CI_PROJECT_URL/-/jobs"
-    - portent prune
+    - test -n "${PORTENT_SERVER:-}" || portent prune

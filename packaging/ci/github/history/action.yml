@@ -17,7 +17,7 @@ runs:
       env:
         INPUT_URL: ${{ inputs.url }}
         GITHUB_TOKEN: ${{ inputs.token }}
-    - if: env.PORTENT_CACHE_KEY
+    - if: env.PORTENT_CACHE_KEY && !env.PORTENT_SERVER
       uses: actions/cache/save@v4
       continue-on-error: true
       with:

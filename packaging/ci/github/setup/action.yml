@@ -10,6 +10,15 @@ inputs:
   notify:
     description: Channels that get a warning while the job runs.
     default: annotations
+  server:
+    description: The address of the team's server, which then holds the store in place of the caches.
+    default: ''
+  server-token:
+    description: A token that may write the project there. Every later step can read it.
+    default: ''
+  project:
+    description: The project's name on the server.
+    default: ${{ github.repository }}
   matrix:
     description: Names the leg, unless PORTENT_LEG is set. Leave it as it is.
     default: ${{ toJSON(matrix) }}
@@ -29,16 +38,19 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_SHA256: ${{ inputs.sha256 }}
         INPUT_NOTIFY: ${{ inputs.notify }}
+        INPUT_SERVER: ${{ inputs.server }}
+        INPUT_SERVER_TOKEN: ${{ inputs.server-token }}
+        INPUT_PROJECT: ${{ inputs.project }}
         INPUT_MATRIX: ${{ inputs.matrix }}
         INPUT_LEGS: ${{ inputs.legs }}
-    - if: env.PORTENT_CACHE_KEY
+    - if: env.PORTENT_CACHE_KEY && !env.PORTENT_SERVER
       uses: actions/cache/restore@v4
       continue-on-error: true
       with:
         path: .portent-cache/history.db
         key: portent-history-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: portent-history-
-    - if: env.PORTENT_CACHE_KEY
+    - if: env.PORTENT_CACHE_KEY && !env.PORTENT_SERVER
       uses: actions/cache/restore@v4
       continue-on-error: true
       with:
