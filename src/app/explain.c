@@ -97,7 +97,7 @@ static PtCauses *find_causes(PtStore *store, const PtExplainRequest *request, Pt
     return pt_cause_finder_finish(finder, lessons, passed ? 0 : request->limit);
 }
 
-PtNeeds pt_explain_needs(const PtRunFilter *stored)
+static PtNeeds needs_of_stored(const PtRunFilter *stored)
 {
     PtNeeds needs = pt_needs_of_run(stored, PT_NEED_LOGS | PT_NEED_PAST);
     needs.runs.outcome = stored->run ? NULL : pt_outcome_name(PT_OUTCOME_FAIL);
@@ -110,7 +110,7 @@ PtExplanation *pt_explain(PtStore *store, const PtExplainRequest *request, GErro
     const char *project = request->context->project;
     PtNeeds needs = request->path ? (PtNeeds){PT_NEED_MEMORY, .runs.job = request->context->job,
                                               .lineage = pt_context_lineage(request->context)}
-                                  : pt_explain_needs(&request->stored);
+                                  : needs_of_stored(&request->stored);
     pt_team_want(store, &needs);
     if (!request->path) {
         PtRunFilter filter = needs.runs;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/precedents.h"
-#include "app/team/needs.h"
 #include "base/context.h"
 #include "logs/cause/model.h"
 #include "logs/line/scanner.h"
@@ -35,6 +34,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtExplanation, pt_explanation_free)
 
 /* Appends text that is safe for a terminal. `whole` is as for pt_causes_render. */
 void pt_explanation_render(const PtExplanation *explanation, bool whole, GString *out);
-
-/* What explaining the stored run that `stored` names takes of a team's server. */
-PtNeeds pt_explain_needs(const PtRunFilter *stored);

@@ -1,5 +1,6 @@
 #include "app/known_defects.h"
 
+#include "app/team/team.h"
 #include "changes/origins/defects.h"
 #include "defects/rows.h"
 #include "defects/shelf.h"
@@ -21,11 +22,22 @@ PtDefect *pt_defect_of_causes(const PtCauses *causes)
     return defect;
 }
 
+bool pt_defects_want_similar(PtStore *store, const PtDefect *report)
+{
+    return pt_team_want(
+        store, &(PtNeeds){PT_NEED_SIMILAR, .report = {NULL, report->title, report->description, report->created}});
+}
+
 GPtrArray *pt_known_defects_find(PtStore *store, const char *project, const PtCauses *causes, GError **error)
 {
     g_autoptr(PtDefect) failure = pt_defect_of_causes(causes);
-    g_autoptr(PtTracker) tracker = pt_tracker_open(store, project, error);
-    GPtrArray *matches = tracker ? pt_tracker_find_similar(tracker, failure, SHOWN_MATCHES, error) : NULL;
+    /* Without its server a mirror may hold too little of the index, which must not cost the verdict. */
+    bool is_mirror = pt_defects_want_similar(store, failure);
+    GError **told = is_mirror ? NULL : error;
+    g_autoptr(PtTracker) tracker = pt_tracker_open(store, project, told);
+    GPtrArray *matches = tracker ? pt_tracker_find_similar(tracker, failure, SHOWN_MATCHES, told) : NULL;
+    if (!matches && is_mirror)
+        return g_ptr_array_new();
     /* Nobody asked for these, so each must be close itself. */
     for (guint i = matches ? matches->len : 0; i-- > 0;)
         if (((const PtMatch *)matches->pdata[i])->likeness < PT_CLOSE_LIKENESS)

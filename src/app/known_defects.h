@@ -19,3 +19,6 @@ json_t *pt_matches_to_json(const GPtrArray *matches);
  * number to `marked`. */
 bool pt_defects_mark_blamed(PtStore *store, const char *project, const PtMined *mined, double fix_threshold,
                             int64_t *marked, GError **error);
+
+/* pt_team_want for a search with this new report. */
+bool pt_defects_want_similar(PtStore *store, const PtDefect *report);

@@ -265,6 +265,14 @@ static uint32_t choose_terms(const PtDefectIndex *index, const PtTerms *terms, R
     return count;
 }
 
+void pt_defect_index_list_places(const PtDefectIndex *index, const PtTerms *terms, GArray *places)
+{
+    Ranked chosen[SEARCHED_TERMS];
+    for (uint32_t i = choose_terms(index, terms, chosen); i-- > 0;)
+        for (uint32_t first = 0; first < index->days->len; first += 1U << SEGMENT_BITS)
+            g_array_append_vals(places, &(uint32_t){row_of(first >> SEGMENT_BITS, chosen[i].value)}, 1);
+}
+
 bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,
                             GArray *numbers, GError **error)
 {

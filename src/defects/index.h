@@ -33,3 +33,6 @@ void pt_defect_index_note_rarities(const PtDefectIndex *index, PtTerms *terms);
  * were filed near `when`; with `only_earlier`, none after it. */
 bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,
                             GArray *numbers, GError **error);
+
+/* Appends, as uint32_t, the places of the stored postings that a search for these terms reads. */
+void pt_defect_index_list_places(const PtDefectIndex *index, const PtTerms *terms, GArray *places);

@@ -79,11 +79,14 @@ static const PtDefect *find_original(PtTracker *tracker, const PtDefect *defect,
     }
 }
 
+#define KIN                                                                                                            \
+    "WITH RECURSIVE kin (id) AS (VALUES (?2) UNION SELECT defects.id FROM kin CROSS JOIN defects WHERE project = ?1 "  \
+    "AND duplicate_of = kin.id) "
+
 /* With the duplicates of duplicates, as in training. */
 static bool count_duplicates(const PtTracker *tracker, const PtDefect *original, uint32_t *count, GError **error)
 {
-    static const char all[] = "WITH RECURSIVE kin (id) AS (VALUES (?2) UNION SELECT defects.id FROM kin CROSS JOIN "
-                              "defects WHERE project = ?1 AND duplicate_of = kin.id) SELECT count(*) - 1 FROM kin";
+    static const char all[] = KIN "SELECT count(*) - 1 FROM kin";
     Read *read = g_hash_table_lookup(tracker->read, original->id);
     int64_t found = read->duplicates;
     read->counted = read->counted ||
@@ -241,4 +244,23 @@ GPtrArray *pt_tracker_search(PtTracker *tracker, const PtDefect *words, uint32_t
             g_ptr_array_remove_index(matches, i);
     }
     return matches;
+}
+
+GPtrArray *pt_tracker_list_sources(PtTracker *tracker, GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GList) reads = g_hash_table_get_values(tracker->read);
+    for (const GList *each = reads; each; each = each->next) {
+        const Read *read = each->data;
+        g_ptr_array_add(ids, g_strdup(read->defect->id));
+        if (!read->duplicates)
+            continue;
+        g_autoptr(PtQuery) kin = pt_store_query(tracker->store, KIN "SELECT id FROM kin",
+                                                PT_VALUES(PT_TEXT(tracker->project), PT_TEXT(read->defect->id)));
+        while (pt_query_next(kin))
+            g_ptr_array_add(ids, pt_query_copy_text(kin, 0));
+        if (!pt_query_check(kin, error))
+            return NULL;
+    }
+    return g_steal_pointer(&ids);
 }

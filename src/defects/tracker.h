@@ -27,3 +27,6 @@ GPtrArray *pt_tracker_find_similar(PtTracker *tracker, const PtDefect *defect, u
 
 /* The same for a few words that someone typed, which are never close to a whole report: any that shares one counts. */
 GPtrArray *pt_tracker_search(PtTracker *tracker, const PtDefect *words, uint32_t limit, GError **error);
+
+/* The ids of the reports that its answers so far rest on. */
+GPtrArray *pt_tracker_list_sources(PtTracker *tracker, GError **error);

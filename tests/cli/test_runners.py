@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from runners import BUG, STORIES, Runner, Twins, write_report, write_runs
+from runners import BUG, STORIES, Runner, Twins, write_defects, write_report, write_runs
 from stand_in import CUT, Reply, StandIn
 from study_runs import write_runs as write_study_runs
 
@@ -203,7 +203,7 @@ def block(content):
 
 def mute_bundle(header, *values):
     rows = block(header) + b"\1" + b"".join(values) + b"\0"
-    return b"Sync\1\1\x13" + block(b"") + block(b"noise") + random.randbytes(8) + block(rows)
+    return b"Sync\1\1\x16" + block(b"") + block(b"noise") + random.randbytes(8) + block(rows)
 
 
 def test_rows_stay_in_their_project_and_columns(server):
@@ -225,3 +225,13 @@ def test_bad_bundles_are_refused(server):
         assert words in server.post("/api/v1/sync/push", body, status=status, project="p").json["error"]
     server.post("/api/v1/sync/pull", frame(whole), status=400, project="p")
     assert select(server, "SELECT * FROM mutes") == []
+
+
+def test_a_mirror_with_some_reports_still_gets_them_all(portent, proxy, team):
+    team.run("defects", "import", write_defects(portent.folder))
+    team.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    warm = Runner(portent, proxy.url, "warm")
+    assert warm.json("defects", "similar", "--job", "test")["matches"][0]["resolution"] == "open"
+    team.run("defects", "import", write_defects(portent.folder, resolution="Fixed"))
+    assert warm.json("defects", "similar", "--job", "test")["matches"][0]["resolution"] == "fixed"
+    assert warm.json("defects", "import", "defects.csv")["unchanged"] == 28

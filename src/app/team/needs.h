@@ -18,6 +18,7 @@ typedef enum {
     PT_NEED_COMMITS = 1 << 11,     /* the mined history `scope`, unless the mirror has one */
     PT_NEED_IMPORTS = 1 << 12,     /* what `logs import URL` need not ask for again */
     PT_NEED_ONE = 1 << 13,         /* logs of only the first of `runs` */
+    PT_NEED_SIMILAR = 1 << 14,     /* the reports that are like `report` */
 } PtNeed;
 
 /* Mutes and aliases always come. */
@@ -28,6 +29,11 @@ typedef struct {
     const char *base; /* with PT_NEED_PAST: the commit that the run's change started from */
     const char *scope;
     uint64_t signature;
+    struct {
+        const char *id; /* of a stored one; else it is new */
+        const char *title, *text;
+        double created;
+    } report;
 } PtNeeds;
 
 /* For pt_runs_find with this filter, and `more` of the run that it finds. */

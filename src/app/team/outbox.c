@@ -146,11 +146,12 @@ bool pt_outbox_count(PtStore *mirror, const char *project, int64_t *count, GErro
 bool pt_outbox_guards(PtStore *mirror, const char *project, const PtUnit *unit, bool *guarded, GError **error)
 {
     int64_t found = 0;
-    bool read = pt_store_select_int(
-        mirror,
-        *unit->keys[0] ? "SELECT 1 FROM mirror_outbox WHERE project = ?1 AND family = ?2 AND first = ?3"
-                       : "SELECT 1 FROM mirror_outbox WHERE project = ?1 AND family = ?2",
-        PT_VALUES(FAMILY(project, unit->kind), PT_TEXT(unit->keys[0])), &found, error);
+    bool read =
+        pt_store_select_int(mirror,
+                            *unit->keys[0] && unit->kind != PT_UNIT_POSTINGS && unit->kind != PT_UNIT_REPORT
+                                ? "SELECT 1 FROM mirror_outbox WHERE project = ?1 AND family = ?2 AND first = ?3"
+                                : "SELECT 1 FROM mirror_outbox WHERE project = ?1 AND family = ?2",
+                            PT_VALUES(FAMILY(project, unit->kind), PT_TEXT(unit->keys[0])), &found, error);
     *guarded = found;
     return read;
 }

@@ -20,7 +20,8 @@ typedef struct {
 #define TEXTS_OF(needs)                                                                                                \
     {                                                                                                                  \
         &(needs)->runs.job, &(needs)->runs.branch, &(needs)->runs.commit, &(needs)->runs.run, &(needs)->runs.outcome,  \
-            &(needs)->lineage, &(needs)->base, &(needs)->scope                                                         \
+            &(needs)->lineage, &(needs)->base, &(needs)->scope, &(needs)->report.id, &(needs)->report.title,           \
+            &(needs)->report.text                                                                                      \
     }
 
 static void put_needs(GByteArray *out, PtNeeds needs)
@@ -29,6 +30,7 @@ static void put_needs(GByteArray *out, PtNeeds needs)
     pt_put_varint(out, (uint64_t)MAX(needs.runs.attempt, 0));
     pt_put_varint(out, (uint64_t)MAX(needs.runs.limit, 0));
     pt_put_u64(out, needs.signature);
+    pt_put_f64(out, needs.report.created);
     const char **texts[] = TEXTS_OF(&needs);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         pt_put_text(out, *texts[i]);
@@ -41,6 +43,7 @@ static PtNeeds get_needs(PtReader *in)
     needs.runs.attempt = (int)pt_get_index(in, (uint64_t)G_MAXINT + 1);
     needs.runs.limit = (int64_t)pt_get_index(in, G_MAXINT64);
     needs.signature = pt_get_u64(in);
+    needs.report.created = pt_get_f64(in);
     const char **texts[] = TEXTS_OF(&needs);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = pt_get_text(in);
@@ -51,7 +54,9 @@ static PtNeeds get_needs(PtReader *in)
 static bool hold_selection(Pull *pull, bool *gained, GError **error)
 {
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(pull->mirror, error);
-    g_autoptr(GTree) selected = snapshot ? pt_units_select(pull->mirror, pull->project, &pull->needs, error) : NULL;
+    PtNeeds needs = pull->needs; /* with no search, which part of an index cannot answer */
+    needs.report.id = needs.report.title = needs.report.text = NULL;
+    g_autoptr(GTree) selected = snapshot ? pt_units_select(pull->mirror, pull->project, &needs, error) : NULL;
     if (!selected)
         return false;
     PT_EACH_UNIT (node, selected) {

@@ -1,5 +1,7 @@
 #include "app/team/selection.h"
 
+#include "defects/rows.h"
+#include "defects/tracker.h"
 #include "logs/runs/aliases.h"
 #include "logs/runs/history.h"
 #include "logs/runs/neighbours.h"
@@ -7,6 +9,8 @@
 #include "suites/history/failures.h"
 #include "suites/history/flaky.h"
 #include "suites/history/history.h"
+
+#include <math.h>
 
 enum {
     MOST_PRECEDENTS = 1000,
@@ -202,6 +206,41 @@ static bool add_test_results(const Selection *selection, GError **error)
     return builds && (!troubled || add_flaky_evidence(selection, error));
 }
 
+static bool add_search(const Selection *selection, const PtDefect *report, GError **error)
+{
+    g_autoptr(PtTracker) tracker = pt_tracker_open(selection->store, selection->project, error);
+    g_autoptr(GPtrArray) matches = tracker ? pt_tracker_find_similar(tracker, report, 1, error) : NULL;
+    g_autoptr(GPtrArray) ids = matches ? pt_tracker_list_sources(tracker, error) : NULL;
+    if (!ids)
+        return false;
+    add_each(selection, PT_UNIT_REPORT, ids);
+    g_autofree PtTerms *terms = pt_terms_new(report);
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    pt_defect_index_list_places(pt_tracker_catalog(tracker)->index, terms, places);
+    for (guint i = 0; i < places->len; i++) {
+        g_autofree char *place = g_strdup_printf("%u", g_array_index(places, uint32_t, i));
+        add(selection, PT_UNIT_POSTINGS, place, NULL);
+    }
+    return true;
+}
+
+static bool add_similar(const Selection *selection, GError **error)
+{
+    const PtNeeds *needs = selection->needs;
+    const char *title = needs->report.title, *text = needs->report.text;
+    g_autoptr(PtDefect) report = NULL;
+    add(selection, PT_UNIT_INDEX, NULL, NULL);
+    if (needs->report.id) {
+        add(selection, PT_UNIT_REPORT, needs->report.id, NULL);
+        if (!pt_defect_look_up(selection->store, selection->project, needs->report.id, &report, error))
+            return false;
+    } else if ((title || text) && isfinite(needs->report.created)) {
+        report = pt_defect_new("", title ? title : "", text ? text : "");
+        report->created = needs->report.created;
+    }
+    return !report || add_search(selection, report, error);
+}
+
 GTree *pt_units_select(PtStore *store, const char *project, const PtNeeds *needs, GError **error)
 {
     g_autoptr(GTree) units = pt_units_new();
@@ -229,6 +268,7 @@ GTree *pt_units_select(PtStore *store, const char *project, const PtNeeds *needs
              selection, PT_UNIT_RUN,
              "SELECT id FROM runs WHERE project = ?1 AND (job = ?2 OR substr(job, 1, length(?2) + 2) = ?2 || ' (')",
              PT_TEXT(needs->runs.job), PT_NULL, error)) &&
+        (!(what & PT_NEED_SIMILAR) || add_similar(selection, error)) &&
         (!(what & PT_NEED_CAUSE) || add_precedents(selection, error)) &&
         (!(what & PT_NEED_TESTS) || add_test_memory(selection, needs->lineage ? needs->lineage : "", error)) &&
         (!(what & PT_NEED_TEST_RESULTS) || add_test_results(selection, error)) &&

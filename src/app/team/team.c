@@ -174,7 +174,7 @@ static int compare_mirror(const void *team, const void *path)
     return g_strcmp0(((const PtTeam *)team)->options.mirror, path);
 }
 
-void pt_team_want(PtStore *store, const PtNeeds *needs)
+bool pt_team_want(PtStore *store, const PtNeeds *needs)
 {
     g_mutex_lock(&teams_lock);
     GSList *found = store ? g_slist_find_custom(teams, pt_store_path(store), compare_mirror) : NULL;
@@ -182,7 +182,8 @@ void pt_team_want(PtStore *store, const PtNeeds *needs)
     g_mutex_unlock(&teams_lock);
     g_autoptr(GError) error = NULL;
     if (!team || is_resting(team) || pt_team_pull(team, needs, &error) || !team->options.warn)
-        return;
+        return team;
     g_autofree char *message = g_strconcat("going on without the team's latest records: ", error->message, NULL);
     team->options.warn(message);
+    return true;
 }

@@ -42,5 +42,6 @@ bool pt_team_shed(PtTeam *team, GError **error);
 bool pt_team_settle_run(PtTeam *team, const char *run_id, GError **error);
 
 /* For code that learns what it needs as it goes: pulls if `store` is the mirror of a team of this process, and else
- * does nothing. A failure is a warning. `store` may be NULL, and must have no open query or transaction. */
-void pt_team_want(PtStore *store, const PtNeeds *needs);
+ * does nothing. Returns which it was: a failure is only a warning. `store` may be NULL, and must have no open query or
+ * transaction. */
+bool pt_team_want(PtStore *store, const PtNeeds *needs);

@@ -19,6 +19,7 @@ typedef struct {
 
 #define KEYED(table, ...) .name = (table), .keys = {"project", __VA_ARGS__}
 #define WHOLE(table) KEYED(table, NULL)
+#define CLEARED(table) WHOLE(table), .filter = " AND 1 = 0"
 #define OF_RUN(table) KEYED(table, "run_id")
 #define BUILD_ROW                                                                                                      \
     {                                                                                                                  \
@@ -50,6 +51,15 @@ static const struct {
                             .columns = "digest, job, run, attempt, stored_at, tests, stored_bytes, troubles, "
                                        "troubles AS results"}}},
     [PT_UNIT_BUILD] = {"build", {BUILD_ROW, {KEYED("test_parts", "build_id"), .stamped = "digest, length(results)"}}},
+    [PT_UNIT_INDEX] = {"defect",
+                       {{CLEARED("defects")},
+                        {CLEARED("defect_numbers")},
+                        {CLEARED("defect_postings")},
+                        {WHOLE("defect_indexes"), .stamped = "*"},
+                        {WHOLE("defect_models"), .stamped = "changes_left, length(data)",
+                         .filter = " AND name = 'reranker'"}}},
+    [PT_UNIT_POSTINGS] = {"defect", {{KEYED("defect_postings", "place"), .stamped = "place"}}},
+    [PT_UNIT_REPORT] = {"defect", {{KEYED("defects", "id"), .stamped = "id"}, {KEYED("defect_numbers", "id")}}},
     [PT_UNIT_TRACKER] = {"defect",
                          {{WHOLE("defects")},
                           {WHOLE("defect_numbers")},
@@ -79,7 +89,12 @@ static const struct {
     [PT_UNIT_ASSESSMENT] = {"assessment", {{KEYED("assessments", "kind", "name")}}},
 };
 
-#define KEY_VALUES(project, unit) PT_VALUES(PT_TEXT(project), PT_TEXT((unit)->keys[0]), PT_TEXT((unit)->keys[1]))
+#define KEY_VALUES(project, unit) PT_VALUES(PT_TEXT(project), first_key(unit), PT_TEXT((unit)->keys[1]))
+
+static PtSqlValue first_key(const PtUnit *unit)
+{
+    return unit->kind == PT_UNIT_POSTINGS ? PT_INT(g_ascii_strtoll(unit->keys[0], NULL, 10)) : PT_TEXT(unit->keys[0]);
+}
 
 PtUnit *pt_unit_new(PtUnitKind kind, const char *first, const char *second)
 {

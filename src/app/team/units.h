@@ -18,6 +18,9 @@ typedef enum {
     PT_UNIT_TEST_MEMORY, /* */
     PT_UNIT_TROUBLES,    /* build: its failed and flaky results alone */
     PT_UNIT_BUILD,       /* build */
+    PT_UNIT_INDEX,    /* the head of the reports' index. A new one clears the rest, so that all parts are of one age. */
+    PT_UNIT_POSTINGS, /* place */
+    PT_UNIT_REPORT,   /* id */
     PT_UNIT_TRACKER,
     PT_UNIT_IMPORTS,
     /* Both pulled and pushed */

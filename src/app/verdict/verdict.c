@@ -95,8 +95,8 @@ static bool study_failure(PtStore *store, PtVerdict *verdict, const PtVerdictOpt
 {
     const PtRun *run = verdict->run;
     int64_t suspects = 0;
-    pt_team_want(store, &(PtNeeds){PT_NEED_PAST | PT_NEED_DEFECTS, .runs = {.job = run->job, .run = run->id},
-                                   .base = verdict->change.base});
+    pt_team_want(store,
+                 &(PtNeeds){PT_NEED_PAST, .runs = {.job = run->job, .run = run->id}, .base = verdict->change.base});
     verdict->failed_tests = find_failed_tests(store, run, !options, error);
     if (!verdict->failed_tests || !pt_run_count_unpassed_steps(store, run, &suspects, error))
         return false;

@@ -59,17 +59,20 @@ static bool run(PtCall *call, GError **error)
     if ((id && pt_call_has_new_report(call)) ||
         (of_run ? !pt_call_given(call, "run") && !pt_call_given(call, "job") : pt_call_given(call, "run")))
         return pt_fail(error, PT_ERROR_USAGE, "give one of: a report's id, --title and --text, or --run or --job");
-    /* All comes at once, since the snapshot would hide what came later. */
-    PtNeeds needs = {0};
-    if (of_run)
-        needs = pt_explain_needs(&(PtRunFilter){.job = pt_call_named_job(call), .run = pt_call_text(call, "run")});
-    needs.what |= PT_NEED_DEFECTS;
-    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, &needs, error);
-    g_autoptr(PtTransaction) snapshot = store ? pt_store_begin_read(store, error) : NULL;
+    g_autoptr(PtStore) store =
+        pt_call_open_store(call, PT_STORE_READ, &(PtNeeds){PT_NEED_SIMILAR, .report.id = id}, error);
+    g_autoptr(PtDefect) defect = NULL;
+    if (!store ||
+        (!id && !(defect = of_run ? describe_run(call, store, error) : pt_call_report_of(call, store, NULL, error))))
+        return false;
+    if (defect)
+        pt_defects_want_similar(store, defect);
+    g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error);
     g_autoptr(PtTracker) tracker = snapshot ? pt_call_open_tracker(call, store, error) : NULL;
     if (!tracker)
         return false;
-    g_autoptr(PtDefect) defect = of_run ? describe_run(call, store, error) : pt_call_report_of(call, store, id, error);
+    if (id)
+        defect = pt_call_report_of(call, store, id, error);
     g_autoptr(GPtrArray) matches =
         defect ? pt_tracker_find_similar(tracker, defect, (uint32_t)pt_call_integer(call, "limit"), error) : NULL;
     if (!matches)
