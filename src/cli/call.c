@@ -390,5 +390,5 @@ int pt_call_status(const PtCall *call)
 
 const char *pt_call_named_job(PtCall *call)
 {
-    return pt_call_text(call, "job") ? pt_call_context(call)->job : NULL;
+    return text_if_declared(call, "job") ? pt_call_context(call)->job : NULL;
 }

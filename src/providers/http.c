@@ -242,6 +242,11 @@ PtHttpReply *pt_http_send(PtHttp *http, const PtHttpRequest *request, GError **e
         return NULL;
     }
     for (int redirects = 0;; redirects++) {
+        if (http->options.stays_home && !same_origin(uri, home)) {
+            pt_error_set(error, PT_ERROR_DENIED, "%s led to another host, which is not contacted",
+                         g_uri_get_host(home));
+            return NULL;
+        }
         g_autofree char *url = g_uri_to_string(uri);
         g_autofree char *description = describe(http, request, uri);
         PtHttpExchange exchange = {

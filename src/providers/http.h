@@ -8,6 +8,7 @@ typedef struct {
     const char *home;       /* an address on the one host that gets `credential` */
     const char *credential; /* a whole header line such as "Authorization: Bearer …", or NULL */
     bool path_is_secret;    /* as in a chat webhook: messages name only the host */
+    bool stays_home;        /* no other host is contacted, whatever `home` redirects or links to */
     double patience;        /* the longest wait before another try, in seconds; 0 is a minute */
     double timeout;         /* for one whole try, in seconds; 0 only gives up on a silent connection */
     double per_second;      /* the most requests to `home`; 0 for any number */

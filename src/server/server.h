@@ -15,7 +15,10 @@ typedef struct {
     int64_t max_rate; /* requests a second, of one token or of one address that shows none */
     double idle_seconds;
     const char *const *table_models; /* files, ended by NULL */
-    PtRecorderOptions recording;     /* its retention is the next member */
+    const char *const *follow;       /* each [PROJECT=]URL; ended by NULL */
+    int64_t max_follows;
+    double poll_seconds;
+    PtRecorderOptions recording; /* its retention is the next member */
     PtRetention retention;
     GHashTable *channels; /* see server/work/channels.h; or NULL */
     bool retrains;

@@ -16,6 +16,7 @@
 
 enum {
     REST_PER_WORK = 4, /* a service that is slow, or sends the whole log each time, is asked less often */
+    EVENT_PATIENCE_MS = 10000,
     TAIL_BYTES = 1024
 };
 
@@ -148,6 +149,19 @@ static bool store_finished(const Follower *follower, GError **error)
            pt_ci_import_run(store, remote->ci, remote->run, follower->log, &import, error);
 }
 
+/* The exit status tells how the job ended, so only this tells that its finished log is in the store. */
+static void tell_of_storing(const PtOutsideOptions *options, const PtRunContext *context)
+{
+    if (options->analyser.events < 0)
+        return;
+    char id[PT_RUN_ID_LENGTH + 1];
+    pt_run_make_id(context->project, context->job, context->run, context->attempt, id);
+    g_autoptr(json_t) event = json_pack("{ss so ss}", "event", "stored", "job", pt_json_text(context->job), "run", id);
+    g_autofree char *text = json_dumps(event, JSON_COMPACT | JSON_ENSURE_ASCII);
+    g_autofree char *line = g_strconcat(text, "\n", NULL);
+    pt_descriptor_write(options->analyser.events, line, strlen(line), EVENT_PATIENCE_MS);
+}
+
 static PtRemoteRun *open_run(const PtOutsideOptions *options, GError **error)
 {
     g_autoptr(PtStore) store = pt_store_open(options->analyser.store_path, PT_STORE_READ, NULL);
@@ -193,6 +207,7 @@ bool pt_watch_from_outside(const PtOutsideOptions *options, PtOutcome *outcome, 
     *outcome = pt_remote_run_outcome(remote->run);
     if (remote->stored && remote->run->result) {
         options->warn("this run has ended and is already stored; `portent explain` takes its address", options->data);
+        tell_of_storing(options, remote->run->context);
         return true;
     }
     g_autoptr(GString) notices = g_string_new(NULL);
@@ -206,7 +221,9 @@ bool pt_watch_from_outside(const PtOutsideOptions *options, PtOutcome *outcome, 
     *outcome = pt_remote_run_outcome(remote->run);
     warn_if_cut(&follower);
     g_autoptr(GError) failure = NULL;
-    if (!store_finished(&follower, &failure))
+    if (store_finished(&follower, &failure))
+        tell_of_storing(options, remote->run->context);
+    else
         options->warn(failure->message, options->data);
     g_bytes_unref(follower.log);
     return true;

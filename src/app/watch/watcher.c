@@ -26,6 +26,7 @@ struct PtWatcher {
     GArray *clock; /* PtClockMark */
     double seconds;
     double last_flush;
+    int64_t shown_at; /* of a provisional recording, on the monotonic clock */
     PtVerdictPoint last_progress;
     int64_t alert_at;
     double news_threshold; /* infinite until the alert, and again once it is told */
@@ -142,8 +143,12 @@ static void raise_alert(PtWatcher *watcher)
     watcher->alert_at = g_get_real_time();
     PtWatchEvent event = describe(watcher, PT_WATCH_ALERT);
     event.line = line;
+    /* A server that follows the job reads the alert from the store on hearing of it. */
+    bool store_first = watcher->options.recording.provisional;
+    if (watcher->recorder && store_first)
+        store_alert(watcher);
     emit(watcher, &event);
-    if (watcher->recorder)
+    if (watcher->recorder && !store_first)
         store_alert(watcher);
 }
 
@@ -266,6 +271,25 @@ static void report_progress(PtWatcher *watcher)
     emit(watcher, &event);
 }
 
+/* Seen from outside, a job's time passes only in its silences, so the wall clock sets the pace. */
+static void show_from_outside(PtWatcher *watcher)
+{
+    PtWatchEvent event = describe(watcher, PT_WATCH_PROGRESS);
+    int64_t now = g_get_monotonic_time();
+    if ((double)(now - watcher->shown_at) < PROGRESS_SECONDS * G_USEC_PER_SEC ||
+        ((int64_t)event.line == watcher->last_progress.line &&
+         fabs(event.probability - watcher->last_progress.probability) < PROGRESS_CHANGE))
+        return;
+    watcher->shown_at = now;
+    watcher->last_progress = (PtVerdictPoint){(int64_t)event.line, (float)event.seconds, (float)event.probability};
+    PtStepResult so_far = {.curve = (const PtVerdictPoint *)watcher->curve->data, .curve_length = watcher->curve->len};
+    if (watcher->recorder && watcher->alert_at)
+        store_alert(watcher);
+    else if (watcher->recorder)
+        pt_recorder_note_alert(watcher->recorder, &so_far, NULL); /* the next one, or the end, makes up for it */
+    emit(watcher, &event);
+}
+
 void pt_watcher_tick(PtWatcher *watcher, double seconds)
 {
     set_clock(watcher, seconds);
@@ -275,7 +299,10 @@ void pt_watcher_tick(PtWatcher *watcher, double seconds)
             raise_alert(watcher);
     }
     extend_curve(watcher, pt_feed_line_count(watcher->feed));
-    report_progress(watcher);
+    if (watcher->options.recording.provisional)
+        show_from_outside(watcher);
+    else
+        report_progress(watcher);
     tell_of_alert(watcher);
 
     /* A tick later, since another thread does the storing. */

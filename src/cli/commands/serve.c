@@ -15,6 +15,9 @@ static const PtOption options[] = {
     SETTING("max-connections", PT_OPTION_INTEGER, "N", "Connections to hold at once", "10000"),
     SETTING("max-rate", PT_OPTION_INTEGER, "N", "Requests a second, of one token or address; 0 for any", "20000"),
     SETTING("idle-timeout", PT_OPTION_TEXT, "DURATION", "Close a connection that is unused for this long", "75s"),
+    SETTING("follow", PT_OPTION_LIST, "[PROJECT=]URL", "Let webhooks name the GitLab or Jenkins jobs below this", NULL),
+    SETTING("max-follows", PT_OPTION_INTEGER, "N", "Jobs to follow at once", "32"),
+    SETTING("poll", PT_OPTION_TEXT, "DURATION", "How often to ask for a followed job's log", "3s"),
     SETTING("table-model", PT_OPTION_LIST, "FILE", "Predict rows by this model, under its file name", NULL),
     SETTING("channels", PT_OPTION_FILE, "FILE", "Send each project's verdicts to the channels in this file", NULL),
     SETTING("no-retrain", PT_OPTION_FLAG, NULL, "Fit no models in the background", NULL),
@@ -44,8 +47,11 @@ static bool run(PtCall *call, GError **error)
                                 .table_models = pt_call_list(call, "table-model"),
                                 .channels = channels,
                                 .retrains = !pt_call_flag(call, "no-retrain"),
+                                .follow = pt_call_list(call, "follow"),
+                                .max_follows = pt_call_integer(call, "max-follows"),
                                 .warn = warn};
     if (!pt_duration_parse(pt_call_text(call, "idle-timeout"), &settings.idle_seconds, error) ||
+        !pt_duration_parse(pt_call_text(call, "poll"), &settings.poll_seconds, error) ||
         !pt_call_recording(call, &settings.recording, &settings.retention, error))
         return false;
     if (settings.idle_seconds < 1 || settings.idle_seconds > 86400 || settings.max_connections < 1)

@@ -85,7 +85,8 @@ static bool reopen_run(PtStore *store, const PtSqlValue *key, bool imported, GEr
            pt_store_execute(store, "DELETE FROM run_summaries WHERE project = ?1 AND run_id = ?2", key, error) &&
            pt_store_execute(
                store,
-               "UPDATE runs SET steps = 0, lines = 0, bytes = 0, stored_bytes = 0, branch = coalesce(?6, branch), "
+               "UPDATE runs SET steps = 0, lines = 0, bytes = 0, stored_bytes = 0, alert_line = 0, alert_at = 0, "
+               "branch = coalesce(?6, branch), "
                "lineage = CASE WHEN ?6 IS NULL THEN lineage ELSE ?7 END, commit_sha = coalesce(?8, commit_sha), "
                "pull_request = coalesce(?9, pull_request) WHERE project = ?1 AND id = ?2",
                key, error);

@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCiRun, pt_ci_run_free)
 /* Threads may share one once it has listed its runs. */
 typedef struct PtCi PtCi;
 
+/* With this variable set, no host but the address's is contacted. */
+#define PT_CI_ONE_HOST "PORTENT_CI_ONE_HOST"
+
 bool pt_ci_is_address(const char *text);
 
 PtCi *pt_ci_open(const char *address, GError **error);

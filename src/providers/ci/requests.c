@@ -23,7 +23,8 @@ bool pt_ci_connect(PtCi *ci, const PtCiAccess *access, GError **error)
     g_autofree char *credential = !token         ? NULL
                                   : access->user ? pt_secret_basic_header(access->user, token)
                                                  : g_strconcat("Authorization: Bearer ", token, NULL);
-    PtHttpOptions options = {.home = ci->root, .credential = credential};
+    PtHttpOptions options = {
+        .home = ci->root, .credential = credential, .stays_home = pt_service_setting(PT_NAMES(PT_CI_ONE_HOST)) != NULL};
     if (pt_http_same_origin(ci->root, access->default_home))
         options.per_second = access->per_second;
     ci->http = pt_http_new(&options, error);

@@ -119,7 +119,7 @@ bool pt_host_is_loopback(const char *host);
 
 /* connections.c */
 bool pt_connections_raise_limit(PtServer *server, GError **error);
-void pt_connections_notice(void *server, struct MHD_Connection *wire, void **connection,
+void pt_connections_notice(void *data, struct MHD_Connection *wire, void **context,
                            enum MHD_ConnectionNotificationCode code);
 void *pt_connections_start_request(void *server, const char *uri, struct MHD_Connection *wire);
 PtConnection *pt_connection_of(const PtServer *server, struct MHD_Connection *wire);
@@ -129,17 +129,17 @@ void pt_connection_rest(const PtServer *server, PtConnection *connection);
 void pt_connection_cut(PtServer *server, PtConnection *connection);
 void pt_connections_cut_late(PtServer *server);
 
-/* exchange.c: libmicrohttpd's callbacks for a request. */
-enum MHD_Result pt_exchange_advance(void *server, struct MHD_Connection *wire, const char *path, const char *method,
-                                    const char *version, const char *upload, size_t *upload_size, void **request);
-void pt_exchange_end(void *server, struct MHD_Connection *wire, void **request, enum MHD_RequestTerminationCode code);
+/* exchange.c: libmicrohttpd's callbacks for a request. `data` is the server, and `*context` the request. */
+enum MHD_Result pt_exchange_advance(void *data, struct MHD_Connection *wire, const char *path, const char *method,
+                                    const char *version, const char *upload, size_t *upload_size, void **context);
+void pt_exchange_end(void *data, struct MHD_Connection *wire, void **context, enum MHD_RequestTerminationCode code);
 
 /* request.c */
 PtRequest *pt_request_new(PtServer *server, struct MHD_Connection *wire);
 PtRequest *pt_request_ref(PtRequest *request);
 void pt_request_unref(PtRequest *request);
 void pt_request_suspend(PtRequest *request);
-void pt_request_resume(void *request);
+void pt_request_resume(void *data); /* the request */
 
 /* reply.c: these take `value` and `response`. */
 bool pt_json_append(GString *text, json_t *value);
@@ -175,7 +175,7 @@ bool pt_hub_subscribe(PtHub *hub, PtRequest *request);
 void pt_hub_tick(PtHub *hub);
 unsigned pt_hub_readers(const PtHub *hub);
 void pt_hub_deliver(PtHub *hub, const char *project, GBytes *frame);
-void pt_hub_end_readers(void *hub);
+void pt_hub_end_readers(void *data); /* the hub */
 
 /* relay.c */
 PtRelay *pt_relay_new(PtServer *server, GError **error);

@@ -29,6 +29,19 @@ static void announce(PtServer *server, const char *project, const char *name, js
     pt_events_publish(server, project, name, run);
 }
 
+void pt_live_announce_start(PtServer *server, const PtRun *run)
+{
+    announce(server, run->project, "started", name_run(run->project, run->id, run->job, run->name, run->branch),
+             json_pack("{s:o, s:i}", "commit", shorten(run->commit, LONGEST_NAME), "step", run->steps));
+}
+
+void pt_live_announce_alert(PtServer *server, const PtRun *run, int64_t line, double probability, const char *text)
+{
+    announce(server, run->project, "alert", name_run(run->project, run->id, run->job, run->name, run->branch),
+             json_pack("{s:I, s:f, s:o}", "line", (json_int_t)line, "probability", probability, "text",
+                       shorten(text, LONGEST_LINE)));
+}
+
 void pt_live_announce_arrival(PtServer *server, const PtArrival *arrival)
 {
     const PtParcel *parcel = &arrival->parcel;
@@ -41,9 +54,7 @@ void pt_live_announce_arrival(PtServer *server, const PtArrival *arrival)
     if (!run)
         return;
     const char *text = parcel->alert_lines ? g_array_index(parcel->alert_lines, PtRunCause, 0).text : NULL;
-    announce(server, run->project, "alert", name_run(run->project, run->id, run->job, run->name, run->branch),
-             json_pack("{s:I, s:f, s:o}", "line", (json_int_t)(parcel->earlier_lines + parcel->alert_line),
-                       "probability", (double)parcel->probability, "text", shorten(text, LONGEST_LINE)));
+    pt_live_announce_alert(server, run, parcel->earlier_lines + parcel->alert_line, parcel->probability, text);
 }
 
 void pt_live_announce_end(PtServer *server, const PtRun *run)
