@@ -20,14 +20,15 @@ typedef enum {
     PT_STORE_READ,   /* the same, and refuses writes */
 } PtStoreMode;
 
-/* Opens the store at `path`. A folder named .portent that this makes gets its own .gitignore.
- * A file that is not a store, or one of a newer format, is refused and left as it is. */
+/* Opens the store at `path`, a file or a postgresql:// URL. A folder named .portent that this makes gets its own
+ * .gitignore. A file that is not a store, or one of a newer format, is refused and left as it is. */
 PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error);
 
 /* Leaves one complete file behind. */
 void pt_store_free(PtStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtStore, pt_store_free)
 
+/* Without any password. */
 const char *pt_store_path(const PtStore *store);
 
 /* Whether `path` is a postgresql:// URL. */

@@ -125,3 +125,16 @@ def test_a_job_with_enough_new_runs_gets_its_own_model_once(portent, serve):
     assert portent.sql("SELECT job FROM job_models WHERE data IS NOT NULL") == [("build",)]
     assert portent.sql("SELECT job FROM job_memories") == [("build",)]
     assert portent.sql("SELECT name FROM defect_models")
+
+
+def test_a_runners_verdict_goes_out_once_though_a_fuller_record_replaces_it(portent, serve):
+    with StandIn() as chat:
+        options = channels(portent, f"[*]\nnotify = webhook\nPORTENT_WEBHOOK = {chat.url}\n")
+        servers = serve(*options), serve(*options)
+        eventually(lambda: done(servers, "sweep"))
+        for step, server in enumerate(servers, 1):
+            record(portent, BUG, "--run", 1, "--step", step, "--store", f"runner-{step}.db", "--server", server.url)
+            eventually(lambda: done(servers, "dispatch") >= step)
+        await_no(portent, "dispatch")
+        assert portent.sql("SELECT steps FROM runs") == [(2,)]
+        assert [request.json["state"] for request in chat.requests].count("failed") == 1

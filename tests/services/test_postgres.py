@@ -9,6 +9,7 @@ import pytest
 
 from paths import ROOT
 from postgres import PASSWORD
+from serving import eventually
 
 sys.path.insert(0, str(ROOT / "tests/cli"))
 from study_runs import log_of, write_runs  # noqa: E402
@@ -118,3 +119,18 @@ def test_a_later_merge_grants_no_access(portent, database):
     portent.run("token", "create", "forged", "--project", "default")
     assert portent.json("merge", portent.store, "--store", database)["runs_added"] == 1
     assert database.rows("SELECT name FROM tokens") == []
+
+
+def test_a_server_says_that_the_database_is_away_and_mends_itself(portent, database, serve):
+    portent.run("watch", "--job", "j", "--store", database, "--", "true")
+    server = serve("--store", database.url)
+    database.cluster.stop()
+    try:
+        assert "cannot reach the database" in server.get("/api/v1/runs", project="default", status=503).json["error"]
+        assert "cannot reach the database" in portent.error("prune", "--store", database)
+    finally:
+        database.cluster.start()
+    assert len(server.get("/api/v1/runs", project="default").json["runs"]) == 1
+    database.sql("UPDATE work SET due_at = 0 WHERE kind = 'sweep'")
+    eventually(lambda: database.rows("SELECT due_at > 0 AND claim IS NULL FROM work WHERE kind = 'sweep'") == [(True,)])
+    assert database.url not in server.log

@@ -1,14 +1,17 @@
 /* Sends a run's verdict to its project's channels. The claim on the run keeps two servers from both sending it. */
+#include "app/dashboard/run_list.h"
 #include "server/work/channels.h"
 #include "server/work/tasks.h"
 
 #define RECENT G_TIME_SPAN_HOUR /* an older verdict, as of an import, is news to nobody */
+#define RECORD_PATIENCE_S 20
 #define LONGEST_RUN (2 * G_TIME_SPAN_DAY)
 
 /* Parameters: the project, then the times RECENT and LONGEST_RUN ago. A pass may have to correct a comment. */
 #define UNSENT(more)                                                                                                   \
     "SELECT id FROM runs r WHERE project = ?1 AND (ended_at > ?2 OR alert_at > ?2) AND started_at > ?3" more           \
-    " AND (outcome = 'fail' OR alert_at > 0 OR (outcome <> 'unknown' AND pull_request IS NOT NULL) OR EXISTS"          \
+    " AND (outcome <> 'unknown' OR alert_at > 0)"                                                                      \
+    " AND (outcome = 'fail' OR alert_at > 0 OR pull_request IS NOT NULL OR EXISTS"                                     \
     " (SELECT 1 FROM dispatches d WHERE d.project = ?1 AND d.run_id = r.id)) AND NOT EXISTS (SELECT 1 FROM "           \
     "dispatches d"                                                                                                     \
     " WHERE d.project = ?1 AND d.run_id = r.id AND d.channel = '' AND d.outcome = r.outcome)"
@@ -43,7 +46,7 @@ bool pt_dispatch_catch_up(PtServer *server, PtStore *store, const char *project,
                                    PT_VALUES(UNSENT_VALUES(project)), error);
 }
 
-/* It takes no lock: waiting for one, with the message out, would risk a repeat. */
+/* The message is out, and would be repeated: so this takes no lock, and waits out a restart of the database. */
 static bool record(PtStore *store, const PtVerdict *verdict, const char *channel, GError **error)
 {
     const PtRun *run = verdict->run;
@@ -54,6 +57,11 @@ static bool record(PtStore *store, const PtVerdict *verdict, const char *channel
         " ON CONFLICT (project, run_id, channel) DO UPDATE SET state = ?4, outcome = ?5, sent_at = ?6",
         PT_VALUES(PT_TEXT(run->project), PT_TEXT(run->id), PT_TEXT(channel), PT_INT(verdict->state),
                   PT_TEXT(pt_outcome_name(run->outcome)), PT_INT(g_get_real_time())));
+    for (int second = 0; second < RECORD_PATIENCE_S; second++) {
+        if (pt_batch_run(batch, store, NULL))
+            return true;
+        g_usleep(G_USEC_PER_SEC);
+    }
     return pt_batch_run(batch, store, error);
 }
 
@@ -100,8 +108,7 @@ bool pt_task_dispatch(const PtTask *task, GError **error)
     g_clear_pointer(&query, pt_query_free);
 
     g_autoptr(PtCauseModel) model = pt_cause_model_load(PT_NAMES(NULL), error);
-    PtRun *run =
-        model ? pt_runs_find(task->store, &(PtRunFilter){.project = work->project, .run = work->key}, error) : NULL;
+    PtRun *run = model ? pt_run_require(task->store, work->project, work->key, error) : NULL;
     PtRunContext context = {.project = work->project};
     PtVerdictOptions options = {.context = &context, .cause_model = model};
     g_autoptr(PtVerdict) verdict = run ? pt_verdict_new(task->store, run, &options, error) : NULL;
