@@ -9,7 +9,7 @@
 typedef struct {
     const char *name, *marker;
     const char *workflow, *job, *leg;
-    const char *branch, *default_branch, *commit, *pull_request;
+    const char *branch, *default_branch, *commit, *pull_request, *source_branch;
     const char *run, *pipeline, *attempt, *step, *url;
     int first_attempt;                                         /* what `attempt` holds on the first try */
     void (*finish)(PtRunContext *context, char **environment); /* facts that take more than a variable */
@@ -95,6 +95,7 @@ static const CiSystem systems[] = {
      .job = "GITHUB_JOB",
      .branch = "GITHUB_REF_NAME",
      .commit = "GITHUB_SHA",
+     .source_branch = "GITHUB_HEAD_REF",
      .run = "GITHUB_RUN_ID",
      .attempt = "GITHUB_RUN_ATTEMPT",
      .step = "GITHUB_ACTION",
@@ -107,6 +108,7 @@ static const CiSystem systems[] = {
      .default_branch = "CI_DEFAULT_BRANCH",
      .commit = "CI_COMMIT_SHA",
      .pull_request = "CI_MERGE_REQUEST_IID CI_EXTERNAL_PULL_REQUEST_IID",
+     .source_branch = "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME",
      .run = "CI_JOB_ID",
      .pipeline = "CI_PIPELINE_ID",
      .url = "CI_JOB_URL"},
@@ -119,6 +121,7 @@ static const CiSystem systems[] = {
      .default_branch = "BUILDKITE_PIPELINE_DEFAULT_BRANCH",
      .commit = "BUILDKITE_COMMIT",
      .pull_request = "BUILDKITE_PULL_REQUEST",
+     .source_branch = "BUILDKITE_BRANCH",
      .run = "BUILDKITE_JOB_ID",
      .pipeline = "BUILDKITE_BUILD_ID",
      .attempt = "BUILDKITE_RETRY_COUNT",
@@ -129,6 +132,7 @@ static const CiSystem systems[] = {
      .branch = "TRAVIS_BRANCH",
      .commit = "TRAVIS_COMMIT",
      .pull_request = "TRAVIS_PULL_REQUEST",
+     .source_branch = "TRAVIS_PULL_REQUEST_BRANCH",
      .run = "TRAVIS_JOB_ID",
      .pipeline = "TRAVIS_BUILD_ID",
      .url = "TRAVIS_JOB_WEB_URL",
@@ -165,6 +169,7 @@ static const CiSystem systems[] = {
      .branch = "BRANCH_NAME GIT_BRANCH",
      .commit = "GIT_COMMIT",
      .pull_request = "CHANGE_ID GERRIT_CHANGE_NUMBER",
+     .source_branch = "CHANGE_BRANCH",
      .run = "BUILD_NUMBER",
      .step = "STAGE_NAME",
      .url = "BUILD_URL",
@@ -199,6 +204,7 @@ static void read_system(PtRunContext *context, const CiSystem *system, char **en
     if (context->pull_request) {
         g_free(context->branch);
         context->branch = pt_pull_request_branch(context->pull_request);
+        context->source_branch = g_strdup(lookup(environment, system->source_branch));
     }
 }
 
@@ -229,6 +235,7 @@ void pt_context_free(PtRunContext *context)
     g_free(context->project);
     g_free(context->job);
     g_free(context->branch);
+    g_free(context->source_branch);
     g_free(context->default_branch);
     g_free(context->commit);
     g_free(context->run);
@@ -241,7 +248,8 @@ void pt_context_free(PtRunContext *context)
 
 void pt_context_redact(PtRunContext *context, PtRedactor *redactor)
 {
-    char **names[] = {&context->project, &context->job, &context->commit, &context->run, &context->step, &context->url};
+    char **names[] = {&context->project, &context->job, &context->commit,       &context->run,
+                      &context->step,    &context->url, &context->source_branch};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         pt_redact_owned(redactor, names[i]);
     /* A test database's password may be "master". */

@@ -12,6 +12,7 @@ typedef struct {
     char *project; /* never NULL: "default" unless the user names one */
     char *job;     /* by pt_job_name(); NULL outside CI */
     char *branch;  /* a pull request's is "pull/NUMBER", so that a fork's "main" is not ours */
+    char *source_branch;  /* the branch that a pull request comes from */
     char *default_branch; /* NULL if unknown: ask pt_context_on_default_branch() */
     char *commit;
     char *run;          /* the CI system's id, shared by the job's steps and unique within the job; NULL outside CI */

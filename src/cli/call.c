@@ -7,6 +7,7 @@
 #include "store/store.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_THREADS = 256
@@ -22,7 +23,7 @@ struct PtCall {
     const PtCommand *command;
     Value *values;
     guint value_count;
-    char **arguments;
+    char **words, **arguments;
     char *folder, *top, *store, *server;
     PtRunContext *context;
     PtTeam *team;
@@ -207,6 +208,7 @@ PtCall *pt_call_new(const PtCommand *command, char **words, GError **error)
     g_autoptr(GPtrArray) options = pt_options_of(command);
     g_autoptr(PtCall) call = g_new0(PtCall, 1);
     call->command = command;
+    call->words = g_strdupv(words);
     call->value_count = options->len;
     call->values = g_new0(Value, options->len);
     for (guint i = 0; i < options->len; i++)
@@ -221,6 +223,14 @@ PtCall *pt_call_new(const PtCommand *command, char **words, GError **error)
     return g_steal_pointer(&call);
 }
 
+PtCall *pt_call_repeat_in(const PtCall *call, const char *folder, GError **error)
+{
+    if (chdir(folder) == 0)
+        return pt_call_new(call->command, call->words, error);
+    pt_error_set_errno(error, "cannot enter %s", folder);
+    return NULL;
+}
+
 void pt_call_free(PtCall *call)
 {
     if (!call)
@@ -228,6 +238,7 @@ void pt_call_free(PtCall *call)
     for (guint i = 0; i < call->value_count; i++)
         g_strfreev(call->values[i].given);
     g_free(call->values);
+    g_strfreev(call->words);
     g_strfreev(call->arguments);
     g_free(call->folder);
     g_free(call->top);

@@ -6,6 +6,8 @@
 
 /* `words` follow the command's name and end with NULL. */
 PtCall *pt_call_new(const PtCommand *command, char **words, GError **error);
+/* Makes `folder` the current one, and reads the same words there, with that folder's settings. */
+PtCall *pt_call_repeat_in(const PtCall *call, const char *folder, GError **error);
 void pt_call_free(PtCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCall, pt_call_free)
 

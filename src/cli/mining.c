@@ -53,7 +53,11 @@ static bool set_path(PtMining *mining, const char *given, bool current, GError *
 
 PtMining *pt_call_mining_unstored(PtCall *call, GError **error)
 {
-    const char *folder = pt_call_text(call, "repo");
+    return pt_call_mining_unstored_in(call, pt_call_text(call, "repo"), error);
+}
+
+PtMining *pt_call_mining_unstored_in(PtCall *call, const char *folder, GError **error)
+{
     g_autoptr(PtMining) mining = open_repository(call, folder, pt_call_list(call, "model"), error);
     if (!mining || !set_path(mining, pt_call_text(call, "path"), !folder && mining->repo->top, error))
         return NULL;

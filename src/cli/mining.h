@@ -14,8 +14,9 @@
 
 /* Entries for a command's option list. */
 #define PT_MINING_OPTIONS                                                                                              \
-    PT_MINING_OPTION("repo", PT_OPTION_FILE, "FOLDER", "The repository, if not the current one"),                      \
-        PT_MINING_OPTION("path", PT_OPTION_TEXT, "PATH", "Only this part of the tree, named from its top"),            \
+    PT_MINING_OPTION("repo", PT_OPTION_FILE, "FOLDER", "The repository, if not the current one"), PT_HISTORY_OPTIONS
+#define PT_HISTORY_OPTIONS                                                                                             \
+    PT_MINING_OPTION("path", PT_OPTION_TEXT, "PATH", "Only this part of the tree, named from its top"),                \
         PT_MINING_OPTION("threshold", PT_OPTION_TEXT, "P", "Count a commit as a bugfix from this probability")
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
 /* Opens the repository, the store and the models. Warns of a shallow clone. */
 PtMining *pt_call_mining(PtCall *call, GError **error);
 PtMining *pt_call_mining_unstored(PtCall *call, GError **error);
+/* The same for a command with only PT_HISTORY_OPTIONS. NULL is the current `folder`. */
+PtMining *pt_call_mining_unstored_in(PtCall *call, const char *folder, GError **error);
 /* The same for a command that trains on the repository in `folder`: it has no store and no mining options. */
 PtMining *pt_call_mining_in(PtCall *call, const char *folder, GError **error);
 void pt_mining_free(PtMining *mining);

@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from runners import Runner
+
 PLAIN = "using the fallback mirror for libfoo 3"
 ERROR = "src/a.c:10:2: error: foo.h: No such file or directory"
 OTHER = "src/b.c:7:1: error: expected ';' before 'return'"
@@ -102,3 +104,27 @@ def test_marks_follow_a_renamed_job(portent):
 def test_bad_marks_are_refused(portent, words, message):
     run, _ = watch(portent, f"one\ntwo\n\n{ERROR}\n")
     assert message in portent.error("logs", "cause", run, *words)
+
+
+def test_marks_through_the_api(portent, server):
+    run, _ = watch(portent, log(), "--store", server.store)
+    path = f"/api/v1/runs/{run}/marks/2"
+    marks = server.request("PUT", path, {"mark": "right"}, project="default").json["marks"]
+    assert [(mark["line"], mark["mark"], mark["text"]) for mark in marks] == [(2, "right", PLAIN)]
+    assert server.get(f"/api/v1/runs/{run}", project="default").json["marks"] == marks
+    assert causes(portent, log(), "--store", server.store)[0] == PLAIN
+
+    server.request("PUT", path, {"mark": "maybe"}, project="default", status=400)
+    server.request("PUT", path + "00", {"mark": "right"}, project="default", status=400)
+    server.request("PUT", path, {"mark": "right"}, project="other", status=404)
+    assert server.request("DELETE", path, project="default").json == {"marks": []}
+
+
+def test_a_runners_mark_reaches_every_other_runner(portent, server):
+    run, _ = watch(portent, log(), "--store", server.store)
+    team = Runner(portent, server.url)
+    team.run("logs", "cause", run, 2, "right")
+    assert team.json("explain", "job.log")["causes"][0]["text"] == PLAIN
+    assert "Likely cause, line 2" in team.run("watch", "--", "sh", "-c", "cat job.log; exit 1", status=1).stderr
+    team.run("logs", "cause", run, 2, "withdraw")
+    assert team.json("explain", "job.log")["causes"][0]["text"] == ERROR

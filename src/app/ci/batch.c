@@ -73,6 +73,7 @@ static void describe(PtCiItem *item)
                                     .branch = context->branch,
                                     .commit = context->commit,
                                     .pull_request = context->pull_request,
+                                    .source_branch = context->source_branch,
                                     .url = context->url,
                                     .attempt = context->attempt,
                                     .outcome = pt_remote_run_outcome(item->run),

@@ -1,5 +1,6 @@
 #include "app/team/pull.h"
 
+#include "app/team/address.h"
 #include "app/team/bundle.h"
 #include "app/team/outbox.h"
 #include "app/team/selection.h"
@@ -21,7 +22,7 @@ typedef struct {
     {                                                                                                                  \
         &(needs)->runs.job, &(needs)->runs.branch, &(needs)->runs.commit, &(needs)->runs.run, &(needs)->runs.outcome,  \
             &(needs)->lineage, &(needs)->base, &(needs)->scope, &(needs)->report.id, &(needs)->report.title,           \
-            &(needs)->report.text                                                                                      \
+            &(needs)->report.text, &(needs)->runs.source_branch                                                                                      \
     }
 
 static void put_needs(GByteArray *out, PtNeeds needs)
@@ -99,6 +100,8 @@ static GBytes *ask(PtClient *client, const Pull *pull, GError **error)
     PtHttpRequest request = {"POST",       "sync/pull", .bytes = body, .sink = take_bytes, .restart = forget_bytes,
                              .data = frame};
     g_autoptr(PtHttpReply) reply = pt_client_send(client, &request, error);
+    if (reply && !pt_address_note(pull->mirror, g_hash_table_lookup(reply->headers, PT_PUBLIC_URL_HEADER), error))
+        return NULL;
     GBytes *answer = reply ? pt_bundle_unpack(frame->data, frame->len, PT_MOST_BUNDLE_BYTES, error) : NULL;
     if (reply && !answer)
         g_prefix_error(error, "%s: ", reply->request);

@@ -1,5 +1,6 @@
 #include "app/team/team.h"
 
+#include "app/team/address.h"
 #include "app/team/outbox.h"
 #include "app/team/pull.h"
 #include "app/team/push.h"
@@ -27,7 +28,7 @@ static GSList *teams;
 PtTeam *pt_team_new(const PtTeamOptions *options, GError **error)
 {
     g_autoptr(PtStore) mirror = pt_store_open(options->mirror, PT_STORE_CREATE, error);
-    if (!mirror || !pt_outbox_install(mirror, error))
+    if (!mirror || !pt_outbox_install(mirror, error) || !pt_address_install(mirror, options->url, error))
         return NULL;
     PtTeam *team = g_new0(PtTeam, 1);
     team->options = *options;

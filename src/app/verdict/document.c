@@ -50,6 +50,7 @@ json_t *pt_verdict_to_json(const PtVerdict *verdict)
 {
     const PtExplanation *explanation = verdict->explanation;
     json_t *document = describe_run(verdict->run);
+    json_object_set_new(document, "page", pt_json_text(verdict->page));
     json_object_set_new(document, "state", json_string(pt_notice_state_name(verdict->state)));
     json_object_set_new(document, "probability", pt_json_number(verdict->probability));
     json_object_set_new(document, "warned", json_boolean(verdict->run->alert_at));

@@ -1,6 +1,8 @@
 #include "app/verdict/verdict.h"
 
 #include "app/known_defects.h"
+#include "app/run_link.h"
+#include "app/team/address.h"
 #include "app/team/team.h"
 #include "app/verdict/blame.h"
 #include "app/verdict/change.h"
@@ -152,7 +154,11 @@ static PtVerdict *reach(PtStore *store, PtRun *run, const PtVerdictOptions *opti
 
 PtVerdict *pt_verdict_new(PtStore *store, PtRun *run, const PtVerdictOptions *options, GError **error)
 {
-    return reach(store, run, options, error);
+    PtVerdict *verdict = reach(store, run, options, error);
+    g_autofree char *base = options->public_url ? g_strdup(options->public_url) : pt_address_recall(store);
+    if (verdict)
+        verdict->page = pt_run_link(base, verdict->run, 0);
+    return verdict;
 }
 
 PtVerdict *pt_verdict_recall(PtStore *store, PtRun *run, GError **error)
@@ -175,5 +181,6 @@ void pt_verdict_free(PtVerdict *verdict)
     g_free(verdict->infrastructure.text);
     g_clear_pointer(&verdict->risk, pt_risk_free);
     g_free(verdict->reason);
+    g_free(verdict->page);
     g_free(verdict);
 }

@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     PtRun *run;
+    char *page; /* on the team's server, or NULL */
     PtNoticeState state;
     double probability;         /* the latest; NAN if unknown */
     GArray *alert_lines;        /* PtRunCause; only of a warning */
@@ -51,6 +52,7 @@ typedef struct {
     const PtCauseModel *cause_model;
     const char *const *models; /* paths given with --model */
     const char *folder;        /* in the checkout; NULL on a server, which has none */
+    const char *public_url;    /* of the server whose store this is; a mirror knows its own */
 } PtVerdictOptions;
 
 /* Takes over `run`. */

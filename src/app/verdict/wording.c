@@ -165,7 +165,8 @@ PtNotice *pt_verdict_to_notice(const PtVerdict *verdict)
     notice->pull_request = g_strdup(run->pull_request);
     notice->started_at = run->started_at;
     notice->document = pt_verdict_to_json(verdict);
-    pt_notice_set_url(notice, run->url);
+    notice->url = pt_notice_address(run->url);
+    notice->page = pt_notice_address(verdict->page);
     if (verdict->explanation)
         add_failure(notice, verdict);
     if (verdict->alert_lines)

@@ -128,7 +128,7 @@ static void start_notifier(Analyser *analyser, const PtCauseModel *cause_model)
     if (!options->delivery.channels->len || options->shadow)
         return;
     g_autofree char *folder = g_get_current_dir();
-    PtVerdictOptions verdicts = {options->context, cause_model, options->models, folder};
+    PtVerdictOptions verdicts = {options->context, cause_model, options->models, folder, NULL};
     g_autoptr(GError) error = NULL;
     if (!(analyser->notifier = pt_notifier_start(options->store_path, &verdicts, &options->delivery, &error)))
         warn(analyser, &error, "none is sent");

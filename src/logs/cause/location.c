@@ -23,6 +23,23 @@ enum {
     "\\bat "                                                                                                           \
     "(?:[\\w.]*/+)?(?:java|javax|jdk|sun|junit|scala|kotlin|org\\.(?:junit|gradle|hamcrest|assertj|opentest4j))\\."
 
+static char *read_position(PtPattern *position, unsigned *line)
+{
+    size_t file_length = 0, digit_count = 0;
+    const char *file = pt_pattern_group(position, 1, &file_length);
+    const char *digits = pt_pattern_group(position, 2, &digit_count);
+    g_autofree char *number = g_strndup(digits, digit_count);
+    *line = (unsigned)g_ascii_strtoull(number, NULL, 10);
+    return g_utf8_make_valid(file, (gssize)file_length);
+}
+
+char *pt_text_locate(const char *text, unsigned *line)
+{
+    g_autoptr(PtPattern) position = pt_pattern_builtin(POSITION);
+    *line = 0;
+    return pt_pattern_find(position, text, strnlen(text, SEARCHED_BYTES)) ? read_position(position, line) : NULL;
+}
+
 char *pt_place_locate(const PtSurvey *survey, const PtPlace *place, unsigned *line)
 {
     g_autoptr(PtPattern) position = pt_pattern_builtin(POSITION);
@@ -37,18 +54,14 @@ char *pt_place_locate(const PtSurvey *survey, const PtPlace *place, unsigned *li
             !pt_pattern_find(position, note->line->text, length))
             continue;
         size_t file_length = 0;
-        size_t digit_count = 0;
         const char *file = pt_pattern_group(position, 1, &file_length);
-        const char *digits = pt_pattern_group(position, 2, &digit_count);
         int rank = 1 + (i == place->key) + 2 * !pt_pattern_find(library, note->line->text, length);
         bool innermost_is_last = file_length > 3 && g_strstr_len(file + file_length - 3, 3, ".py");
         if (rank < best_rank || (rank == best_rank && !innermost_is_last))
             continue;
         g_free(best);
-        best = g_utf8_make_valid(file, (gssize)file_length);
+        best = read_position(position, line);
         best_rank = rank;
-        g_autofree char *number = g_strndup(digits, digit_count);
-        *line = (unsigned)g_ascii_strtoull(number, NULL, 10);
     }
     return best;
 }

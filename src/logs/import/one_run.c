@@ -159,6 +159,7 @@ static PtImportResult record(Reading *reading, GError **error)
                             .run = name,
                             .attempt = entry->attempt,
                             .pull_request = entry->pull_request,
+                            .source_branch = (char *)entry->source_branch,
                             .url = entry->url};
     PtRecorderOptions recording = options->recording;
     recording.imported = true;

@@ -15,7 +15,8 @@ typedef struct {
     char *commit;
     char *pull_request;
     char *url;
-    int attempt; /* from 1 */
+    const char *source_branch; /* of the pull request, where a CI system's API tells it; borrowed */
+    int attempt;               /* from 1 */
     PtOutcome outcome;
     int64_t started_at; /* microseconds since 1970; 0 when not given */
     int64_t ended_at;

@@ -107,14 +107,14 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
         PT_VALUES(PT_TEXT(context->project), PT_TEXT(id), PT_TEXT(context->job), PT_TEXT(context->run),
                   PT_INT(MAX(context->attempt, 1)), PT_TEXT(context->branch), PT_TEXT(pt_context_lineage(context)),
                   PT_TEXT(context->commit), PT_TEXT(context->pull_request), PT_TEXT(context->url), PT_INT(started_at),
-                  PT_INT(now));
+                  PT_INT(now), PT_TEXT(context->source_branch));
 
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
     if (!transaction || !reopen_run(store, values, options->imported || options->provisional, error) ||
         !pt_store_execute(store,
                           "INSERT INTO runs (project, id, job, name, attempt, branch, lineage, commit_sha, "
-                          "pull_request, url, started_at, stored_at) "
-                          "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO NOTHING",
+                          "pull_request, url, started_at, stored_at, source_branch) "
+                          "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO NOTHING",
                           values, error) ||
         !pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", values, &recorder->run, error) ||
         !pt_run_load_summary(store, context->project, id, &recorder->earlier_summary, error))

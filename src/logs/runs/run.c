@@ -19,6 +19,7 @@ void pt_run_free(PtRun *run)
     g_free(run->commit);
     g_free(run->pull_request);
     g_free(run->url);
+    g_free(run->source_branch);
     g_free(run->lineage);
     g_free(run);
 }
@@ -37,15 +38,16 @@ void pt_run_make_id(const char *project, const char *job, const char *name, int 
     g_strlcpy(id, digest, PT_RUN_ID_LENGTH + 1);
 }
 
-static const char run_columns[] = "id, project, job, lineage, name, branch, commit_sha, pull_request, url, outcome, "
-                                  "attempt, stopped, complete, steps, started_at, ended_at, lines, bytes, alert_line, "
-                                  "alert_at";
+static const char run_columns[] =
+    "id, project, job, lineage, name, branch, commit_sha, pull_request, url, source_branch, outcome, "
+    "attempt, stopped, complete, steps, started_at, ended_at, lines, bytes, alert_line, "
+    "alert_at";
 
 static PtRun *read_run(PtQuery *query)
 {
     PtRun *run = g_new0(PtRun, 1);
     char **required[] = {&run->project, &run->job, &run->lineage};
-    char **optional[] = {&run->name, &run->branch, &run->commit, &run->pull_request, &run->url};
+    char **optional[] = {&run->name, &run->branch, &run->commit, &run->pull_request, &run->url, &run->source_branch};
     int64_t *numbers[] = {&run->started_at, &run->ended_at, &run->lines, &run->bytes, &run->alert_line, &run->alert_at};
     int column = 0;
     g_strlcpy(run->id, pt_query_text(query, column++), sizeof run->id);
@@ -132,6 +134,7 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
              "?8") " LIMIT 1) = 1"},
         {filter->before_id, PT_INT(filter->before_time), "started_at <= ?9"},
         {filter->before_id, PT_TEXT(filter->before_id), "(started_at < ?9 OR id < ?10)"},
+        {filter->source_branch, PT_TEXT(filter->source_branch), "source_branch = ?11"},
     };
     PtSqlValue values[G_N_ELEMENTS(conditions) + 2] = {0};
     values[G_N_ELEMENTS(conditions)] = PT_INT(filter->limit > 0 ? filter->limit : G_MAXINT64);
@@ -141,7 +144,7 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         if (conditions[i].used)
             g_string_append_printf(rest, " AND %s", conditions[i].condition);
     }
-    g_string_append(rest, " ORDER BY started_at DESC, id DESC LIMIT ?11");
+    g_string_append(rest, " ORDER BY started_at DESC, id DESC LIMIT ?12");
     return pt_runs_select(store, rest->str, values, error);
 }
 

@@ -17,7 +17,8 @@ typedef struct {
     char *commit;
     char *pull_request;
     char *url;
-    char *lineage; /* whose memory it teaches: "" for the default branch, else its branch */
+    char *source_branch; /* of its pull request, or NULL */
+    char *lineage;       /* whose memory it teaches: "" for the default branch, else its branch */
     int attempt;
     PtOutcome outcome;
     bool stopped;  /* Portent cancelled it */
@@ -46,9 +47,10 @@ typedef struct {
     const char *project;
     const char *job;
     const char *branch;
-    const char *commit;  /* or the start of one */
-    const char *run;     /* a name, an id, or at least 6 characters of an id */
-    const char *outcome; /* as pt_outcome_name spells it */
+    const char *source_branch; /* of its pull request */
+    const char *commit;        /* or the start of one */
+    const char *run;           /* a name, an id, or at least 6 characters of an id */
+    const char *outcome;       /* as pt_outcome_name spells it */
     int attempt;
     int64_t limit;
     bool running;          /* as pt_run_check_running tells it */

@@ -23,6 +23,16 @@ static void add_run(json_t *body, const char *text, const char *property, const 
                                           "Small", "inlines", "type", "TextRun", "text", text, property, value));
 }
 
+static void add_button(json_t *card, const char *url, const char *title)
+{
+    if (!url)
+        return;
+    if (!json_object_get(card, "actions"))
+        json_object_set_new(card, "actions", json_array());
+    json_array_append_new(json_object_get(card, "actions"),
+                          json_pack("{s:s, s:s, s:s}", "type", "Action.OpenUrl", "title", title, "url", url));
+}
+
 bool pt_send_teams(const PtDelivery *delivery, GError **error)
 {
     const PtNotice *notice = delivery->notice;
@@ -41,10 +51,8 @@ bool pt_send_teams(const PtDelivery *delivery, GError **error)
     }
     json_t *card = json_pack("{s:s, s:s, s:{s:s}, s:o}", "type", "AdaptiveCard", "version", "1.2", "msteams", "width",
                              "Full", "body", body);
-    if (notice->url)
-        json_object_set_new(
-            card, "actions",
-            json_pack("[{s:s, s:s, s:s}]", "type", "Action.OpenUrl", "title", "Open the run", "url", notice->url));
+    add_button(card, notice->page, "See the details");
+    add_button(card, notice->url, "Open the run");
     return pt_channel_post_to_hook("PORTENT_TEAMS_WEBHOOK",
                                    json_pack("{s:s, s:[{s:s, s:o}]}", "type", "message", "attachments", "contentType",
                                              "application/vnd.microsoft.card.adaptive", "content", card),

@@ -22,15 +22,20 @@ static void add_part(json_t *parts, const char *type, json_t *elements)
     json_array_append_new(parts, json_pack("{s:s, s:o}", "type", type, "elements", elements));
 }
 
+static void add_link(json_t *elements, const char *url, const char *text)
+{
+    if (!url)
+        return;
+    json_array_append_new(elements, element(" ", NULL));
+    json_array_append_new(elements, json_pack("{s:s, s:s, s:s}", "type", "link", "url", url, "text", text));
+}
+
 static json_t *verdict_elements(const PtNotice *notice)
 {
     json_t *elements =
         json_pack("[o, o, o]", element(notice->job, "code"), element(" ", NULL), element(notice->headline, "bold"));
-    if (notice->url) {
-        json_array_append_new(elements, element(" ", NULL));
-        json_array_append_new(elements,
-                              json_pack("{s:s, s:s, s:s}", "type", "link", "url", notice->url, "text", "(run)"));
-    }
+    add_link(elements, notice->page, "(details)");
+    add_link(elements, notice->url, "(run)");
     if (notice->reason) {
         json_array_append_new(elements, element("\n", NULL));
         json_array_append_new(elements, element(notice->reason, NULL));

@@ -144,6 +144,8 @@ static PtCiRun *read_job(PtCi *ci, const PtCiRun *entry, json_t *facts, const ch
     run->context->branch = g_strdup(entry->context->branch);
     run->context->commit = g_strdup(entry->context->commit);
     pt_ci_run_set_pull_request(run, g_strdup(pull_request));
+    if (is_for_pull_request(entry->facts))
+        run->context->source_branch = g_strdup(pt_ci_text(entry->facts, "head_branch"));
     run->key = pt_ci_id(facts, "id");
     run->started_at = pt_ci_time(facts, "started_at");
     run->ended_at = pt_ci_time(facts, "completed_at");

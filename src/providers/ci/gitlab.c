@@ -62,6 +62,8 @@ static PtCiRun *read_job(const PtCi *ci, json_t *facts)
         g_autoptr(GPtrArray) request = pt_ci_match("^refs/merge-requests/(\\d+)/", pt_ci_text(facts, *member));
         pt_ci_run_set_pull_request(run, request ? g_strdup(request->pdata[1]) : NULL);
     }
+    if (run->context->pull_request)
+        run->context->source_branch = g_strdup(pt_ci_text(facts, "ref"));
     if (has_status(facts, PT_NAMES("success", "failed", "canceled", "skipped")))
         run->result = g_strdup(pt_ci_text(facts, "status"));
     int64_t started_at = pt_ci_time(facts, "started_at");

@@ -47,6 +47,8 @@ static void append_verdict(const PtNotice *notice, PtMarkdownStyle style, GStrin
         g_string_append(out, " at ");
         append_span(out, start, style);
     }
+    if (notice->page)
+        g_string_append_printf(out, " ([details](%s))", notice->page);
     if (notice->url)
         g_string_append_printf(out, " ([run](%s))", notice->url);
     g_string_append_c(out, '\n');

@@ -45,6 +45,7 @@ void pt_notice_free(PtNotice *notice)
     g_ptr_array_unref(notice->sections);
     g_ptr_array_unref(notice->places);
     g_free(notice->url);
+    g_free(notice->page);
     g_free(notice->commit);
     g_free(notice->pull_request);
     json_decref(notice->document);
@@ -62,13 +63,13 @@ char *pt_notice_quote(const char *text, size_t width)
     return text ? pt_text_safe(text, (gssize)strnlen(text, MIN(4 * width, LONGEST_LINE_BYTES)), width) : NULL;
 }
 
-void pt_notice_set_url(PtNotice *notice, const char *url)
+char *pt_notice_address(const char *url)
 {
     g_autoptr(GUri) uri = url ? g_uri_parse(url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL) : NULL;
     if (!uri || !g_strv_contains(PT_NAMES("http", "https"), g_uri_get_scheme(uri)) || strlen(url) > LONGEST_URL)
-        return;
+        return NULL;
     g_autofree char *plain = g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO);
-    notice->url = g_uri_escape_string(plain, ":/?#=&%+,;", FALSE);
+    return g_uri_escape_string(plain, ":/?#=&%+,;", FALSE);
 }
 
 void pt_notice_add_section(PtNotice *notice, const char *format, ...)
@@ -131,4 +132,6 @@ void pt_notice_render_text(const PtNotice *notice, GString *out)
     }
     if (notice->url)
         g_string_append_printf(out, "\n%s\n", notice->url);
+    if (notice->page)
+        g_string_append_printf(out, "\nDetails: %s\n", notice->page);
 }

@@ -36,7 +36,9 @@ typedef struct {
     char *reason;     /* ours; the main evidence in a sentence, or NULL */
     char *key_line;   /* others', or NULL */
     GPtrArray *sections, *places;
-    char *url;                   /* the run's page, fit to stand in any markup; or NULL */
+    /* These are fit to stand in any markup, or NULL. */
+    char *url;                   /* the run in the CI system */
+    char *page;                  /* the run on the team's server */
     char *commit, *pull_request; /* or NULL */
     int64_t started_at;
     json_t *document; /* the whole verdict, for programs */
@@ -57,8 +59,8 @@ static inline bool pt_notice_is_bad(const PtNotice *notice)
 /* Others' text as a notice holds it, cut to `width` columns. NULL for NULL. */
 char *pt_notice_quote(const char *text, size_t width);
 
-/* Leaves the address out unless it is a plain web address. */
-void pt_notice_set_url(PtNotice *notice, const char *url);
+/* An address as a notice holds it. NULL unless it is a plain web address. */
+char *pt_notice_address(const char *url);
 
 /* Starts a section; the lines added next go into it. */
 void pt_notice_add_section(PtNotice *notice, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,6 +1,6 @@
 #include "app/cause_marks.h"
 #include "logs/runs/cause_marks.h"
-#include "server/route.h"
+#include "server/reading.h"
 
 enum {
     MOST_BODY_BYTES = 1024
@@ -12,8 +12,7 @@ static bool set_mark(PtRequest *request, PtVote vote, GError **error)
     if (!g_ascii_string_to_signed(pt_request_path(request, "line"), 10, 1, G_MAXINT64, &line, NULL))
         return pt_fail(error, PT_ERROR_USAGE, "the line must be a number from 1");
     PtStore *store = pt_request_store(request);
-    PtRunFilter filter = {.project = pt_request_project(request), .run = pt_request_path(request, "run")};
-    g_autoptr(PtRun) run = pt_runs_find(store, &filter, error);
+    g_autoptr(PtRun) run = pt_request_run(request, error);
     json_t *marks =
         run && pt_cause_mark_set(store, run, line, vote, error) ? pt_cause_marks_json(store, run, error) : NULL;
     return marks && pt_reply_json(request, 200, json_pack("{s:o}", "marks", marks));

@@ -1,10 +1,12 @@
 /* What `--server` pulls and pushes. */
+#include "app/team/address.h"
 #include "app/team/bundle.h"
 #include "app/team/pull.h"
 #include "app/team/receive.h"
 #include "logs/runs/run_rows.h"
 #include "server/live/announce.h"
 #include "server/route.h"
+#include "server/server.h"
 
 enum {
     MOST_ANNOUNCED_RUNS = 16 /* an import of history is no news */
@@ -14,6 +16,9 @@ static bool pull(PtRequest *request, GError **error)
 {
     GBytes *answer =
         pt_pull_answer(pt_request_store(request), pt_request_project(request), pt_request_body(request), error);
+    const char *public_url = pt_server_options(pt_request_server(request))->public_url;
+    if (public_url)
+        pt_reply_add_header(request, PT_PUBLIC_URL_HEADER, public_url);
     return answer && pt_reply_bytes(request, 200, "application/octet-stream", answer);
 }
 

@@ -110,7 +110,9 @@ bool pt_task_dispatch(const PtTask *task, GError **error)
     g_autoptr(PtCauseModel) model = pt_cause_model_load(PT_NAMES(NULL), error);
     PtRun *run = model ? pt_run_require(task->store, work->project, work->key, error) : NULL;
     PtRunContext context = {.project = work->project};
-    PtVerdictOptions options = {.context = &context, .cause_model = model};
+    const char *public_url = pt_server_options(task->server)->public_url;
+    PtVerdictOptions options = {
+        .context = &context, .cause_model = model, .public_url = public_url ? public_url : pt_server_url(task->server)};
     g_autoptr(PtVerdict) verdict = run ? pt_verdict_new(task->store, run, &options, error) : NULL;
     return verdict && send_all(task->store, verdict, channels, error);
 }

@@ -10,6 +10,7 @@ CREATE TABLE runs (
     lineage TEXT NOT NULL, -- whose memory it teaches: '' for the default branch, else its branch
     commit_sha TEXT,
     pull_request TEXT,
+    source_branch TEXT, -- of its pull request
     url TEXT,
     started_at BIGINT NOT NULL,
     stored_at BIGINT NOT NULL,
@@ -31,6 +32,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_time ON runs (project, started_at, id, job, branch, outcome);
 CREATE INDEX runs_by_job ON runs (project, job, started_at, id, branch, outcome, lineage);
 CREATE INDEX runs_by_branch ON runs (project, branch, started_at, id, job, outcome);
+CREATE INDEX runs_by_source ON runs (project, source_branch, started_at, id);
 CREATE INDEX runs_by_outcome ON runs (project, outcome, started_at, id, job, branch);
 CREATE INDEX runs_by_commit ON runs (project, commit_sha, job, outcome, started_at);
 CREATE INDEX runs_by_name ON runs (project, name, job, outcome, started_at);

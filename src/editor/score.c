@@ -1,0 +1,72 @@
+#include "editor/score.h"
+
+#include "base/checkout.h"
+#include "changes/risk/report.h"
+#include "git/index.h"
+
+#include <math.h>
+
+static char *write_title(const PtRisk *risk)
+{
+    GString *title = g_string_new(NULL);
+    g_string_printf(title, "Risk of a defect in the uncommitted change: %.0f%%", CLAMP(100 * risk->probability, 1, 99));
+    if (risk->percentile >= 1)
+        g_string_append_printf(title, ", above %.0f%% of recent commits", floorf(risk->percentile));
+    return g_string_free(title, FALSE);
+}
+
+static char *write_report(const PtRisk *risk, const PtRepo *repo, GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    if (!file)
+        g_error("out of memory");
+    g_autoptr(PtOutput) out = pt_output_new(file, PT_FORMAT_TEXT);
+    pt_risk_write(risk, repo, out);
+    bool written = pt_output_finish(out, error);
+    fclose(file);
+    return written ? g_steal_pointer(&text) : NULL;
+}
+
+static bool is_in_repository(const char *folder)
+{
+    g_autofree char *top = pt_checkout_find_top(folder);
+    g_autofree char *marker = g_build_filename(top, ".git", NULL);
+    return g_file_test(marker, G_FILE_TEST_EXISTS);
+}
+
+bool pt_score_change(const PtWorkspace *workspace, const char *scratch, PtScore *score, GError **error)
+{
+    *score = (PtScore){0};
+    if (!is_in_repository(workspace->real_root))
+        return true;
+    g_autoptr(PtRepo) repo = pt_repo_open(workspace->real_root, error);
+    PtChange change;
+    if (!repo || !pt_repo_spare_index(repo, scratch, error) ||
+        !pt_change_find(repo, &(PtChangeRequest){.working = true}, &change, error))
+        return false;
+    /* Only reading a repository must not mine it, or leave a store in it. */
+    g_autoptr(GPtrArray) changed = pt_change_paths(repo, &change, error);
+    if (!changed || !changed->len)
+        return changed;
+    g_autoptr(PtRisk) risk = workspace->assess(repo, workspace->data, error);
+    if (!risk || !risk->n_files)
+        return risk;
+    if (!(score->report = write_report(risk, repo, error)))
+        return false;
+    score->title = write_title(risk);
+    if (risk->n_files > 1 && risk->files->len) {
+        g_autofree char *path = g_build_filename(repo->top, g_array_index(risk->files, PtRiskyFile, 0).path, NULL);
+        score->riskiest = pt_workspace_resolve(workspace, path);
+    }
+    return true;
+}
+
+void pt_score_clear(PtScore *score)
+{
+    g_free(score->title);
+    g_free(score->report);
+    g_free(score->riskiest);
+    *score = (PtScore){0};
+}
