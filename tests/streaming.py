@@ -40,7 +40,7 @@ def parcel(text=b"", offset=0, lines=0, first_line=None, opening=False, step=1, 
     body = bytes([1, bool(opening) + 2 * bool(alert)]) + block(run_id(project)) + b"".join(map(varint, numbers))
     body += struct.pack("<ff", 1, probability) + block(struct.pack("<qff", lines, 1, probability))
     if opening:
-        body += b"".join(map(block, (job, "1", "", "", "", "", "", "make"))) + varint(1) + b"\1"
+        body += b"".join(map(block, (job, "1", "", "", "", "", "", "", "make"))) + varint(1) + b"\1"
     if alert:
         body += varint(alert[0]) + varint(2000) + varint(1) + varint(alert[0]) + block(alert[1])
     return body + block(packed or (text and frame(text)))

@@ -22,7 +22,7 @@ typedef struct {
     {                                                                                                                  \
         &(needs)->runs.job, &(needs)->runs.branch, &(needs)->runs.commit, &(needs)->runs.run, &(needs)->runs.outcome,  \
             &(needs)->lineage, &(needs)->base, &(needs)->scope, &(needs)->report.id, &(needs)->report.title,           \
-            &(needs)->report.text, &(needs)->runs.source_branch                                                                                      \
+            &(needs)->report.text, &(needs)->runs.source_branch                                                        \
     }
 
 static void put_needs(GByteArray *out, PtNeeds needs)

@@ -23,7 +23,7 @@ enum {
 #define OPENING_TEXTS(context)                                                                                         \
     {                                                                                                                  \
         &(context)->job, &(context)->run, &(context)->branch, &(context)->commit, &(context)->pull_request,            \
-            &(context)->url, &(context)->step                                                                          \
+            &(context)->url, &(context)->step, &(context)->source_branch                                               \
     }
 
 void pt_parcel_clear(PtParcel *parcel)

@@ -46,6 +46,7 @@ static void add_opening(PtParcel *parcel, const PtRun *run, PtQuery *step)
         .step = pt_query_copy_text(step, 0),
         .pull_request = g_strdup(run->pull_request),
         .url = g_strdup(run->url),
+        .source_branch = g_strdup(run->source_branch),
     };
     parcel->opening = g_memdup2(&opening, sizeof opening);
     parcel->command = pt_query_copy_text(step, 1);
