@@ -30,7 +30,7 @@ def write_runs(folder, runs, name="runs.csv"):
     rows = ["job,run,outcome,branch,commit,started_at,path"]
     for job, run, outcome, text, branch, commit in runs:
         (folder / f"{job}-{run}.log").write_text(USUAL + text)
-        rows.append(f"{job},{run},{outcome},{branch},{commit},2024-03-01T{run // 60:02}:{run % 60:02}:00Z,{job}-{run}.log")
+        rows.append(f"{job},{run},{outcome},{branch},{commit},2024-03-01T00:{run:02}:00Z,{job}-{run}.log")
     (folder / name).write_text("\n".join(rows) + "\n")
     return name
 
@@ -100,7 +100,8 @@ def story_of_logs(both):
 
 def story_of_watching(both):
     def watch(run, outcome, text, *more):
-        return both(f"watch --job test --branch main --run {run} --commit e{run} --outcome {outcome}", *more, input=text)
+        return both(f"watch --job test --branch main --run {run} --commit e{run} --outcome {outcome}", *more,
+                    input=text)
     for run in range(5):
         watch(run, "pass", USUAL)
     watch(5, "fail", USUAL + BUG)
@@ -116,7 +117,8 @@ def story_of_tests(both):
     for build, failing in enumerate([(), ("pay",), (), ("cart",), (), ()]):
         both(f"tests import --job test --branch main --run {build} --commit c{min(build, 3)} --changed a{build}.c",
              write_report(both.folder, f"{build}.xml", failing))
-    assert '"already_stored": 1' in both("tests import 5.xml --job test --branch main --run 5 --commit c3 --format json")
+    again = both("tests import 5.xml --job test --branch main --run 5 --commit c3 --format json")
+    assert '"already_stored": 1' in again
     both("tests import --job test --branch topic --run 9 --commit d", write_report(both.folder, "9.xml", ("cart",)))
     both("tests order --branch main --changed a1.c --format json")
     both("tests order --branch topic --format json")

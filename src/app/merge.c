@@ -18,7 +18,7 @@
 /* Merged by their subject's own code. */
 static const char *const records[] = {"runs",        "defects",     "test_builds", "test_parts", "job_aliases",
                                       "assessments", "cause_marks", "job_models",  NULL};
-/* Keyed by (project, run_id), and moved with their run. Parents come first. */
+/* Keyed by (project, run_id), and moved with their run. Parents come first. PT_UNIT_RECORD must carry each too. */
 static const char *const run_parts[] = {"run_steps",  "log_chunks", "run_summaries", "run_causes", "run_readings",
                                         "deliveries", NULL};
 /* Joined as sets, project by project. They act on every branch, so a pull request's are not taken. */

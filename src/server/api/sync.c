@@ -47,7 +47,7 @@ static bool push(PtRequest *request, GError **error)
                          json_pack("{sI sI sI sI sI}", "stored", (json_int_t)receipt.stored, "runs_added",
                                    (json_int_t)merged->runs.added, "runs_updated", (json_int_t)merged->runs.updated,
                                    "test_reports_added", (json_int_t)merged->builds.added, "left_out",
-                                   (json_int_t)(merged->runs.left_out + merged->builds.left_out)));
+                                   (json_int_t)merged->runs.left_out + merged->builds.left_out));
 }
 
 static const PtRoute routes[] = {
