@@ -125,7 +125,7 @@ static void take_note(PtSession *session, const char *method, json_t *params)
 PtEditorEnding pt_editor_serve(FILE *input, FILE *output, PtWorkspaceOpener open, void *data)
 {
     Server *server = g_new(Server, 1);
-    *server = (Server){.rpc = {input, output}, .open = open, .data = data, .ending.settled = true};
+    *server = (Server){.rpc = {.input = input, .output = output}, .open = open, .data = data, .ending.settled = true};
     for (;;) {
         g_autoptr(json_t) message = pt_rpc_read(&server->rpc);
         const char *method = TEXT(message, "method");

@@ -271,3 +271,14 @@ def test_the_teams_runs_come_with_links(portent, project, server):
         editor.diagnostics_when(project.file.as_uri(), is_empty)
         server.stop()
         assert "only the runs that it has" in editor.told("window/showMessage")["message"]
+
+
+def test_an_alert_in_a_pull_requests_running_job_comes_through_the_server(portent, project, server):
+    arguments, env = project.job('echo compiling; echo "$SAID"; echo "make: *** [all] Error 1"; read go; exit 1')
+    env.update(SAID=FAULT, PORTENT_SERVER=server.url, PORTENT_STORE="runner.db", CI_MERGE_REQUEST_IID="4",
+               CI_MERGE_REQUEST_SOURCE_BRANCH_NAME="topic")
+    with Editor(portent, "--server", server.url) as editor, portent.popen(
+            *arguments, env=env, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        editor.start(project.root)
+        found = editor.diagnostics_when(project.file.as_uri())[0]
+        assert (found["severity"], span(found)[0]) == (2, 6)
