@@ -126,7 +126,7 @@ def test_a_server_says_that_the_database_is_away_and_mends_itself(portent, datab
     server = serve("--store", database.url)
     database.cluster.stop()
     try:
-        assert "cannot reach the database" in server.get("/api/v1/runs", project="default", status=503).json["error"]
+        assert "out of reach" in server.get("/api/v1/runs", project="default", status=503).json["error"]
         assert "cannot reach the database" in portent.error("prune", "--store", database)
     finally:
         database.cluster.start()

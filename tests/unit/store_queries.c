@@ -114,7 +114,7 @@ PT_TEST(a_snapshot_ignores_later_writes)
 {
     g_autoptr(PtStore) reader = pt_test_open_store();
     g_autoptr(PtStore) writer = pt_test_open_store();
-    g_autoptr(PtTransaction) snapshot = pt_store_begin_read(reader, NULL);
+    G_GNUC_UNUSED g_autoptr(PtTransaction) snapshot = pt_store_begin_read(reader, NULL);
     g_assert_cmpint(pt_test_count_rows(reader), ==, 0);
     g_assert_true(pt_test_add_row(writer, "a", NULL));
     g_assert_cmpint(pt_test_count_rows(reader), ==, 0);
@@ -159,7 +159,7 @@ PT_TEST(a_projects_lock_holds_up_neither_other_projects_nor_appends)
     g_autoptr(PtStore) first = pt_store_pool_take(pool, "other", NULL);
     g_autoptr(PtStore) second = pt_store_pool_take(pool, "p", NULL);
     g_autoptr(PtStore) appender = pt_store_pool_take(pool, "other", NULL);
-    g_autoptr(PtTransaction) held = pt_store_is_url(pt_test_store()) ? pt_store_begin(first, NULL) : NULL;
+    G_GNUC_UNUSED g_autoptr(PtTransaction) held = pt_store_is_url(pt_test_store()) ? pt_store_begin(first, NULL) : NULL;
     g_assert_true(pt_test_add_row(second, "a", NULL));
     g_autoptr(PtTransaction) append = pt_store_begin_append(appender, NULL);
     g_assert_true(pt_test_add_row(appender, "b", NULL));

@@ -20,7 +20,7 @@ PT_TEST(messages_of_any_size_arrive_in_order_once_committed)
 {
     g_autoptr(GAsyncQueue) queue = g_async_queue_new_full(g_free);
     g_autoptr(PtStorePool) pool = pt_store_pool_open(pt_test_store(), 1, NULL);
-    g_autoptr(PtSubscription) subscription = pt_store_pool_subscribe(pool, "News", collect, queue, NULL);
+    G_GNUC_UNUSED g_autoptr(PtSubscription) subscription = pt_store_pool_subscribe(pool, "News", collect, queue, NULL);
     g_autoptr(PtStore) store = pt_store_pool_take(pool, "p", NULL);
     g_autoptr(GString) large = g_string_new(NULL);
     while (large->len < 30000)

@@ -6,15 +6,14 @@
 
 #include <libpq-fe.h>
 
+/* clang-format off */
 #define PT_PQ_CALLS(X)                                                                                                 \
-    X(PQconninfoParse)                                                                                                 \
-    X(PQconninfoFree)                                                                                                  \
-    X(PQconnectdbParams)                                                                                               \
-    X(PQstatus) X(PQfinish) X(PQerrorMessage) X(PQsocket) X(PQsetNoticeProcessor) X(PQparameterStatus) X(PQexec)       \
-        X(PQenterPipelineMode) X(PQexitPipelineMode) X(PQpipelineSync) X(PQsendPrepare) X(PQsendQueryPrepared)         \
-            X(PQsetSingleRowMode) X(PQgetResult) X(PQresultStatus) X(PQresultErrorField) X(PQclear) X(PQcmdStatus)     \
-                X(PQcmdTuples) X(PQnfields) X(PQfname) X(PQftype) X(PQgetvalue) X(PQgetlength) X(PQgetisnull)          \
-                    X(PQconsumeInput) X(PQnotifies) X(PQfreemem) X(PQescapeIdentifier)
+    X(PQconninfoParse) X(PQconninfoFree) X(PQconnectdbParams) X(PQstatus) X(PQfinish) X(PQerrorMessage) X(PQsocket)    \
+    X(PQsetNoticeProcessor) X(PQparameterStatus) X(PQexec) X(PQenterPipelineMode) X(PQexitPipelineMode)                \
+    X(PQpipelineSync) X(PQsendPrepare) X(PQsendQueryPrepared) X(PQsetSingleRowMode) X(PQgetResult) X(PQresultStatus)   \
+    X(PQresultErrorField) X(PQclear) X(PQcmdStatus) X(PQcmdTuples) X(PQnfields) X(PQfname) X(PQftype) X(PQgetvalue)    \
+    X(PQgetlength) X(PQgetisnull) X(PQconsumeInput) X(PQnotifies) X(PQfreemem) X(PQescapeIdentifier)
+/* clang-format on */
 typedef PT_OPTIONAL_CALLS(PT_PQ_CALLS) PtPq;
 
 /* A connection that can be made again. */
