@@ -119,8 +119,9 @@ json_t *pt_assessment_load(PtStore *store, const char *project, const char *kind
 json_t *pt_assessments_list(PtStore *store, const char *project, const char *kind, int64_t since, int64_t limit,
                             GError **error)
 {
+    /* "+ 0" keeps it to the index of scores, which spares it sorting the documents. */
     return read_documents(store,
-                          "SELECT document FROM assessments WHERE project = ?1 AND kind = ?2 AND recorded_at >= ?3 "
+                          "SELECT document FROM assessments WHERE project = ?1 AND kind = ?2 AND recorded_at + 0 >= ?3 "
                           "ORDER BY score DESC, recorded_at DESC, name DESC LIMIT ?4",
                           PT_VALUES(PT_TEXT(project), PT_TEXT(kind), PT_INT(since), PT_INT(limit)), error);
 }

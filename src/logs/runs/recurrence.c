@@ -65,20 +65,26 @@ GArray *pt_recurrences_find(PtStore *store, const char *project, int64_t since, 
     return pt_query_check(query, error) ? g_steal_pointer(&found) : NULL;
 }
 
-#define LATER_PASS "FROM runs WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome = 'pass' AND started_at >= ?4"
+#define LATER_PASS(condition)                                                                                          \
+    "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND outcome = 'pass' AND started_at >= ?4 AND " condition            \
+    " ORDER BY started_at + 0, id LIMIT 1"
 
 bool pt_run_find_passing_rerun(PtStore *store, const PtRun *run, PtRun **rerun, GError **error)
 {
     /* A later attempt is a rerun even where no commit is known. Runs from a work tree, which have no name, are not:
      * their commit stays the same while the files are edited. Nor is a run of a request's head alone,
      * since the request may have been tested merged into its target. */
-    return pt_runs_select_one(store,
-                              "WHERE (project, id) IN (SELECT project, id " LATER_PASS " AND commit_sha = ?5 "
-                              "AND name IS NOT NULL AND coalesce(pull_request, '') = ?8 "
-                              "UNION ALL SELECT project, id " LATER_PASS " AND name = ?6 AND attempt > ?7) "
-                              "ORDER BY started_at, id LIMIT 1",
-                              PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at),
-                                        PT_TEXT(run->name ? run->commit : NULL), PT_TEXT(run->name),
-                                        PT_INT(run->attempt), PT_TEXT(run->pull_request ? run->pull_request : "")),
-                              rerun, error);
+    const PtSqlValue *values =
+        PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->commit : NULL),
+                  PT_TEXT(run->name), PT_INT(run->attempt), PT_TEXT(run->pull_request ? run->pull_request : ""));
+    g_autoptr(PtRun) attempt = NULL;
+    if (!pt_runs_select_one(store, LATER_PASS("name = ?6 AND attempt > ?7"), values, &attempt, error) ||
+        !pt_runs_select_one(store, LATER_PASS("commit_sha = ?5 AND name IS NOT NULL AND coalesce(pull_request, '') = ?8"),
+                            values, rerun, error))
+        return false;
+    if (attempt && (!*rerun || attempt->started_at < (*rerun)->started_at)) {
+        pt_run_free(*rerun);
+        *rerun = g_steal_pointer(&attempt);
+    }
+    return true;
 }
