@@ -1,6 +1,7 @@
 /* Reports fall into segments of 8,192, and terms into 4,096 buckets by the top of their hash. A row is one bucket of
  * one segment: unsorted 32-bit postings, each 14 more bits of the hash, the report within the segment (13 bits) and the
  * term's share of it (5 bits). How many reports hold a term is kept in a table of 2^20 counters, without the terms.
+ * They are stored as a byte each, followed by the whole value of each that is 255 or more: that unpacks far faster.
  * Collisions cost little, since the reranker reads the reports themselves. */
 #include "defects/index.h"
 
@@ -56,15 +57,46 @@ void pt_defect_index_free(PtDefectIndex *index)
     g_free(index);
 }
 
+static GBytes *pack_counters(const uint32_t *counters)
+{
+    g_autoptr(GByteArray) plain = g_byte_array_set_size(g_byte_array_new(), COUNTERS);
+    for (size_t i = 0; i < COUNTERS; i++) {
+        plain->data[i] = (uint8_t)MIN(counters[i], UINT8_MAX);
+        if (counters[i] >= UINT8_MAX)
+            g_byte_array_append(plain, (const uint8_t *)&counters[i], sizeof *counters);
+    }
+    size_t room = ZSTD_compressBound(plain->len);
+    char *packed = g_malloc(room);
+    return g_bytes_new_take(packed, ZSTD_compress(packed, room, plain->data, plain->len, 1));
+}
+
+static bool unpack_counters(const void *packed, size_t packed_size, uint32_t *restrict counters)
+{
+    unsigned long long size = ZSTD_getFrameContentSize(packed, packed_size);
+    if (size < COUNTERS || size > COUNTERS * (1 + sizeof *counters))
+        return false;
+    g_autofree uint8_t *plain = g_malloc(size);
+    if (ZSTD_decompress(plain, size, packed, packed_size) != size)
+        return false;
+    for (size_t i = 0; i < COUNTERS; i++)
+        counters[i] = plain[i];
+    const uint8_t *end = plain + COUNTERS, *whole = end;
+    for (const uint8_t *at = plain; (at = memchr(at, UINT8_MAX, (size_t)(end - at))); at++, whole += sizeof *counters) {
+        if (whole + sizeof *counters > plain + size)
+            return false;
+        memcpy(&counters[at - plain], whole, sizeof *counters);
+    }
+    return whole == plain + size;
+}
+
 static void read_head(PtDefectIndex *index, PtQuery *query)
 {
     size_t packed_size = 0, days_size = 0;
     const void *packed = pt_query_blob(query, 0, &packed_size), *days = pt_query_blob(query, 1, &days_size);
-    size_t size = COUNTERS * sizeof *index->counters;
-    if (ZSTD_decompress(index->counters, size, packed, packed_size) == size)
+    if (unpack_counters(packed, packed_size, index->counters))
         g_array_append_vals(index->days, days, (guint)(days_size / sizeof(float)));
     else
-        memset(index->counters, 0, size);
+        memset(index->counters, 0, COUNTERS * sizeof *index->counters);
     index->stored_count = index->days->len;
 }
 
@@ -186,9 +218,7 @@ bool pt_defect_index_save(PtDefectIndex *index, GError **error)
             return false;
     index->stored_count = index->days->len;
 
-    size_t size = COUNTERS * sizeof *index->counters, room = ZSTD_compressBound(size);
-    g_autofree char *packed = g_malloc(room);
-    g_autoptr(GBytes) counters = g_bytes_new_static(packed, ZSTD_compress(packed, room, index->counters, size, 1));
+    g_autoptr(GBytes) counters = pack_counters(index->counters);
     g_autoptr(GBytes) days = g_bytes_new(index->days->data, index->days->len * sizeof(float));
     return pt_store_execute(
         index->store,

@@ -115,6 +115,8 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
     if (filter->project && filter->job && !(job = pt_alias_resolve(store, filter->project, filter->job, error)))
         return NULL;
     bool may_be_id = filter->run && strlen(filter->run) >= SHORTEST_ID;
+    /* Most runs pass, so the index of outcomes would be the worst to choose. */
+    bool among_passes = (filter->job || filter->branch) && g_strcmp0(filter->outcome, "pass") == 0;
     /* Only the conditions in use are written, so that indexes apply. Each stands beside its parameter. */
     const struct {
         bool used;
@@ -124,7 +126,7 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         {filter->project, PT_TEXT(filter->project), "project = ?1"},
         {filter->job, PT_TEXT(job ? job : filter->job), "job = ?2"},
         {filter->branch, PT_TEXT(filter->branch), "branch = ?3"},
-        {filter->outcome, PT_TEXT(filter->outcome), "outcome = ?4"},
+        {filter->outcome, PT_TEXT(filter->outcome), among_passes ? "outcome || '' = ?4" : "outcome = ?4"},
         {filter->commit, PT_TEXT(filter->commit), "substr(commit_sha, 1, length(?5)) = ?5"},
         {filter->run, PT_TEXT(filter->run), may_be_id ? "(name = ?6 OR substr(id, 1, length(?6)) = ?6)" : "name = ?6"},
         {filter->attempt, PT_INT(filter->attempt), "attempt = ?7"},
