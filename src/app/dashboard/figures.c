@@ -3,7 +3,7 @@
 #include "app/dashboard/run_list.h"
 #include "base/dates.h"
 #include "logs/runs/aliases.h"
-#include "logs/runs/neighbours.h"
+#include "logs/runs/recurrence.h"
 #include "logs/runs/tallies.h"
 
 #include <math.h>
@@ -60,31 +60,33 @@ json_t *pt_job_figures_load(PtStore *store, const char *project, const char *job
                      trend);
 }
 
-static bool add_recurrence(PtStore *store, const char *project, const PtRecurrence *found, json_t *failures,
-                           GError **error)
+static json_t *describe_recurrence(const PtRecurrence *found, const PtRun *latest, const PtRunGlance *glance)
 {
-    g_autoptr(GPtrArray) latest = pt_runs_with_cause(store, project, found->signature, NULL, 1, NULL, error);
-    if (!latest || !latest->len)
-        return latest;
-    g_autoptr(GArray) causes = pt_run_load_causes(store, latest->pdata[0], error);
-    json_t *run = causes ? pt_run_describe(store, latest->pdata[0], error) : NULL;
-    if (!run)
-        return false;
-    PtRunCause cause = causes->len ? g_array_index(causes, PtRunCause, 0) : (PtRunCause){0};
-    json_array_append_new(failures, json_pack("{so so sI so sI so}", "signature",
-                                              json_sprintf("%016" G_GINT64_MODIFIER "x", found->signature), "text",
-                                              pt_json_text(cause.text), "runs", (json_int_t)found->runs, "first_day",
-                                              describe_day(pt_day_of(found->first_started_at)), "line",
-                                              (json_int_t)cause.line, "latest", run));
-    return true;
+    return json_pack("{so so sI so sI so}", "signature", json_sprintf("%016" G_GINT64_MODIFIER "x", found->signature),
+                     "text", pt_json_text(glance->cause), "runs", (json_int_t)found->runs, "first_day",
+                     describe_day(pt_day_of(found->first_started_at)), "line", (json_int_t)glance->cause_line, "latest",
+                     pt_run_describe(latest, glance));
 }
 
 json_t *pt_recurring_failures_load(PtStore *store, const char *project, int64_t days, int64_t limit, GError **error)
 {
-    g_autoptr(GArray) found = pt_recurrences_find(store, project, first_of(days) * G_TIME_SPAN_DAY, limit, error);
-    g_autoptr(json_t) failures = json_array();
-    for (guint i = 0; found && i < found->len; i++)
-        if (!add_recurrence(store, project, &g_array_index(found, PtRecurrence, i), failures, error))
+    g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error); /* so that each has its latest run */
+    g_autoptr(GArray) found =
+        snapshot ? pt_recurrences_find(store, project, first_of(days) * G_TIME_SPAN_DAY, limit, error) : NULL;
+    g_autoptr(GPtrArray) latest = g_ptr_array_new_with_free_func((GDestroyNotify)pt_run_free);
+    for (guint i = 0; found && i < found->len; i++) {
+        uint64_t signature = g_array_index(found, PtRecurrence, i).signature;
+        GPtrArray *one = pt_runs_with_cause(store, project, signature, NULL, 1, NULL, error);
+        if (!one)
             return NULL;
-    return found ? json_pack("{sI sO}", "days", (json_int_t)days, "failures", failures) : NULL;
+        g_ptr_array_extend_and_steal(latest, one);
+    }
+    g_autoptr(GArray) glances = found ? pt_runs_glance(store, (PtRun **)latest->pdata, latest->len, error) : NULL;
+    if (!glances)
+        return NULL;
+    json_t *failures = json_array();
+    for (guint i = 0; i < latest->len; i++)
+        json_array_append_new(failures, describe_recurrence(&g_array_index(found, PtRecurrence, i), latest->pdata[i],
+                                                            &g_array_index(glances, PtRunGlance, i)));
+    return json_pack("{sI so}", "days", (json_int_t)days, "failures", failures);
 }

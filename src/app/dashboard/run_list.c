@@ -1,7 +1,6 @@
 #include "app/dashboard/run_list.h"
 
 #include "app/projects.h"
-#include "logs/runs/neighbours.h"
 #include "logs/runs/run_rows.h"
 
 #include <math.h>
@@ -40,24 +39,10 @@ static json_t *describe_alert(const PtRun *run)
                : json_null();
 }
 
-static bool find_live_probability(PtStore *store, const PtRun *run, double *probability, GError **error)
+json_t *pt_run_describe(const PtRun *run, const PtRunGlance *glance)
 {
-    g_autoptr(GArray) curve = pt_run_load_curve(store, run, error);
-    if (curve && curve->len)
-        *probability = g_array_index(curve, PtVerdictPoint, curve->len - 1).probability;
-    return curve;
-}
-
-/* `running` may be known already. */
-static json_t *describe(PtStore *store, const PtRun *run, bool running, GError **error)
-{
-    double probability = NAN;
+    bool running = glance->running;
     bool has_cause = run->outcome == PT_OUTCOME_FAIL || run->alert_at;
-    g_autoptr(GArray) causes = NULL;
-    if ((!running && !pt_run_check_running(store, run, &running, error)) ||
-        (running && !find_live_probability(store, run, &probability, error)) ||
-        (has_cause && !(causes = pt_run_load_causes(store, run, error))))
-        return NULL;
     bool linkable = run->url && (g_str_has_prefix(run->url, "https://") || g_str_has_prefix(run->url, "http://"));
     return json_pack(
         "{so so so si so so so so ss sb sb so so sI sI so so so}", "id", pt_json_text(run->id), "job",
@@ -66,13 +51,8 @@ static json_t *describe(PtStore *store, const PtRun *run, bool running, GError *
         "url", pt_json_text(linkable ? run->url : NULL), "outcome", pt_outcome_name(run->outcome), "running", running,
         "stopped", run->stopped, "started_at", pt_json_time(run->started_at), "duration",
         pt_json_span(run->started_at, running ? g_get_real_time() : run->ended_at), "lines", (json_int_t)run->lines,
-        "bytes", (json_int_t)run->bytes, "probability", pt_json_number(probability), "alert", describe_alert(run),
-        "cause", pt_json_text(causes && causes->len ? g_array_index(causes, PtRunCause, 0).text : NULL));
-}
-
-json_t *pt_run_describe(PtStore *store, const PtRun *run, GError **error)
-{
-    return describe(store, run, false, error);
+        "bytes", (json_int_t)run->bytes, "probability", pt_json_number(glance->probability), "alert",
+        describe_alert(run), "cause", pt_json_text(has_cause ? glance->cause : NULL));
 }
 
 PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error)
@@ -102,12 +82,13 @@ json_t *pt_run_list_load(PtStore *store, const PtRunFilter *filter, const char *
         }
     }
     g_autoptr(GPtrArray) runs = pt_runs_list(store, &page, error);
-    g_autoptr(json_t) items = json_array();
-    for (guint i = 0; runs && i < MIN(runs->len, filter->limit); i++)
-        if (json_array_append_new(items, describe(store, runs->pdata[i], filter->running, error)) != 0)
-            return NULL;
-    if (!runs)
+    g_autoptr(GArray) glances =
+        runs ? pt_runs_glance(store, (PtRun **)runs->pdata, MIN(runs->len, filter->limit), error) : NULL;
+    if (!glances)
         return NULL;
+    g_autoptr(json_t) items = json_array();
+    for (guint i = 0; i < glances->len; i++)
+        json_array_append_new(items, pt_run_describe(runs->pdata[i], &g_array_index(glances, PtRunGlance, i)));
     const PtRun *last = runs->len > filter->limit ? runs->pdata[filter->limit - 1] : NULL;
     g_autofree char *next = last ? g_strdup_printf("%" G_GINT64_FORMAT "_%s", last->started_at, last->id) : NULL;
     return json_pack("{sO so}", "runs", items, "next", pt_json_text(next));

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/output.h"
-#include "logs/runs/run.h"
+#include "logs/runs/glance.h"
 
 /* An array with the `name` and `last_run_at` of every project that has records. */
 json_t *pt_projects_describe(PtStore *store, GError **error);
 
 /* The schema Run. */
-json_t *pt_run_describe(PtStore *store, const PtRun *run, GError **error);
+json_t *pt_run_describe(const PtRun *run, const PtRunGlance *glance);
 
 /* The run whose id starts with `id`. PT_ERROR_NOT_FOUND unless there is just one. */
 PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error);

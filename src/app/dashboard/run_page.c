@@ -70,9 +70,10 @@ json_t *pt_run_page_load(PtStore *store, const PtRun *run, GError **error)
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error);
     PtRun *current = snapshot ? pt_run_require(store, run->project, run->id, error) : NULL;
     g_autoptr(PtVerdict) verdict = current ? pt_verdict_recall(store, current, error) : NULL;
+    g_autoptr(GArray) glance = verdict ? pt_runs_glance(store, &current, 1, error) : NULL;
     g_autoptr(json_t) page = json_pack("{so}", "project", pt_json_text(run->project));
     /* Setting a member to NULL fails. */
-    if (!verdict || json_object_set_new(page, "run", pt_run_describe(store, current, error)) ||
+    if (!glance || json_object_set_new(page, "run", pt_run_describe(current, (const PtRunGlance *)glance->data)) ||
         json_object_set_new(page, "steps", load_steps(store, current, error)) ||
         json_object_set_new(page, "marks", pt_cause_marks_json(store, current, error)) ||
         json_object_set_new(page, "curve", load_curve(store, current, error)) ||

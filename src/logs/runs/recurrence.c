@@ -79,7 +79,8 @@ bool pt_run_find_passing_rerun(PtStore *store, const PtRun *run, PtRun **rerun, 
                   PT_TEXT(run->name), PT_INT(run->attempt), PT_TEXT(run->pull_request ? run->pull_request : ""));
     g_autoptr(PtRun) attempt = NULL;
     if (!pt_runs_select_one(store, LATER_PASS("name = ?6 AND attempt > ?7"), values, &attempt, error) ||
-        !pt_runs_select_one(store, LATER_PASS("commit_sha = ?5 AND name IS NOT NULL AND coalesce(pull_request, '') = ?8"),
+        !pt_runs_select_one(store,
+                            LATER_PASS("commit_sha = ?5 AND name IS NOT NULL AND coalesce(pull_request, '') = ?8"),
                             values, rerun, error))
         return false;
     if (attempt && (!*rerun || attempt->started_at < (*rerun)->started_at)) {

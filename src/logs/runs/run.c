@@ -94,21 +94,6 @@ bool pt_run_look_up(PtStore *store, const char *project, const char *job, const 
                               error);
 }
 
-#define LIVE_STEP(now)                                                                                                 \
-    "SELECT 1 FROM run_steps s WHERE s.project = runs.project AND s.run_id = runs.id AND s.ended_at = 0 AND "          \
-    "s.complete = 0 AND CASE WHEN heard_at > 0 THEN heard_at + 120000000 ELSE s.started_at + 86400000000 END > " now
-
-bool pt_run_check_running(PtStore *store, const PtRun *run, bool *running, GError **error)
-{
-    int64_t live = 0;
-    bool read =
-        run->outcome != PT_OUTCOME_UNKNOWN || run->complete ||
-        pt_store_select_int(store, "SELECT (" LIVE_STEP("?3") " LIMIT 1) FROM runs WHERE project = ?1 AND id = ?2",
-                            PT_VALUES(PT_RUN_KEY(run), PT_INT(g_get_real_time())), &live, error);
-    *running = live;
-    return read;
-}
-
 GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error)
 {
     g_autofree char *job = NULL;
@@ -131,9 +116,7 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         {filter->run, PT_TEXT(filter->run), may_be_id ? "(name = ?6 OR substr(id, 1, length(?6)) = ?6)" : "name = ?6"},
         {filter->attempt, PT_INT(filter->attempt), "attempt = ?7"},
         /* No run lasts a week, so lost ones need not be looked at for ever. */
-        {filter->running, PT_INT(g_get_real_time()),
-         "outcome = 'unknown' AND started_at > ?8 - 604800000000 AND complete = 0 AND (" LIVE_STEP(
-             "?8") " LIMIT 1) = 1"},
+        {filter->running, PT_INT(g_get_real_time()), "started_at > ?8 - 604800000000 AND " PT_RUN_IS_LIVE("?8")},
         {filter->before_id, PT_INT(filter->before_time), "started_at <= ?9"},
         {filter->before_id, PT_TEXT(filter->before_id), "(started_at < ?9 OR id < ?10)"},
         {filter->source_branch, PT_TEXT(filter->source_branch), "source_branch = ?11"},

@@ -53,7 +53,7 @@ typedef struct {
     const char *outcome;       /* as pt_outcome_name spells it */
     int attempt;
     int64_t limit;
-    bool running;          /* as pt_run_check_running tells it */
+    bool running;          /* with no outcome, and a step that has neither ended nor been lost */
     const char *before_id; /* with `before_time`: only runs that come after that one in the list */
     int64_t before_time;
 } PtRunFilter;
@@ -63,10 +63,6 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
 
 /* The newest match. PT_ERROR_NOT_FOUND if there is none; PT_ERROR_USAGE if `run` fits runs of several jobs. */
 PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error);
-
-/* A run is running while it has no outcome and a step that has not ended, unless that step has been lost: not heard of
- * for two minutes if it is streamed, and else begun a day ago. */
-bool pt_run_check_running(PtStore *store, const PtRun *run, bool *running, GError **error);
 
 /* Who gave an outcome. A later one in this list overrules an earlier one. */
 typedef enum {

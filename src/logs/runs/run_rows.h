@@ -7,6 +7,13 @@
 /* The project and id of a run, as the parameters ?1 and ?2. */
 #define PT_RUN_KEY(run) PT_TEXT((run)->project), PT_TEXT((run)->id)
 
+/* A condition on the table `runs`, given the time. A step is lost once it has not been heard of for two minutes if it
+ * is streamed, and else a day after it began. */
+#define PT_RUN_IS_LIVE(now)                                                                                            \
+    "runs.outcome = 'unknown' AND runs.complete = 0 AND (SELECT 1 FROM run_steps s WHERE s.project = runs.project "    \
+    "AND s.run_id = runs.id AND s.ended_at = 0 AND s.complete = 0 AND CASE WHEN heard_at > 0 "                         \
+    "THEN heard_at + 120000000 ELSE s.started_at + 86400000000 END > " now " LIMIT 1) = 1"
+
 /* PtRun pointers from the table `runs`. `rest` is the query from WHERE on. */
 GPtrArray *pt_runs_select(PtStore *store, const char *rest, const PtSqlValue *values, GError **error);
 
