@@ -28,7 +28,7 @@ static double minutes(int64_t microseconds)
 static json_t *describe_tally(const PtAlertTally *tally)
 {
     return json_pack("{sI sI sI sI sI sI sI sf sf}", "runs", (json_int_t)pt_alert_tally_runs(tally), "passed",
-                     (json_int_t)tally->passed, "failed", (json_int_t)(tally->caught + tally->missed), "caught",
+                     (json_int_t)tally->passed, "failed", (json_int_t)tally->caught + tally->missed, "caught",
                      (json_int_t)tally->caught, "missed", (json_int_t)tally->missed, "false_alarms",
                      (json_int_t)tally->false_alarms, "stopped", (json_int_t)tally->stopped, "minutes_saved",
                      minutes(tally->saved), "minutes_savable", minutes(tally->savable));

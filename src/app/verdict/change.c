@@ -115,7 +115,7 @@ static const char *find_changed_ending_with(const PtVerdictChange *change, const
 
 char *pt_verdict_locate(const PtVerdictChange *change, const char *logged_path)
 {
-    if (!logged_path || !change->top)
+    if (!logged_path)
         return NULL;
     g_autofree char *slashed = g_strdelimit(g_strdup(logged_path), "\\", '/');
     g_autofree char *path = g_canonicalize_filename(slashed, "/"); /* also drops a build folder's ../ */
