@@ -1,7 +1,8 @@
 // The jobs that run now, the likeliest to fail first.
 import {every, fill, h, oncePerFrame} from "../lib/dom.js";
 import {count, counted, duration} from "../lib/format.js";
-import {card, chance, empty, heading, note, stateBadge, table, tableRow} from "../lib/parts.js";
+import {LiveTable} from "../lib/live_table.js";
+import {card, chance, empty, heading, note, stateBadge} from "../lib/parts.js";
 import {runHref} from "../shell/addresses.js";
 import {watchCommand} from "../shell/commands.js";
 import {onLive} from "../shell/live.js";
@@ -33,20 +34,9 @@ const runningColumns = visit => [
     ["Will fail", "", run => chance(run.probability)],
 ];
 
-/** Changes only the cells that differ, so that a click or the focus is not lost to a redraw.
- * @param {Element} row @param {Element} fresh */
-function patchRow(row, fresh) {
-    [...fresh.children].forEach(
-        (cell, index) => cell.isEqualNode(row.children[index]) || row.children[index].replaceWith(cell),
-    );
-    return row;
-}
-
 /** @type {View} */
 export async function runningView(visit, show) {
-    const columns = runningColumns(visit),
-        list = table("Running jobs", columns, []),
-        body = list.tBodies[0];
+    const list = new LiveTable("Running jobs", runningColumns(visit));
     const idle = empty("No job is running", "A watched job shows here from its first line.", watchCommand());
     const summary = h("p", "summary");
     const filter = h("input", {
@@ -56,39 +46,25 @@ export async function runningView(visit, show) {
         oninput: draw,
     });
     const drawSoon = oncePerFrame(draw);
-    /** @type {Map<string, Element>} */
-    let rows = new Map();
     let outdated = false;
     const running = new RunningRuns(visit, urgent => (urgent ? drawSoon() : (outdated = true)));
 
     function draw() {
         outdated = false;
-        const all = [...running.runs.values()],
-            words = filter.value.trim().toLowerCase(),
-            focused = document.activeElement;
-        const matching = all.filter(run => `${run.job} ${run.branch ?? ""}`.toLowerCase().includes(words));
-        const shown = matching.sort((a, b) => urgency(b) - urgency(a)).slice(0, MOST_ROWS);
-        const kept = new Map(
-            shown.map(run => {
-                const row = rows.get(run.id),
-                    fresh = tableRow(columns, run);
-                return [run.id, row ? patchRow(row, fresh) : fresh];
-            }),
-        );
-        rows.forEach((row, id) => kept.has(id) || row.remove());
-        [...kept.values()].forEach(
-            (row, index) => body.children[index] === row || body.insertBefore(row, body.children[index]),
-        );
-        rows = kept;
-        if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({preventScroll: true});
+        const all = [...running.runs.values()];
+        const words = filter.value.trim().toLowerCase();
+        const matching = words
+            ? all.filter(run => `${run.job} ${run.branch ?? ""}`.toLowerCase().includes(words))
+            : all;
+        list.show(matching.sort((a, b) => urgency(b) - urgency(a)).slice(0, MOST_ROWS));
         idle.hidden = all.length > 0;
-        summary.hidden = list.hidden = !all.length;
+        summary.hidden = list.element.hidden = !all.length;
         fill(
             summary,
             h("b", "", counted(all.length, "job")),
             ` running, ${count(all.filter(run => run.alert).length)} with an alert.`,
             words && ` ${count(matching.length)} match.`,
-            matching.length > shown.length && ` The first ${MOST_ROWS} are shown.`,
+            matching.length > MOST_ROWS && ` The first ${MOST_ROWS} are shown.`,
         );
     }
 
@@ -96,7 +72,10 @@ export async function runningView(visit, show) {
     onLive("connected", visit.signal, reload);
     await running.load();
     draw();
-    show(heading("Running", "Jobs in progress, the likeliest to fail first.", filter), card(null, summary, list, idle));
+    show(
+        heading("Running", "Jobs in progress, the likeliest to fail first.", filter),
+        card(null, summary, list.element, idle),
+    );
     every(REDRAW_MILLISECONDS, visit.signal, () => outdated && draw());
     every(RELOAD_MILLISECONDS, visit.signal, () => document.hidden || reload());
 }
