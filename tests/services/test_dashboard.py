@@ -233,6 +233,9 @@ def test_a_live_alert_leads_the_list_and_the_log_is_followed(shop, server, page)
         for process in (calm, job):
             print(*FAILING[:20], sep="\n", file=process.stdin)
         page.see(".summary", "2 jobs running, 0 with an alert")
+        page.driver.refresh()
+        assert "2 jobs running" in page.see("main .card")  # the list is whole when it first shows
+        page.see(".live-sign", "Live")
         print(*FAILING[20:22], sep="\n", file=job.stdin)
         page.see(".toast", "unit is likely to fail")
         page.see(".summary", "1 with an alert")

@@ -9,6 +9,7 @@ export class RunningRuns {
     runs = new Map();
     /** Events that came during a load, to apply again on top of it. @type {(() => void)[] | null} */
     #meanwhile = null;
+    #latestLoad = Promise.resolve();
 
     /** @param {Visit} visit @param {(urgent: boolean) => void} changed */
     constructor(visit, changed) {
@@ -51,7 +52,13 @@ export class RunningRuns {
         return run;
     }
 
-    async load() {
+    /** A later load replaces an earlier one, which then waits for it. */
+    load() {
+        return (this.#latestLoad = this.#load());
+    }
+
+    /** @returns {Promise<void>} */
+    async #load() {
         const meanwhile = (this.#meanwhile = /** @type {(() => void)[]} */ ([])),
             runs = new Map();
         try {
@@ -59,7 +66,8 @@ export class RunningRuns {
             do {
                 /** @type {RunList} */
                 const page = await read(this.visit, "runs", {outcome: "running", limit: 500, before});
-                if (this.#meanwhile !== meanwhile || this.visit.signal.aborted) return;
+                if (this.visit.signal.aborted) return;
+                if (this.#meanwhile !== meanwhile) return this.#latestLoad;
                 for (const run of page.runs) runs.set(run.id, run);
                 before = page.next;
             } while (before);
