@@ -205,7 +205,10 @@ shortcut("p", "Choose a project", null, () => switcher.focus());
 shortcut("/", "Filter", null, () => main.querySelector("input")?.select());
 shortcut("k", "Previous row", null, () => stepRows(-1));
 shortcut("j", "Next row", null, () => stepRows(1));
-onLive("alert", null, alert => showToast(alert, href(["run", switcher.value, alert.run, `L${alert.line}`])));
+onLive("alert", null, alert => {
+    const shownAlready = location.hash.startsWith(href(["run", switcher.value, alert.run]));
+    if (!shownAlready) showToast(alert, href(["run", switcher.value, alert.run, `L${alert.line}`]));
+});
 authority.addEventListener("refused", showSignIn);
 addEventListener("hashchange", route);
 start();

@@ -1,6 +1,7 @@
 #include "cli/call.h"
 
 #include "base/checkout.h"
+#include "base/same_file.h"
 #include "base/suggest.h"
 #include "cli/options.h"
 #include "cli/settings.h"
@@ -203,6 +204,27 @@ static bool check_argument_count(const PtCall *call, GError **error)
     return true;
 }
 
+static bool names_file(char **words, const char *path)
+{
+    for (; words && *words; words++)
+        if (pt_is_same_file(*words, path))
+            return true;
+    return false;
+}
+
+static bool check_page_is_no_input(const PtCall *call, GError **error)
+{
+    const Value *html = find_value(call, "html");
+    const char *page = html ? pt_call_text(call, "html") : NULL;
+    if (!page || !g_file_test(page, G_FILE_TEST_IS_REGULAR))
+        return true;
+    bool is_input = names_file(call->arguments, page);
+    for (const Value *value = call->values; value < call->values + call->value_count; value++)
+        is_input |= value != html && names_file(value->given, page);
+    return !is_input ||
+           pt_fail(error, PT_ERROR_USAGE, "%s is an input, and would be lost; write to another file", page);
+}
+
 PtCall *pt_call_new(const PtCommand *command, char **words, GError **error)
 {
     g_autoptr(GPtrArray) options = pt_options_of(command);
@@ -218,7 +240,8 @@ PtCall *pt_call_new(const PtCommand *command, char **words, GError **error)
 
     if (!parse_words(call, words, error))
         return NULL;
-    if (!call->wants_help && !(check_argument_count(call, error) && resolve_values(call, error)))
+    if (!call->wants_help &&
+        !(check_argument_count(call, error) && resolve_values(call, error) && check_page_is_no_input(call, error)))
         return NULL;
     return g_steal_pointer(&call);
 }

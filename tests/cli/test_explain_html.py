@@ -42,3 +42,10 @@ def test_a_stored_run_keeps_its_line_numbers_where_the_middle_was_dropped(porten
 
 def test_a_page_that_cannot_be_written_is_an_error(portent):
     assert "missing/page.html" in portent.error("explain", "-", "--html", "missing/page.html", input=LOG)
+
+
+def test_the_page_never_replaces_an_input(portent):
+    (portent.folder / "build.log").write_text(LOG)
+    for inputs in (["build.log"], ["-", "--against", "build.log"]):
+        assert "is an input" in portent.error("explain", *inputs, "--html", "./build.log")
+    assert (portent.folder / "build.log").read_bytes() == LOG.encode()
