@@ -54,14 +54,16 @@ def write_defects(folder, title="error: 'total' undeclared in src/main.c", resol
 
 class Twins:
     """Gives each command to one local store and to a fresh runner, and requires the same of both."""
-    CLOCK = re.compile(r'20(?!2[04])\d\d-\d\d-\d\d[T ][\d:.]+Z?|"(duration|seconds)": [\d.e-]+|\b[\d.]+ m?s\b')
+    # What the clock decides, and the link to a run's page, which only a server has.
+    APART = re.compile(r'20(?!2[04])\d\d-\d\d-\d\d[T ][\d:.]+Z?|"(duration|seconds)": [\d.e-]+|\b[\d.]+ m?s\b'
+                       r'|"page": (null|"[^"]*")')
 
     def __init__(self, portent, url):
         self.local, self.team, self.folder = portent, Runner(portent, url), portent.folder
 
     def __call__(self, line, *more, **options):
         said = [side.run(*line.split(), *more, status=None, **options) for side in (self.local, self.team)]
-        local, team = ((done.returncode, self.CLOCK.sub("", done.stdout), self.CLOCK.sub("", done.stderr))
+        local, team = ((done.returncode, self.APART.sub("", done.stdout), self.APART.sub("", done.stderr))
                        for done in said)
         assert team == local and local[0] == 0, line
         return local[1] + local[2]
