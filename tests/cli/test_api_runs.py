@@ -179,7 +179,7 @@ def test_bad_parameters_are_named(api):
     api.publish()
     run = "runs/" + api.run_id("1")
     for path, name, value in [("runs", "outcome", "green"), ("runs", "limit", 501), ("runs", "before", "x"),
-                              (run + "/lines", "from", 0), (run + "/lines", "count", "many"), (run + "/search", "q", ""),
+                              (run + "/lines", "from", 0), (run + "/lines", "count", "x"), (run + "/search", "q", ""),
                               (run + "/search", "q", "x" * 1001), ("jobs", "days", 367), ("failures", "limit", 0),
                               ("tests", "limit", -1), ("changes", "days", "1.5"), ("defects", "state", "new")]:
         assert name in api.get(path, status=400, **{name: value})["error"]
