@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from runners import Runner
 from study_runs import log_of, write_runs
 
 OWN = "by the job's own model"
@@ -145,3 +146,29 @@ def test_a_stored_model_holds_no_secret(portent, tmp_path):
     with closing(sqlite3.connect(portent.store)) as store:
         (model,) = store.execute("SELECT data FROM job_models").fetchone()
     assert b"worker" in model and b"xylo" not in model
+
+
+@pytest.fixture
+def team(portent, server, tmp_path):
+    runner = Runner(portent, server.url)
+    assert train(runner, write_runs(tmp_path, 60), "--trials", 3)["won"]
+    return runner
+
+
+def test_steps_on_other_runners_go_on_and_the_server_steps_the_model_down(team):
+    served = [watch_steps(team, f"lost{run}", [3], "pass").count(OWN) for run in range(3)]
+    assert served == [1, 1, 0]
+
+
+def test_a_runner_that_saw_only_the_losses_keeps_the_model(portent, server, team):
+    unlucky = Runner(portent, server.url, "kept")
+    for _ in range(3):
+        assert OWN in watch(team, True, "fail")
+        assert OWN in watch(unlucky, True, "pass")
+
+
+def test_a_model_from_a_clock_that_is_ahead_can_be_forgotten(server, team):
+    with closing(sqlite3.connect(server.store)) as store, store:
+        store.execute("UPDATE job_models SET trained_at = trained_at + 3600000000")
+    team.run("logs", "train", "--job", "build", "--forget")
+    assert OWN not in watch(team, True, "fail")

@@ -231,6 +231,29 @@ PT_TEST(byte_products_are_right_and_the_same_in_both_layouts)
     }
 }
 
+/* Steps of one run may land on runners of different kinds, and the study's threshold must hold on each. */
+PT_TEST(a_stream_reaches_the_same_bits_on_every_processor)
+{
+    const Case networks[] = {
+        {"e64372594a8c23934fb1f0e0ebcad05f", &pt_encoder_cnn, {50, 9, 37, 3, 2, 0, 1}},
+        {"a63ddca47ebfa2721c3d166c50fc0888", &pt_encoder_lstm, {50, 9, 37, 2, 1, 0, 1}},
+    };
+    for (const Case *test = networks; test < networks + G_N_ELEMENTS(networks); test++) {
+        g_autoptr(PtNetwork) network = pt_network_new(test->encoder, test->shape, NULL);
+        for (uint32_t i = 0; i < network->n_weights; i++)
+            network->weights[i] = (float)((i * i * 2654435761U) >> 16) / 65536 - 0.5F;
+        g_autoptr(PtSequenceStream) stream = pt_sequence_stream_new(network);
+        uint32_t tokens[500];
+        for (uint32_t i = 0; i < G_N_ELEMENTS(tokens); i++)
+            tokens[i] = i * i / 7 % 50;
+        pt_sequence_stream_add(stream, tokens, G_N_ELEMENTS(tokens));
+        g_autoptr(GByteArray) state = g_byte_array_new();
+        pt_sequence_stream_save(stream, state);
+        g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_MD5, state->data, state->len);
+        g_assert_cmpstr(sum, ==, test->name);
+    }
+}
+
 PT_TEST(squashing_is_right_to_six_digits)
 {
     for (int i = -4000; i <= 4000; i++) {

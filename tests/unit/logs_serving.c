@@ -23,7 +23,7 @@ static bool served(PtStore *store, const char *run)
 {
     PtRunContext context = {.project = (char *)"p", .job = (char *)"j", .run = (char *)run};
     g_autoptr(PtRecorder) recorder = pt_recorder_new(store, &context, &(PtRecorderOptions){0}, NULL);
-    g_autoptr(PtServing) serving = pt_serving_new(store, pt_recorder_run(recorder), NULL);
+    g_autoptr(PtServing) serving = pt_serving_new(store, false, pt_recorder_run(recorder), NULL);
     g_autoptr(PtJudge) judge = pt_judge_new(&(PtJudgeOptions){.second = pt_serving_opinion(serving)}, NULL);
     pt_judge_line(judge, &(PtLine){.number = 1, .signature = 1, .text = "ok", .text_length = 2});
     g_assert_true(!serving || pt_serving_save(serving, judge, 1, NULL));

@@ -270,6 +270,7 @@ void pt_analyser_main(int frames, int replies, void *data)
     context.job = aliased ? aliased : job;
     PtWatcherOptions watching = {
         .store = store,
+        .mirror = options->team != NULL,
         .context = &context,
         .live_model = live_model,
         .cause_model = cause_model,

@@ -185,7 +185,7 @@ static void join_history(PtWatcher *watcher)
     if (watcher->memory)
         watcher->muted = pt_mutes_load_patterns(options->store, context->project, context->job, &error);
     report_trouble(watcher, &error, "this run is judged without the job's history");
-    watcher->own = pt_serving_new(options->store, pt_recorder_run(watcher->recorder), &error);
+    watcher->own = pt_serving_new(options->store, options->mirror, pt_recorder_run(watcher->recorder), &error);
     report_trouble(watcher, &error, "the built-in model judges this run");
 }
 

@@ -49,6 +49,7 @@ typedef struct {
 /* Pointers are borrowed for the watcher's life. */
 typedef struct {
     PtStore *store;              /* NULL stores nothing */
+    bool mirror;                 /* the store is a runner's part of a server's */
     const PtRunContext *context; /* with a job */
     const PtLiveModel *live_model;
     const PtCauseModel *cause_model;

@@ -60,11 +60,12 @@ static bool resume(PtServing *serving, GError **error)
            pt_fail(error, PT_ERROR_CORRUPT, "what the job's own model kept of the earlier steps is damaged");
 }
 
-PtServing *pt_serving_new(PtStore *store, const PtRun *run, GError **error)
+PtServing *pt_serving_new(PtStore *store, bool mirror, const PtRun *run, GError **error)
 {
     g_autoptr(PtServing) serving = g_new(PtServing, 1);
     *serving = (PtServing){store, run, .alert_line = NO_ALERT, .built_in_alert_line = NO_ALERT};
-    bool serves = load_model(serving, error) && (run->steps ? resume(serving, error) : has_credit(serving, error));
+    bool serves =
+        load_model(serving, error) && (run->steps ? resume(serving, error) : mirror || has_credit(serving, error));
     return serves ? g_steal_pointer(&serving) : NULL;
 }
 

@@ -7,8 +7,9 @@
 typedef struct PtServing PtServing;
 
 /* `run` is as it stood before this step; it and `store` are borrowed. NULL with no error for a job that has no model,
- * which costs one look-up, and for a run of which the model missed a step. A model that steps down now is an error. */
-PtServing *pt_serving_new(PtStore *store, const PtRun *run, GError **error);
+ * which costs one look-up, and for a run of which the model missed a step. A model that steps down now is an error.
+ * A `mirror` holds only some of the job's runs, so it leaves that decision to its server. */
+PtServing *pt_serving_new(PtStore *store, bool mirror, const PtRun *run, GError **error);
 void pt_serving_free(PtServing *serving);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtServing, pt_serving_free)
 

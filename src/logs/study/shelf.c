@@ -8,10 +8,11 @@
 bool pt_job_model_store(PtStore *store, const char *project, const char *job, const PtJobModel *model, GError **error)
 {
     g_autoptr(GBytes) bytes = model ? pt_job_model_encode(model) : NULL;
-    /* The row may have come from a machine whose clock is ahead. */
+    /* The row may have come from a machine whose clock is ahead. One more would read as stepping down. */
     return pt_store_execute(store,
                             UPSERT "DO UPDATE SET data = excluded.data, trained_at = CASE WHEN excluded.trained_at > "
-                                   "job_models.trained_at THEN excluded.trained_at ELSE job_models.trained_at + 1 END",
+                                   "job_models.trained_at + 1 THEN excluded.trained_at "
+                                   "ELSE job_models.trained_at + 2 END",
                             PT_VALUES(PT_TEXT(project), PT_TEXT(job), PT_INT(g_get_real_time()), PT_BYTES(bytes)),
                             error);
 }
