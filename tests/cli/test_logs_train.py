@@ -75,6 +75,14 @@ def test_the_model_follows_merges_and_aliases(trained, tmp_path):
     assert OWN not in watch(trained, True, "fail", "--store", other)
 
 
+def test_forgetting_follows_an_alias_and_refuses_a_misspelt_job(trained):
+    assert "'biuld' has no model" in trained.error("logs", "train", "--job", "biuld", "--forget")
+    trained.run("logs", "alias", "build", "compile")
+    for _ in range(2):
+        trained.run("logs", "train", "--job", "build", "--forget")
+    assert trained.sql("SELECT job, data FROM job_models") == [("compile", None)]
+
+
 def test_muted_lines_and_forgetting_keep_it_out(trained):
     trained.run("logs", "mute", "--job", "build", "worker pool")
     assert "worker pool" not in watch(trained, True, "fail")

@@ -1,5 +1,6 @@
 #include "cli/studying.h"
 #include "cli/team.h"
+#include "logs/runs/aliases.h"
 #include "logs/study/shelf.h"
 
 static void write_contest(const PtContest *contest, PtOutput *output)
@@ -21,7 +22,9 @@ static bool forget(PtCall *call, GError **error)
         return pt_fail(error, PT_ERROR_USAGE, "--forget needs --job");
     g_autoptr(PtStore) store =
         pt_call_open_store(call, PT_STORE_UPDATE, &(PtNeeds){PT_NEED_MEMORY, .runs.job = job}, error);
-    return store && pt_job_model_store(store, pt_call_context(call)->project, job, NULL, error);
+    const char *project = pt_call_context(call)->project;
+    g_autofree char *resolved = store ? pt_alias_resolve(store, project, job, error) : NULL;
+    return resolved && pt_job_model_forget(store, project, resolved, error);
 }
 
 static bool run(PtCall *call, GError **error)

@@ -17,6 +17,15 @@ bool pt_job_model_store(PtStore *store, const char *project, const char *job, co
                             error);
 }
 
+bool pt_job_model_forget(PtStore *store, const char *project, const char *job, GError **error)
+{
+    int64_t known = 0;
+    return pt_store_select_int(store, "SELECT 1 FROM job_models" THE_JOB, PT_VALUES(PT_TEXT(project), PT_TEXT(job)),
+                               &known, error) &&
+           (known ? pt_job_model_store(store, project, job, NULL, error)
+                  : pt_fail(error, PT_ERROR_NOT_FOUND, "'%s' has no model of its own to forget", job));
+}
+
 static PtMoment alert_in(PtQuery *query, int column)
 {
     return (PtMoment){.raised = pt_query_int(query, column) >= 0, .line = (uint64_t)pt_query_int(query, column)};

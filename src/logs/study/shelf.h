@@ -7,6 +7,9 @@
 /* Replaces the job's model, with fresh credit. NULL withdraws it. */
 bool pt_job_model_store(PtStore *store, const char *project, const char *job, const PtJobModel *model, GError **error);
 
+/* Withdraws the job's model. It is an error if the job never had one. */
+bool pt_job_model_forget(PtStore *store, const char *project, const char *job, GError **error);
+
 /* Withdraws the job's model if the default branch's runs have used up its credit. The latest run and `except_id` are
  * left out, as they may yet gain a step. */
 bool pt_job_model_review(PtStore *store, const char *project, const char *job, const char *except_id,
