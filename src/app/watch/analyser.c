@@ -155,7 +155,6 @@ static PtTeam *join_team(const Analyser *analyser, double seconds)
     options.seconds = seconds;
     options.warn = NULL;
     return pt_team_new(&options, NULL); /* it fails where the store does, which is told */
-    ;
 }
 
 /* Returns the team if its server answers. */
@@ -259,10 +258,9 @@ void pt_analyser_main(int frames, int replies, void *data)
 
     int64_t started_at = g_get_real_time();
     g_auto(PtInbox) inbox = {.frames = frames};
-    if (team) {
-        pt_team_free(team);
-        team = start_uplink(&analyser, &context, &inbox);
-    }
+    bool has_mirror = team != NULL;
+    g_clear_pointer(&team, pt_team_free);
+    G_GNUC_UNUSED g_autoptr(PtTeam) reached = has_mirror ? start_uplink(&analyser, &context, &inbox) : NULL;
     g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
     if (!store)
         warn(&analyser, &error, "this run is not stored");
