@@ -21,7 +21,7 @@
 
 enum {
     LINES = 100,
-    RAMP_SECONDS = 3, /* over which the jobs start */
+    STARTS_A_SECOND = 250,
     ALERTS_A_SECOND = 40,
     GRACE_SECONDS = 20,
     CURVE_MOVES_EVERY = 5, /* parcels */
@@ -229,16 +229,20 @@ static void take_answers(Fleet *fleet)
 static void stream(Fleet *fleet, int seconds)
 {
     int64_t began = g_get_monotonic_time(), jobs = fleet->job_count, turn = 0, alerts = 0;
-    int64_t turns = jobs * (RAMP_SECONDS + seconds), all_alerts = MIN(jobs, (int64_t)ALERTS_A_SECOND * seconds);
-    int64_t deadline = began + (int64_t)(RAMP_SECONDS + seconds + GRACE_SECONDS) * G_USEC_PER_SEC;
-    int64_t next_alert = began + (int64_t)RAMP_SECONDS * G_USEC_PER_SEC;
+    int64_t ramp_seconds = (jobs + STARTS_A_SECOND - 1) / STARTS_A_SECOND;
+    int64_t turns = jobs * (ramp_seconds + seconds), all_alerts = MIN(jobs, (int64_t)ALERTS_A_SECOND * seconds);
+    int64_t deadline = began + (ramp_seconds + seconds + GRACE_SECONDS) * G_USEC_PER_SEC;
+    int64_t next_alert = began + ramp_seconds * G_USEC_PER_SEC;
     for (int64_t now = began; (turn < turns || fleet->unstored || fleet->unseen) && now < deadline;
          now = g_get_monotonic_time()) {
         for (; turn < turns && began + turn * G_USEC_PER_SEC / jobs <= now; turn++) {
-            if (turn / jobs >= turn % jobs % RAMP_SECONDS)
+            if (turn / jobs >= turn % jobs % ramp_seconds)
                 add_lines(fleet, &fleet->jobs[turn % jobs]);
-            if (turn == jobs * RAMP_SECONDS)
+            if (turn == jobs * ramp_seconds) {
+                fleet->browser_bytes = 0;
+                g_array_set_size(fleet->receipt_ms, 0);
                 check(puts("streaming") >= 0 && fflush(stdout) == 0, "print");
+            }
         }
         for (; turn < turns && alerts < all_alerts && next_alert <= now; alerts++) {
             Job *job = &fleet->jobs[g_random_int_range(0, (int)jobs)];

@@ -82,6 +82,12 @@ bool pt_store_size(PtStore *store, int64_t *bytes, GError **error)
     return store->backend->size(store, bytes, error);
 }
 
+void pt_store_settle(PtStore *store)
+{
+    if (store->backend == &pt_sqlite_backend)
+        pt_store_execute(store, "PRAGMA wal_checkpoint(PASSIVE)", NULL, NULL);
+}
+
 bool pt_store_shrink(PtStore *store, GError **error)
 {
     return store->backend->shrink(store, error);

@@ -44,6 +44,9 @@ void pt_store_confine(PtStore *store, const char *project);
 /* The size of the database, in bytes. */
 bool pt_store_size(PtStore *store, int64_t *bytes, GError **error);
 
+/* Does now what some later commit would else wait for: SQLite moves its log into the file. It holds up no writer. */
+void pt_store_settle(PtStore *store);
+
 /* Gives the space of deleted rows back to the file system. */
 bool pt_store_shrink(PtStore *store, GError **error);
 

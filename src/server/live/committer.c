@@ -8,6 +8,8 @@ enum {
     LINGER_US = 20 * 1000, /* between commits, unless an alert or a full group waits */
     OVERDUE_US = 100 * 1000,
     GROUP_PARCELS = 128, /* an alert waits for one group at most */
+    LOCKING_PARCELS = 8, /* each takes several round trips */
+    SETTLED_PARCELS = 200,
     GROUP_BYTES = 4 << 20,
     HELD_BYTES = 64 << 20, /* past this the runners keep their text, and send it later */
     BYTES_A_REQUEST = 2048,
@@ -24,13 +26,17 @@ struct PtCommitter {
     PtServer *server;
     PtStore *store;
     PtLiveProgress *progress;
-    PtMetric *parcels, *lines, *alerts, *commits, *held_gauge;
+    PtMetric *parcels, *lines, *alerted, *commits, *held_gauge;
     GThread *thread;
     int64_t next_commit, next_warning;
+    bool opened_last;
+    GThreadPool *settler; /* keeps the store's own housekeeping out of the commits */
+    PtStore *settler_store;
+    size_t unsettled;
 
     GMutex lock; /* guards the rest */
     GCond changed;
-    GQueue urgent, plain;
+    GQueue alerts, openings, plain;
     size_t held;
     bool stopping;
 };
@@ -43,12 +49,12 @@ static void free_waiting(Waiting *waiting)
 }
 
 /* A second parcel of a run stays for the next group. */
-static void fill_group(GPtrArray *group, GQueue *queue, bool one_project)
+static void fill_group(GPtrArray *group, GQueue *queue, guint most, bool one_project)
 {
     g_autoptr(GHashTable) runs = g_hash_table_new(g_str_hash, g_str_equal);
     const char *project = queue->head ? ((Waiting *)queue->head->data)->arrival.parcel.project : NULL;
     size_t weight = 0;
-    for (GList *link = queue->head, *next; link && group->len < GROUP_PARCELS && weight < GROUP_BYTES; link = next) {
+    for (GList *link = queue->head, *next; link && group->len < most && weight < GROUP_BYTES; link = next) {
         Waiting *waiting = link->data;
         PtParcel *parcel = &waiting->arrival.parcel;
         next = link->next;
@@ -68,15 +74,15 @@ static bool await_group(PtCommitter *committer, int64_t deadline, GPtrArray *gro
         int64_t now = g_get_monotonic_time();
         guint plain = committer->plain.length;
         bool due = plain >= GROUP_PARCELS || (plain && (now >= committer->next_commit || committer->stopping));
-        /* Alerts and openings go first, but cannot keep the others waiting for long. */
-        if (committer->urgent.length && !(due && now >= committer->next_commit + OVERDUE_US)) {
-            fill_group(group, &committer->urgent, true);
+        /* Alerts go first, but cannot keep the others waiting for long. Openings and plain parcels take turns. */
+        if (committer->alerts.length && !(due && now >= committer->next_commit + OVERDUE_US))
+            fill_group(group, &committer->alerts, LOCKING_PARCELS, true);
+        else if (committer->openings.length && !(due && committer->opened_last))
+            fill_group(group, &committer->openings, LOCKING_PARCELS, true);
+        else if (due)
+            fill_group(group, &committer->plain, GROUP_PARCELS, false);
+        if (group->len)
             return true;
-        }
-        if (due) {
-            fill_group(group, &committer->plain, false);
-            return true;
-        }
         if (committer->stopping || now >= deadline)
             return !committer->stopping;
         g_cond_wait_until(&committer->changed, &committer->lock,
@@ -93,7 +99,7 @@ static void answer(PtCommitter *committer, Waiting *waiting, const GError *error
         pt_live_progress_note(committer->progress, &arrival->parcel);
         pt_metric_add(committer->parcels, 1);
         pt_metric_add(committer->lines, arrival->parcel.to.lines - arrival->parcel.from.lines);
-        pt_metric_add(committer->alerts, arrival->alerted != NULL);
+        pt_metric_add(committer->alerted, arrival->alerted != NULL);
     }
     g_autoptr(GBytes) receipt = error ? NULL : pt_receipt_encode(&arrival->receipt);
     g_mutex_lock(&committer->lock);
@@ -127,6 +133,20 @@ static void commit(PtCommitter *committer, Waiting **group, size_t count)
         answer(committer, group[i], error);
 }
 
+static void settle(void *store, G_GNUC_UNUSED void *data)
+{
+    pt_store_settle(store);
+}
+
+static void settle_soon(PtCommitter *committer, size_t parcels)
+{
+    committer->unsettled += parcels;
+    if (committer->unsettled < SETTLED_PARCELS || g_thread_pool_unprocessed(committer->settler))
+        return;
+    committer->unsettled = 0;
+    g_thread_pool_push(committer->settler, committer->settler_store, NULL);
+}
+
 static void *commit_groups(void *data)
 {
     PtCommitter *committer = data;
@@ -134,10 +154,14 @@ static void *commit_groups(void *data)
     while (await_group(committer, pt_live_progress_publish(committer->progress), group)) {
         if (!group->len)
             continue;
-        bool plain = !pt_parcel_needs_lock(&((Waiting *)group->pdata[0])->arrival.parcel);
+        const PtParcel *first = &((Waiting *)group->pdata[0])->arrival.parcel;
+        if (!first->alert_at)
+            committer->opened_last = first->opening;
+        bool plain = !pt_parcel_needs_lock(first);
         commit(committer, (Waiting **)group->pdata, group->len);
         if (plain)
             committer->next_commit = g_get_monotonic_time() + LINGER_US;
+        settle_soon(committer, group->len);
         g_ptr_array_set_size(group, 0);
     }
     return NULL;
@@ -145,17 +169,20 @@ static void *commit_groups(void *data)
 
 PtCommitter *pt_committer_start(PtServer *server, GError **error)
 {
-    PtStore *store = pt_server_open_store(server, error);
-    if (!store)
+    g_autoptr(PtStore) store = pt_server_open_store(server, error);
+    PtStore *settler_store = store ? pt_server_open_store(server, error) : NULL;
+    if (!settler_store)
         return NULL;
     PtCommitter *committer = g_new(PtCommitter, 1);
     *committer = (PtCommitter){
         .server = server,
-        .store = store,
+        .store = g_steal_pointer(&store),
+        .settler = g_thread_pool_new(settle, NULL, 1, TRUE, NULL),
+        .settler_store = settler_store,
         .progress = pt_live_progress_new(server),
         .parcels = pt_metric(server, "portent_live_parcels_total", "Parcels stored from running jobs."),
         .lines = pt_metric(server, "portent_live_lines_total", "Lines stored from running jobs."),
-        .alerts = pt_metric(server, "portent_live_alerts_total", "Alerts that running jobs sent."),
+        .alerted = pt_metric(server, "portent_live_alerts_total", "Alerts that running jobs sent."),
         .commits = pt_metric(server, "portent_live_commits_total", "Transactions that stored parcels."),
         .held_gauge = pt_metric(server, "portent_live_waiting_bytes", "Parcels that wait for their commit."),
     };
@@ -173,6 +200,8 @@ void pt_committer_stop(PtCommitter *committer)
     g_mutex_unlock(&committer->lock);
     g_thread_join(committer->thread);
     pt_live_progress_free(committer->progress);
+    g_thread_pool_free(committer->settler, TRUE, TRUE);
+    pt_store_free(committer->settler_store);
     pt_store_free(committer->store);
     g_cond_clear(&committer->changed);
     g_mutex_clear(&committer->lock);
@@ -188,10 +217,8 @@ static bool enqueue(PtCommitter *committer, Waiting *waiting, GError **error)
         return pt_fail(error, PT_ERROR_BUSY, "the store is behind; send the parcel again later");
     committer->held += waiting->weight;
     pt_request_defer(waiting->request);
-    if (parcel->alert_at)
-        g_queue_push_head(&committer->urgent, waiting);
-    else
-        g_queue_push_tail(urgent ? &committer->urgent : &committer->plain, waiting);
+    GQueue *queue = parcel->alert_at ? &committer->alerts : urgent ? &committer->openings : &committer->plain;
+    g_queue_push_tail(queue, waiting);
     if (urgent || committer->plain.length == 1 || committer->plain.length == GROUP_PARCELS)
         g_cond_signal(&committer->changed);
     return true;
