@@ -125,6 +125,15 @@ def api(portent, server):
     return Api(portent, server)
 
 
+@pytest.fixture
+def runners(portent):
+    """Machines that run `watch --server`. No sender outlives the test."""
+    from streaming import Runners
+    fleet = Runners(portent)
+    yield fleet
+    fleet.kill_senders()
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter and not hasattr(config, "workerinput"):

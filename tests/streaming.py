@@ -9,8 +9,6 @@ import struct
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-import pytest
-
 from stand_in import CUT, Reply, StandIn
 from watching import start, wait_for
 
@@ -117,13 +115,6 @@ class Runners:
         for pid in self.left_running():
             os.kill(pid, signal.SIGKILL)
         self.await_senders()
-
-
-@pytest.fixture
-def runners(portent):
-    fleet = Runners(portent)
-    yield fleet
-    fleet.kill_senders()
 
 
 def feed(job, text):

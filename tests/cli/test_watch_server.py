@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from stand_in import CUT, Reply
-from streaming import Balancer, feed, is_live, numbered, runners  # noqa: F401
+from streaming import Balancer, feed, is_live, numbered
 from watching import wait_for, watch
 
 STEPS = "for part in parser lexer linker loader writer; do echo compiling $part; done; "

@@ -4,12 +4,12 @@ import threading
 import pytest
 
 from serving import Server, eventually
-from streaming import Balancer, feed, is_live, numbered, parcel, runners  # noqa: F401
+from streaming import Balancer, feed, is_live, numbered, parcel
 from stand_in import CUT
 
 
 @pytest.fixture
-def pair(portent, database):  # noqa: F811
+def pair(portent, database):
     servers = [Server(portent, database.url) for _ in range(2)]
     yield servers
     for server in servers:
@@ -61,7 +61,7 @@ def hold_back(request, forward):
 
 
 @pytest.mark.parametrize("moment", ["before the commit", "before the receipt"])
-def test_kill_9_of_one_server(pair, runners, database, moment):  # noqa: F811
+def test_kill_9_of_one_server(pair, runners, database, moment):
     victim, survivor = pair
     killed = threading.Event()
 
@@ -70,7 +70,8 @@ def test_kill_9_of_one_server(pair, runners, database, moment):  # noqa: F811
             return forward()
         balancer.meddle, balancer.servers = hold_back, [victim]
         if moment == "before the commit":
-            database.sql("CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(600); END';"
+            database.sql("CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS "
+                         "'BEGIN PERFORM pg_sleep(600); END';"
                          "CREATE TRIGGER stall AFTER INSERT ON log_chunks EXECUTE FUNCTION stall()")
             threading.Thread(target=forward, daemon=True).start()
             stalled = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
@@ -97,7 +98,7 @@ def test_kill_9_of_one_server(pair, runners, database, moment):  # noqa: F811
 
 
 @pytest.mark.parametrize("crash", [False, True])
-def test_restart_of_postgresql(pair, runners, database, crash):  # noqa: F811
+def test_restart_of_postgresql(pair, runners, database, crash):
     with Balancer(*pair) as balancer:
         job = Job(runners, balancer)
         job.await_progress()

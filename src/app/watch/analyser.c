@@ -244,8 +244,10 @@ void pt_analyser_main(int frames, int replies, void *data)
         if (!load_models(NULL, &live_model, &cause_model, NULL))
             g_error("the built-in models do not load");
     }
-    g_autoptr(PtTeam) team = options->team ? join_team(&analyser, VERDICT_SECONDS) : NULL;
+    PtTeam *notifier_team = options->team ? join_team(&analyser, VERDICT_SECONDS) : NULL;
+    bool joined = notifier_team;
     start_notifier(&analyser, cause_model);
+    pt_team_free(notifier_team);
 
     g_autofree char *source = describe_source(&analyser);
     g_autofree char *default_job = pt_text_safe(source, -1, JOB_NAME_WIDTH);
@@ -258,9 +260,7 @@ void pt_analyser_main(int frames, int replies, void *data)
 
     int64_t started_at = g_get_real_time();
     g_auto(PtInbox) inbox = {.frames = frames};
-    bool has_mirror = team != NULL;
-    g_clear_pointer(&team, pt_team_free);
-    G_GNUC_UNUSED g_autoptr(PtTeam) reached = has_mirror ? start_uplink(&analyser, &context, &inbox) : NULL;
+    G_GNUC_UNUSED g_autoptr(PtTeam) team = joined ? start_uplink(&analyser, &context, &inbox) : NULL;
     g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
     if (!store)
         warn(&analyser, &error, "this run is not stored");

@@ -124,6 +124,15 @@ static bool follow_detour(Sender *sender, const PtParcelReceipt *receipt, GError
     return receipt->kind != PT_RECEIPT_EARLY || push(sender, true, error);
 }
 
+/* A curve changes only by gaining a point. */
+static bool has_new_curve(const Sender *sender)
+{
+    const PtSenderStatus *now = &sender->status, *told = &sender->told;
+    size_t last = MAX(now->curve_length, 1) - 1;
+    return now->curve_length != told->curve_length || now->curve[last].line != told->curve[last].line ||
+           now->curve[last].probability != told->curve[last].probability;
+}
+
 /* Sets `more` if the store may hold more than this sent. */
 static bool send_parcel(Sender *sender, int *detours, bool *more, GError **error)
 {
@@ -136,7 +145,7 @@ static bool send_parcel(Sender *sender, int *detours, bool *more, GError **error
     g_strlcpy(parcel.run_id, status->run_id, sizeof parcel.run_id);
     if (!pt_parcel_fill(&parcel, sender->store, !sender->opened, status->alerted && !sender->told.alerted, error))
         return false;
-    if (parcel.alert_at || memcmp(status->curve, sender->told.curve, sizeof status->curve) != 0)
+    if (parcel.alert_at || has_new_curve(sender))
         parcel.curve = g_bytes_new(status->curve, status->curve_length * sizeof *status->curve);
     *more = parcel.text;
     if (!parcel.text && !parcel.curve && !parcel.opening && g_get_monotonic_time() < sender->last_heard + HEARTBEAT_US)
