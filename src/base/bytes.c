@@ -172,3 +172,16 @@ char *pt_get_string(PtReader *in)
     PtReader block = pt_get_block(in);
     return g_strndup((const char *)block.at, pt_reader_left(&block));
 }
+
+void pt_put_text(GByteArray *out, const char *text)
+{
+    g_byte_array_append(out, (const guint8 *)(text ? text : ""), (guint)(text ? strlen(text) : 0) + 1);
+}
+
+const char *pt_get_text(PtReader *in)
+{
+    size_t left = pt_reader_left(in);
+    size_t length = left ? strnlen((const char *)in->at, left) : 0;
+    const char *text = (const char *)pt_get_raw(in, length + 1);
+    return length ? text : NULL;
+}

@@ -79,3 +79,7 @@ PtReader pt_get_block(PtReader *in);
 
 /* Returns a string owned by the caller; it is empty after a failure. */
 char *pt_get_string(PtReader *in);
+
+/* Text with its NUL, so that reading lends it in place. NULL and "" are the same, and read as NULL. */
+void pt_put_text(GByteArray *out, const char *text);
+const char *pt_get_text(PtReader *in);

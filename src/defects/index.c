@@ -5,11 +5,11 @@
  * Collisions cost little, since the reranker reads the reports themselves. */
 #include "defects/index.h"
 
+#include "base/packing.h"
 #include "store/any_of.h"
 
 #include <math.h>
 #include <string.h>
-#include <zstd.h>
 
 enum {
     SEGMENT_BITS = 13,
@@ -65,18 +65,15 @@ static GBytes *pack_counters(const uint32_t *counters)
         if (counters[i] >= UINT8_MAX)
             g_byte_array_append(plain, (const uint8_t *)&counters[i], sizeof *counters);
     }
-    size_t room = ZSTD_compressBound(plain->len);
-    char *packed = g_malloc(room);
-    return g_bytes_new_take(packed, ZSTD_compress(packed, room, plain->data, plain->len, 1));
+    return pt_pack(plain->data, plain->len);
 }
 
 static bool unpack_counters(const void *packed, size_t packed_size, uint32_t *restrict counters)
 {
-    unsigned long long size = ZSTD_getFrameContentSize(packed, packed_size);
-    if (size < COUNTERS || size > COUNTERS * (1 + sizeof *counters))
-        return false;
-    g_autofree uint8_t *plain = g_malloc(size);
-    if (ZSTD_decompress(plain, size, packed, packed_size) != size)
+    g_autoptr(GBytes) unpacked = pt_unpack(packed, packed_size, COUNTERS * (1 + sizeof *counters));
+    size_t size = 0;
+    const uint8_t *plain = unpacked ? g_bytes_get_data(unpacked, &size) : NULL;
+    if (size < COUNTERS)
         return false;
     for (size_t i = 0; i < COUNTERS; i++)
         counters[i] = plain[i];

@@ -61,11 +61,6 @@ static double precision_given_recall(G_GNUC_UNUSED const PtCurve *curve, const P
     return point->recall >= recall ? point->precision : 0;
 }
 
-static double recall_given_false_alarms(G_GNUC_UNUSED const PtCurve *curve, const PtCurvePoint *point, double budget)
-{
-    return point->false_alarms <= budget ? point->recall : 0;
-}
-
 static double mcc_at(const PtCurve *curve, const PtCurvePoint *point, G_GNUC_UNUSED double demand)
 {
     return pt_mcc(point->true_positives, point->false_positives, curve->positives - point->true_positives,
@@ -85,11 +80,6 @@ PtCurvePoint pt_curve_at_precision(const PtCurve *curve, double precision)
 PtCurvePoint pt_curve_at_recall(const PtCurve *curve, double recall)
 {
     return best_point(curve, precision_given_recall, recall);
-}
-
-PtCurvePoint pt_curve_at_false_alarms(const PtCurve *curve, double false_alarms)
-{
-    return best_point(curve, recall_given_false_alarms, false_alarms);
 }
 
 PtCurvePoint pt_curve_best_mcc(const PtCurve *curve)

@@ -70,7 +70,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCurve, g_free)
 /* Each gives the best point that meets the demand, which may be "call nothing". */
 PtCurvePoint pt_curve_at_precision(const PtCurve *curve, double precision);
 PtCurvePoint pt_curve_at_recall(const PtCurve *curve, double recall);
-PtCurvePoint pt_curve_at_false_alarms(const PtCurve *curve, double false_alarms);
 PtCurvePoint pt_curve_best_mcc(const PtCurve *curve);
 PtCurvePoint pt_curve_best_f1(const PtCurve *curve);
 

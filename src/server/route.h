@@ -90,7 +90,6 @@ json_t *pt_request_json(const PtRequest *request, GError **error);
 /* A request gets one reply, after which it must not be touched. These return true, for `return pt_reply_…(…)`. */
 bool pt_reply_json(PtRequest *request, unsigned status, json_t *value);                       /* takes `value` */
 bool pt_reply_bytes(PtRequest *request, unsigned status, const char *content_type, GBytes *); /* takes the bytes */
-bool pt_reply_empty(PtRequest *request, unsigned status);
 bool pt_reply_refusal(PtRequest *request, unsigned status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool pt_reply_error(PtRequest *request, const GError *error); /* as if the handler had failed */
 

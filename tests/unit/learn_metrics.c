@@ -26,7 +26,6 @@ PT_TEST(thresholds_meet_their_demand)
     g_autoptr(PtCurve) curve = pt_curve_new(scored);
     g_assert_cmpfloat(pt_curve_at_precision(curve, 0.75).threshold, ==, 0.6F);
     g_assert_cmpfloat(pt_curve_at_recall(curve, 0.8).threshold, ==, 0.35F);
-    g_assert_cmpfloat(pt_curve_at_false_alarms(curve, 0.1).threshold, ==, 0.9F);
     g_assert_cmpfloat(pt_curve_best_mcc(curve).threshold, ==, 0.35F);
     g_assert_cmpfloat(pt_curve_best_f1(curve).threshold, ==, 0.35F);
     g_autoptr(PtCurve) hopeless = pt_curve_new((PtScored){scores, labels, NULL, 3});

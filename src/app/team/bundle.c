@@ -1,7 +1,7 @@
 #include "app/team/bundle.h"
 
 #include "base/error.h"
-#include "suites/history/packing.h"
+#include "base/packing.h"
 
 #include <zstd.h>
 
@@ -20,7 +20,7 @@ GByteArray *pt_bundle_new(void)
 
 GBytes *pt_bundle_pack(const GByteArray *bundle)
 {
-    return pt_pack(bundle);
+    return pt_pack(bundle->data, bundle->len);
 }
 
 bool pt_bundle_damaged(GError **error)
@@ -35,7 +35,7 @@ GBytes *pt_bundle_unpack(const void *frame, size_t size, size_t most, GError **e
         pt_error_set(error, PT_ERROR_LIMIT, "the bundle is over %zu MiB when unpacked", most >> 20);
         return NULL;
     }
-    g_autoptr(GBytes) whole = pt_unpack(frame, size);
+    g_autoptr(GBytes) whole = pt_unpack(frame, size, most);
     PtReader in = whole ? pt_reader_of_bytes(whole) : pt_reader("", 0);
     if (pt_get_u32(&in) != MARK) {
         pt_bundle_damaged(error);

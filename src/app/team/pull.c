@@ -4,7 +4,7 @@
 #include "app/team/bundle.h"
 #include "app/team/outbox.h"
 #include "app/team/selection.h"
-#include "suites/history/packing.h"
+#include "base/bytes.h"
 
 enum {
     PAGE_BYTES = 16 << 20,

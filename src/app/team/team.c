@@ -137,12 +137,6 @@ bool pt_team_count_unsent(PtTeam *team, int64_t *count, GError **error)
     return mirror && pt_outbox_count(mirror, team->options.project, count, error);
 }
 
-bool pt_team_settle_run(PtTeam *team, const char *run_id, GError **error)
-{
-    g_autoptr(PtStore) mirror = open_mirror(team, error);
-    return mirror && pt_outbox_drop(mirror, team->options.project, PT_UNIT_RECORD, run_id, error);
-}
-
 bool pt_team_discard(PtTeam *team, GError **error)
 {
     g_autoptr(PtStore) mirror = open_mirror(team, error);

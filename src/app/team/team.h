@@ -38,9 +38,6 @@ bool pt_team_discard(PtTeam *team, GError **error);
 /* Keeps the mirror small, unless something is unsent. */
 bool pt_team_shed(PtTeam *team, GError **error);
 
-/* Takes a run out of the outbox, because the server has all of it by another way. */
-bool pt_team_settle_run(PtTeam *team, const char *run_id, GError **error);
-
 /* For code that learns what it needs as it goes: pulls if `store` is the mirror of a team of this process, and else
  * does nothing. Returns which it was: a failure is only a warning. `store` may be NULL, and must have no open query or
  * transaction. */

@@ -1,5 +1,6 @@
 #include "changes/fixes/training.h"
 
+#include "base/compare.h"
 #include "learn/linear.h"
 
 enum {
@@ -52,11 +53,6 @@ static bool load_set(Corpus *corpus, const char *folder, const char *name, GHash
     return true;
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 static bool load_corpus(Corpus *corpus, const char *data, const char *const *without, GError **error)
 {
     g_autofree char *folder = g_build_filename(data, "commits", NULL);
@@ -67,7 +63,7 @@ static bool load_corpus(Corpus *corpus, const char *data, const char *const *wit
     for (const char *name; (name = g_dir_read_name(listing));)
         if (g_str_has_suffix(name, ".csv"))
             g_ptr_array_add(names, g_strndup(name, strlen(name) - strlen(".csv")));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, pt_compare_texts);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (const char *const *name = without; *name; name++)
         if (!load_set(corpus, folder, *name, seen, NULL, error))

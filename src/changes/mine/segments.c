@@ -4,29 +4,22 @@
 #include "changes/mine/segments.h"
 
 #include "base/bytes.h"
+#include "base/packing.h"
 #include "changes/mine/state.h"
 
 #include <xxhash.h>
-#include <zstd.h>
 
 static void put_packed(GByteArray *out, const GByteArray *plain)
 {
-    size_t room = ZSTD_compressBound(plain->len);
-    g_autofree char *packed = g_malloc(room);
-    size_t size = ZSTD_compress(packed, room, plain->data, plain->len, 1);
-    g_assert(!ZSTD_isError(size));
-    pt_put_block(out, packed, size);
+    g_autoptr(GBytes) packed = pt_pack(plain->data, plain->len);
+    pt_put_block(out, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
 }
 
-/* Bad input gives a reader that has failed. */
-static PtReader unpack(PtReader packed, GByteArray *plain)
+/* Reads from `*plain`, which the caller frees. Bad input gives a reader that has failed. */
+static PtReader unpack(PtReader packed, GBytes **plain)
 {
-    unsigned long long size = ZSTD_getFrameContentSize(packed.at, pt_reader_left(&packed));
-    g_byte_array_set_size(plain, size < G_MAXINT ? (guint)size + 1 : 1);
-    PtReader in = pt_reader(plain->data, plain->len - 1);
-    if (ZSTD_decompress(plain->data, plain->len - 1, packed.at, pt_reader_left(&packed)) != size)
-        pt_reader_fail(&in);
-    return in;
+    *plain = pt_unpack(packed.at, pt_reader_left(&packed), G_MAXINT);
+    return *plain ? pt_reader_of_bytes(*plain) : (PtReader){packed.end, packed.end, true};
 }
 
 GPtrArray *pt_segment_unpack_messages(GBytes *packed)
@@ -34,8 +27,8 @@ GPtrArray *pt_segment_unpack_messages(GBytes *packed)
     GPtrArray *messages = g_ptr_array_new_with_free_func(g_free);
     if (!packed)
         return messages;
-    g_autoptr(GByteArray) plain = g_byte_array_new();
-    for (PtReader in = unpack(pt_reader_of_bytes(packed), plain); pt_reader_left(&in);)
+    g_autoptr(GBytes) plain = NULL;
+    for (PtReader in = unpack(pt_reader_of_bytes(packed), &plain); pt_reader_left(&in);)
         g_ptr_array_add(messages, pt_get_string(&in));
     return messages;
 }
@@ -69,13 +62,14 @@ static GBytes *encode(const PtSegmentPlace *place, PtMined *mined, uint32_t segm
     return g_byte_array_free_to_bytes(g_byte_array_append(out, body->data, body->len));
 }
 
-static bool decode(const PtSegmentPlace *place, PtMined *mined, PtReader in, GByteArray *plain)
+static bool decode(const PtSegmentPlace *place, PtMined *mined, PtReader in)
 {
     PtSegment segment = {.digest = pt_get_u64(&in)};
     if (in.failed || segment.digest != XXH3_64bits_withSeed(in.at, pt_reader_left(&in),
                                                             seed_of(place, mined, mined->state->segments->len)))
         return false;
-    PtReader records = unpack(pt_get_block(&in), plain), messages = pt_get_block(&in);
+    g_autoptr(GBytes) plain = NULL;
+    PtReader records = unpack(pt_get_block(&in), &plain), messages = pt_get_block(&in);
     if (records.failed || !pt_reader_done(&in))
         return false;
     for (int i = 0; i < PT_COLUMN_COUNT; i++) {
@@ -98,11 +92,10 @@ bool pt_segments_load(const PtSegmentPlace *place, PtMined *mined, GError **erro
     g_autoptr(PtQuery) query =
         pt_store_query(place->store, "SELECT data FROM change_segments WHERE project = ?1 AND scope = ?2 ORDER BY seq",
                        PT_VALUES(PT_TEXT(place->project), PT_TEXT(place->scope)));
-    g_autoptr(GByteArray) plain = g_byte_array_new();
     while (mined->n_commits % PT_SEGMENT_COMMITS == 0 && pt_query_next(query)) {
         size_t size = 0;
         const void *data = pt_query_blob(query, 0, &size);
-        if (!data || !decode(place, mined, pt_reader(data, size), plain))
+        if (!data || !decode(place, mined, pt_reader(data, size)))
             break;
     }
     return pt_query_check(query, error);

@@ -1,5 +1,6 @@
 /* The multilayer perceptron as a learner. Rows are scaled (learn/scaler.h). Each feature in use costs a row of weights,
  * so of sparse features only the commonest are kept. */
+#include "base/compare.h"
 #include "learn/networks/head.h"
 #include "learn/networks/rows.h"
 #include "learn/networks/trainer.h"
@@ -28,17 +29,11 @@ static void destroy(void *state)
     g_free(model);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 static int commonest_first(const void *a, const void *b, void *data)
 {
     const uint32_t *counts = data;
-    int order = compare_numbers(&counts[*(const uint32_t *)b], &counts[*(const uint32_t *)a]);
-    return order ? order : compare_numbers(a, b);
+    int order = pt_compare_u32(&counts[*(const uint32_t *)b], &counts[*(const uint32_t *)a]);
+    return order ? order : pt_compare_u32(a, b);
 }
 
 static void choose_features(Perceptron *model, const PtDataset *train, uint32_t most)
@@ -55,7 +50,7 @@ static void choose_features(Perceptron *model, const PtDataset *train, uint32_t 
             g_array_append_val(kept, feature);
     if (model->sparse && kept->len > most) {
         g_array_sort_with_data(kept, commonest_first, counts);
-        g_array_sort(g_array_set_size(kept, most), compare_numbers);
+        g_array_sort(g_array_set_size(kept, most), pt_compare_u32);
     }
     model->n_kept = kept->len;
     model->kept = (void *)g_array_free(kept, FALSE);
@@ -68,7 +63,7 @@ static void renumber(const Perceptron *model, PtDataset *scaled)
     for (size_t r = 0, from = 0, to = 0; r < scaled->n_rows; r++) {
         for (; from < storage->offsets[r + 1]; from++) {
             const uint32_t *found =
-                bsearch(&storage->columns[from], model->kept, model->n_kept, sizeof *found, compare_numbers);
+                bsearch(&storage->columns[from], model->kept, model->n_kept, sizeof *found, pt_compare_u32);
             if (found) {
                 storage->columns[to] = (uint32_t)(found - model->kept);
                 storage->values[to++] = storage->values[from];

@@ -1,5 +1,6 @@
 #include "learn/tabular/classes.h"
 
+#include "base/compare.h"
 #include "base/numbers.h"
 #include "base/redact.h"
 #include "base/text.h"
@@ -273,11 +274,6 @@ uint32_t *pt_classes_read(const PtClasses *classes, const PtTable *table, const 
     return g_steal_pointer(&labels);
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 void pt_classes_save(const PtClasses *classes, GByteArray *out)
 {
     pt_put_varint(out, classes->boolean);
@@ -287,7 +283,7 @@ void pt_classes_save(const PtClasses *classes, GByteArray *out)
         pt_put_string(out, classes->names->pdata[i]);
     unsigned count;
     g_autofree gpointer *keys = g_hash_table_get_keys_as_array(classes->by_key, &count);
-    qsort(keys, count, sizeof *keys, compare_strings);
+    qsort(keys, count, sizeof *keys, pt_compare_texts);
     pt_put_varint(out, count);
     for (unsigned i = 0; i < count; i++) {
         pt_put_string(out, keys[i]);

@@ -1,9 +1,6 @@
 #include "learn/tabular/drift.h"
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+#include "base/compare.h"
 
 static void place_cuts(PtSpread *spread, const PtInput *input, const double *sorted, size_t count)
 {
@@ -30,7 +27,7 @@ bool pt_spread_measure(PtSpread *spread, const PtInput *input, const PtTable *ta
         values[count] = pt_numbers_get(&numbers, sample[i]);
         count += !isnan(values[count]);
     }
-    qsort(values, count, sizeof *values, compare_numbers);
+    qsort(values, count, sizeof *values, pt_compare_doubles);
     *spread = (PtSpread){.n_rows = (uint32_t)n_sampled, .median = count ? values[count / 2] : (double)NAN};
     for (; like && spread->n_cuts < like->n_cuts; spread->n_cuts++)
         spread->cuts[spread->n_cuts] = like->cuts[spread->n_cuts];

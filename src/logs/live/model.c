@@ -1,5 +1,6 @@
 #include "logs/live/model.h"
 
+#include "base/compare.h"
 #include "base/embedded.h"
 
 #include <stdlib.h>
@@ -67,12 +68,6 @@ double pt_live_discount(double probability, const PtUsual *usual, PtSeverity top
     return probability / (probability + caution * (1 - probability));
 }
 
-static int compare_descending(const void *a, const void *b)
-{
-    float left = *(const float *)a, right = *(const float *)b;
-    return (left < right) - (left > right);
-}
-
 static double prior_threshold(double false_alarms)
 {
     return 1 / (1 + false_alarms / TAIL_FACTOR);
@@ -82,7 +77,7 @@ double pt_live_threshold(const PtMemory *memory, double false_alarms)
 {
     float peaks[PT_MEMORY_RUNS];
     size_t count = pt_memory_passing_peaks(memory, peaks);
-    qsort(peaks, count, sizeof *peaks, compare_descending);
+    qsort(peaks, count, sizeof *peaks, pt_compare_floats_falling);
 
     /* Of the alarms that the budget allows, `above` go to the job's own highest peaks and the rest to the prior. */
     double allowed = false_alarms * ((double)count + PRIOR_RUNS), threshold = 1;

@@ -1,5 +1,6 @@
 #include "logs/live/replay_report.h"
 
+#include "base/compare.h"
 #include "learn/metrics.h"
 
 #include <math.h>
@@ -14,15 +15,9 @@ typedef struct {
     double saved, lost;              /* seconds: the rest of failing runs, and the start of passing ones */
 } Score;
 
-static int compare_doubles(const void *a, const void *b)
-{
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 static double median(GArray *values)
 {
-    g_array_sort(values, compare_doubles);
+    g_array_sort(values, pt_compare_doubles);
     guint count = values->len;
     return count ? (g_array_index(values, double, (count - 1) / 2) + g_array_index(values, double, count / 2)) / 2
                  : NAN;

@@ -1,15 +1,11 @@
 #include "logs/live/training.h"
 
+#include "base/compare.h"
 #include "logs/live/examples.h"
 #include "logs/live/model.h"
 
 /* Small trees and a strong penalty: what is particular to one system must not be learned. */
 #define PARAMS "trees=300 learning_rate=0.07 leaves=6 min_hessian=3 l2=10 feature_share=0.5 bins=64"
-
-static int compare_names(const void *a, const void *b)
-{
-    return g_strcmp0(*(char *const *)a, *(char *const *)b);
-}
 
 static GPtrArray *list_sets(const char *folder, const char *const *without, GError **error)
 {
@@ -30,7 +26,7 @@ static GPtrArray *list_sets(const char *folder, const char *const *without, GErr
         }
         g_ptr_array_remove_index(sets, at);
     }
-    g_ptr_array_sort(sets, compare_names);
+    g_ptr_array_sort(sets, pt_compare_texts);
     return g_steal_pointer(&sets);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/output.h"
+#include "base/packing.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 
 enum {
     VERSION = 1,
-    COMPRESSION_LEVEL = 1,
     HAS_OPENING = 1,
     HAS_ALERT = 2,
     MOST_STEPS = 100000,
@@ -46,11 +46,7 @@ void pt_parcel_set_text(PtParcel *parcel, const char *text, size_t size)
     parcel->to = parcel->from;
     if (!size)
         return;
-    size_t room = ZSTD_compressBound(size);
-    char *packed = g_malloc(room);
-    size_t packed_size = ZSTD_compress(packed, room, text, size, COMPRESSION_LEVEL);
-    g_assert(!ZSTD_isError(packed_size)); /* there is room for any text */
-    parcel->text = g_bytes_new_take(packed, packed_size);
+    parcel->text = pt_pack(text, size);
     note_text(parcel, text, size);
 }
 

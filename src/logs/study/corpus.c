@@ -1,5 +1,7 @@
 #include "logs/study/corpus.h"
 
+#include "base/compare.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,12 +99,6 @@ size_t pt_study_failures(PtStudyRuns runs)
     return count;
 }
 
-static int by_value(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 PtCheckpoints pt_checkpoints_of(PtStudyRuns runs)
 {
     PtCheckpoints checkpoints;
@@ -112,7 +108,7 @@ PtCheckpoints pt_checkpoints_of(PtStudyRuns runs)
         for (size_t i = 0; i < runs.count; i++)
             if (!runs.items[i].failed && !isnan(runs.items[i].length[measure]))
                 lengths[count++] = runs.items[i].length[measure];
-        qsort(lengths, count, sizeof *lengths, by_value);
+        qsort(lengths, count, sizeof *lengths, pt_compare_doubles);
         for (int k = 0; k < PT_CHECKPOINTS; k++) {
             double at = count ? lengths[count / 2] * (k + 0.5) / PT_CHECKPOINTS : NAN;
             checkpoints.at[measure][k] = measure == PT_BY_LINES ? ceil(at) : at;

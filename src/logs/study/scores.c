@@ -1,5 +1,6 @@
 #include "logs/study/scores.h"
 
+#include "base/compare.h"
 #include "base/parallel.h"
 
 #define BOOTSTRAP_ROUNDS 2000
@@ -103,12 +104,6 @@ static float best_cut(const PtForecasts *forecasts)
     return 0.5F;
 }
 
-static int falling(const void *first, const void *second)
-{
-    float a = *(const float *)first, b = *(const float *)second;
-    return (a < b) - (a > b);
-}
-
 void pt_forecasts_tune(PtForecasts *forecasts, double false_alarms)
 {
     forecasts->cut = best_cut(forecasts);
@@ -116,7 +111,7 @@ void pt_forecasts_tune(PtForecasts *forecasts, double false_alarms)
     for (size_t i = 0; i < forecasts->runs.count; i++)
         if (!forecasts->runs.items[i].failed)
             g_array_append_val(peaks, forecasts->forecasts[i].peak);
-    g_array_sort(peaks, falling);
+    g_array_sort(peaks, pt_compare_floats_falling);
     guint allowed = (guint)(false_alarms * peaks->len);
     float passing = allowed < peaks->len ? g_array_index(peaks, float, allowed) : 0;
     /* The next passing run may well top a few dozen earlier ones, so leave it room. */

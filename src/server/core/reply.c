@@ -61,11 +61,6 @@ bool pt_reply_bytes(PtRequest *request, unsigned status, const char *content_typ
                                  request->reply_size, data, release_bytes, bytes));
 }
 
-bool pt_reply_empty(PtRequest *request, unsigned status)
-{
-    return pt_reply_bytes(request, status, NULL, g_bytes_new_static("", 0));
-}
-
 static int append_piece(const char *piece, size_t size, void *text)
 {
     g_string_append_len(text, piece, (gssize)size);

@@ -2,7 +2,8 @@
  * result is its name, file and message, then 4 x attempts + outcome, then seconds; an empty text stands for none. */
 #include "suites/history/part_blob.h"
 
-#include "suites/history/packing.h"
+#include "base/bytes.h"
+#include "base/packing.h"
 
 enum {
     FORMAT = 1,
@@ -36,12 +37,12 @@ GBytes *pt_part_encode(const PtBuild *build, bool troubles_only)
         pt_put_varint(out, (uint64_t)test->attempts << 2 | test->outcome);
         pt_put_f32(out, test->seconds);
     }
-    return pt_pack(out);
+    return pt_pack(out->data, out->len);
 }
 
 bool pt_part_decode(const void *data, size_t size, PtBuild *build)
 {
-    g_autoptr(GBytes) bytes = pt_unpack(data, size);
+    g_autoptr(GBytes) bytes = pt_unpack(data, size, G_MAXINT);
     if (!bytes)
         return false;
     size = g_bytes_get_size(bytes);

@@ -1,7 +1,7 @@
 /* The memory as bytes: one compressed frame that starts with a version. It is only a cache, so no old version is read.
  */
 #include "base/bytes.h"
-#include "suites/history/packing.h"
+#include "base/packing.h"
 #include "suites/order/memory.h"
 
 /* Structs are saved as they lie in memory, so a machine of the other byte order rebuilds the cache. */
@@ -68,12 +68,12 @@ GBytes *pt_suite_memory_encode(const PtSuiteMemory *memory)
         pt_put_u64(out, GPOINTER_TO_SIZE(key));
         put_words(out, links, sizeof(PtFileLinks));
     }
-    return pt_pack(out);
+    return pt_pack(out->data, out->len);
 }
 
 PtSuiteMemory *pt_suite_memory_decode(const void *data, size_t size)
 {
-    g_autoptr(GBytes) bytes = pt_unpack(data, size);
+    g_autoptr(GBytes) bytes = pt_unpack(data, size, G_MAXINT);
     if (!bytes)
         return NULL;
     PtReader in = pt_reader_of_bytes(bytes);

@@ -1,5 +1,7 @@
 #include "suites/order/plan.h"
 
+#include "base/compare.h"
+
 #include <math.h>
 
 PtPlan *pt_plan_new(void)
@@ -24,18 +26,13 @@ const char *pt_plan_keep(PtPlan *plan, const char *text)
     return text ? g_string_chunk_insert(plan->strings, text) : NULL;
 }
 
-static int by_text(gconstpointer first, gconstpointer second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 void pt_plan_add_unplanned(PtPlan *plan, GPtrArray *ids)
 {
     double seconds = 0;
     for (guint i = 0; i < plan->tests->len; i++)
         seconds += (double)pt_plan_test(plan, i)->seconds;
     float usual = plan->tests->len ? (float)(seconds / plan->tests->len) : 1;
-    g_ptr_array_sort(ids, by_text); /* runners need not list them in one order */
+    g_ptr_array_sort(ids, pt_compare_texts); /* runners need not list them in one order */
     g_autofree PtPlannedTest *added = g_new(PtPlannedTest, ids->len);
     for (guint i = 0; i < ids->len; i++)
         added[i] = (PtPlannedTest){pt_plan_keep(plan, ids->pdata[i]), "not in the plan", NAN, 0, usual, true};

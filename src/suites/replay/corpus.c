@@ -1,5 +1,6 @@
 #include "suites/replay/corpus.h"
 
+#include "base/compare.h"
 #include "suites/reports/history_table.h"
 
 typedef struct {
@@ -37,11 +38,6 @@ PtSuiteMemory *pt_corpus_learn(const char *path, const PtCorpusOptions *options,
     return pt_history_table_read(path, &reading, take_build, &pass, error) ? g_steal_pointer(&memory) : NULL;
 }
 
-static int by_text(gconstpointer first, gconstpointer second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
 static bool remove_project(GPtrArray *paths, const char *project)
 {
     g_autofree char *ending = g_strdup_printf("/%s.csv", project);
@@ -63,7 +59,7 @@ GPtrArray *pt_corpus_list(const char *data, const char *const *without, GError *
             if (g_str_has_suffix(name, ".csv") && !g_str_has_suffix(name, ".changes.csv"))
                 g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
-    g_ptr_array_sort(paths, by_text);
+    g_ptr_array_sort(paths, pt_compare_texts);
     for (; paths->len && *without; without++)
         if (!remove_project(paths, *without)) {
             pt_error_set(error, PT_ERROR_NOT_FOUND, "%s/tests/history holds no %s.csv to leave out", data, *without);

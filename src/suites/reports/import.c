@@ -2,6 +2,7 @@
  * part, since packing each costs more than parsing it, and leave empty parts that name them. */
 #include "suites/reports/import.h"
 
+#include "base/compare.h"
 #include "base/parallel.h"
 #include "base/source.h"
 #include "suites/history/builds.h"
@@ -52,11 +53,6 @@ static void clear_file(void *data)
     g_clear_error(&file->error);
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Hidden entries and links to folders are left out. */
 static void list_files(GArray *files, const char *path, size_t argument, bool is_named)
 {
@@ -77,7 +73,7 @@ static void list_files(GArray *files, const char *path, size_t argument, bool is
     for (const char *name; (name = g_dir_read_name(folder));)
         if (name[0] != '.')
             g_ptr_array_add(entries, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(entries, compare_paths);
+    g_ptr_array_sort(entries, pt_compare_texts);
     for (guint i = 0; i < entries->len; i++)
         list_files(files, entries->pdata[i], argument, false);
 }
