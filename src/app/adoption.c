@@ -144,7 +144,13 @@ static void free_recipe(void *data)
 static char *find_settings(const char *top, const char *folder, const char *signs)
 {
     g_autofree char *path = g_build_filename(top, folder, NULL);
-    g_autofree char *name = find_file(path, signs, NULL);
+    /* Of several workflows, the one to change is that which tests a change, and not one that publishes. */
+    g_autofree char *name = NULL;
+    const char *const clues[][2] = {{"test.y*ml tests.y*ml ci.y*ml", NULL}, {signs, "pull_request"}, {signs, "test"}};
+    for (size_t i = 0; !name && g_str_has_suffix(folder, "/workflows") && i < G_N_ELEMENTS(clues); i++)
+        name = find_file(path, clues[i][0], clues[i][1]);
+    if (!name)
+        name = find_file(path, signs, NULL);
     return !name || g_str_equal(folder, ".") ? g_steal_pointer(&name) : g_build_filename(folder, name, NULL);
 }
 

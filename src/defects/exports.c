@@ -50,7 +50,7 @@ static const char *const COLUMNS[COLUMN_COUNT][2] = {
     {"labels", "labels|fields.labels|keywords"},
     {"links", "fields.issuelinks"},
     {"comments", "comments"},
-    {"url", "html_url|web_url"},
+    {"url", "html_url|web_url|url|link"},
     {"pull_request", "pull_request.url"},
     {"product", "product|fields.project.key|project key"},
     {"component", "component|component/s|components|fields.components"},

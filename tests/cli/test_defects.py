@@ -247,3 +247,13 @@ def test_two_kinds_of_report_at_once_are_refused(shop):
 def test_an_empty_list_of_issues_adds_nothing(portent, content):
     (portent.folder / "none.json").write_text(content)
     assert portent.json("defects", "import", "none.json")["added"] == 0
+
+
+def test_a_column_named_url_is_read_but_yields_to_the_page_for_people(portent):
+    (portent.folder / "a.csv").write_text("id,title,created,URL\n1,Cart is empty,2020-01-01,https://t.example/1\n")
+    issue = {"number": 2, "title": "Till hangs", "created_at": "2020-01-02", "url": "https://api.t.example/2",
+             "html_url": "https://t.example/2"}
+    (portent.folder / "b.json").write_text(json.dumps([issue]))
+    for name in ("a.csv", "b.json"):
+        portent.run("defects", "import", name)
+    assert portent.sql("SELECT url FROM defects ORDER BY id") == [("https://t.example/1",), ("https://t.example/2",)]

@@ -200,3 +200,18 @@ def test_tests_that_differ_in_a_number_did_not_fail_the_same_way(portent):
 def test_the_header_of_a_yaml_block_is_no_key_line(portent):
     write(portent, "tap.log", "TAP version 13\nnot ok 1 - adds\n  ---\n  error: |-\n    Expected 3 to be 4\n  ...\n")
     assert portent.json("explain", "tap.log")["causes"][0]["line"] in (2, 5)
+
+
+@pytest.mark.parametrize("raised, reason", [("NameError: name 'uper' is not defined", "an error was raised"),
+                                            ("AssertionError: not clamped", "an assertion failed"),
+                                            ("assert 3 == 4", "an assertion failed")])
+def test_an_exception_under_pytest_is_not_called_an_assertion(portent, raised, reason):
+    log = SETUP + f"____ test_clamp ____\n\n>       check(clamp(3))\nE       {raised}\n\n==== 1 failed in 0.1s ====\n"
+    assert f"Why: {reason}" in portent.run("explain", write(portent, "build.log", log)).stdout
+
+
+def test_with_no_runs_it_says_how_to_get_one(portent):
+    for command in ("explain", "verdict"):
+        assert "`portent watch -- COMMAND` records one" in portent.error(command)
+    watch(portent, SETUP, 0)
+    assert "see `portent logs list`" in portent.error("explain", "--job", "other")

@@ -47,3 +47,10 @@ def test_recipes_kept_in_another_repository(portent):
     assert include == [{"project": "team/tools", "ref": "v2", "file": "/ci/gitlab/portent.yml"}]
     assert "--recipes" in portent.error("init", "--recipes", "a\nb: c")
     assert "no such folder" in portent.error("init", "gone")
+
+
+@pytest.mark.parametrize("name, text", [("tests.yaml", ""), ("verify.yml", "on: [push, pull_request]"),
+                                        ("verify.yml", "run: make test")])
+def test_the_workflow_that_tests_is_named_and_not_the_one_that_publishes(portent, name, text):
+    lay_out(portent, {".github/workflows/publish.yml": "on: release", f".github/workflows/{name}": text})
+    assert portent.json("init")["recipes"][0]["file"] == f".github/workflows/{name}"

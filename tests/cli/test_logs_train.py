@@ -180,3 +180,14 @@ def test_a_model_from_a_clock_that_is_ahead_can_be_forgotten(server, team):
         store.execute("UPDATE job_models SET trained_at = trained_at + 3600000000")
     team.run("logs", "train", "--job", "build", "--forget")
     assert OWN not in watch(team, True, "fail")
+
+
+def test_the_list_of_jobs_shows_which_have_a_model(portent, team):
+    def models():
+        return [(row["job"], row["runs"], row["model"], bool(row["trained_at"])) for row in team.rows("logs", "jobs")]
+
+    assert "No jobs" in portent.run("logs", "jobs").stdout
+    team.run("watch", "--job", "lint", "--", "true")
+    assert models() == [("lint", "1", "built-in", False), ("build", "60", "own", True)]
+    team.run("logs", "train", "--job", "build", "--forget")
+    assert models()[1] == ("build", "60", "built-in", False)

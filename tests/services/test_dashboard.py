@@ -1,4 +1,5 @@
 """The dashboard and the page of `explain --html`, in Chromium, against the real server."""
+import re
 import shutil
 import subprocess
 from urllib.parse import quote
@@ -274,3 +275,34 @@ def test_signing_in_with_a_read_token(shop, server, page):
     page.click("button", "Sign out")
     page.see("h1", "Sign in")
     assert page.texts(".line") == []
+
+
+def test_a_local_run_shows_live_with_its_alert_on_the_curves_rise(shop, server, page):
+    page.open(f"running/{SHOP}")
+    page.see(".live-sign", "Live")
+    with shop.popen("watch", "--job", "unit", "--", "sh", "-c", "cat; exit 1", stdin=subprocess.PIPE, text=True,
+                    bufsize=1, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
+        page.see(".summary", "1 job running, 0 with an alert")
+        print(*FAILING[:22], sep="\n", file=job.stdin)
+        page.see(".toast", "unit is likely to fail")
+        page.click("a.lead", "unit")
+        page.see(".line.warning", ERROR)
+        page.press("x")
+        page.see(".curve[aria-label*='over time']")
+        marker, outline = page.run("""return [document.querySelector('.curve .alert line').x1.baseVal.value,
+            document.querySelector('.curve .outline').getAttribute('d')]""")
+        steps = [(float(x), float(y)) for x, y in re.findall(r"H([\d.]+)V([\d.]+)", outline)]
+        steepest = max(zip(steps, steps[1:]), key=lambda pair: pair[0][1] - pair[1][1])[1][0]
+        assert marker == pytest.approx(steepest, abs=0.1)
+    page.see("h1", "Failedunit failed")
+
+
+def test_an_imported_run_has_a_curve_over_its_lines(shop, server, page):
+    (shop.folder / "red").mkdir()
+    (shop.folder / "red" / "1.log").write_text("\n".join(FAILING))
+    shop.run("logs", "import", "--job", "unit", "--failing", "red")
+    page.open(f"run/{SHOP}/{latest_failure(server)}")
+    page.see(".curve .alert")
+    page.press("x")
+    page.see(".curve[aria-label*='over lines']")
+    assert "after" not in page.see(".readout")

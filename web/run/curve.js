@@ -73,6 +73,7 @@ export class CurveChart {
             seconds: [...seconds, Math.max(page.run.duration ?? 0, seconds[seconds.length - 1])],
             probability: [...probability, probability[probability.length - 1]],
         };
+        this.buttons[1].hidden = !this.#timed;
         this.#draw();
     }
 
@@ -86,7 +87,7 @@ export class CurveChart {
     }
 
     switchAxis() {
-        this.#setAxis(this.#axis === "line" ? 1 : 0);
+        this.#setAxis(this.#axis === "line" && this.#timed ? 1 : 0);
     }
 
     /** @param {number} chosen */
@@ -96,6 +97,10 @@ export class CurveChart {
         this.#draw();
     }
 
+    /** An imported log may have no clock. */
+    get #timed() {
+        return this.#curve.seconds.some(Boolean);
+    }
     get #end() {
         return this.#curve[this.#axis].at(-1) || 1;
     }
@@ -134,18 +139,24 @@ export class CurveChart {
         fill(
             this.#readout,
             h("b", "", likelihood(probability)),
-            ` at line ${count(this.#lineAt(value))}, after ${duration(seconds)}`,
+            ` at line ${count(this.#lineAt(value))}`,
+            this.#timed && `, after ${duration(seconds)}`,
         );
+    }
+
+    /** The alert is timed by the wall clock and the curve by the job's own, so this is the nearest rise of the curve.
+     * @param {NonNullable<Run["alert"]>} alert */
+    #secondsOf(alert) {
+        const {line, seconds, probability} = this.#curve,
+            near = alert.seconds ?? this.#valueAt(alert.line);
+        const rises = seconds.filter((_, at) => line[at] >= alert.line && probability[at] > probability[at - 1]);
+        return rises.sort((a, b) => Math.abs(a - near) - Math.abs(b - near))[0] ?? Math.min(near, this.#end);
     }
 
     /** @param {Run["alert"]} alert */
     #alertMarker(alert) {
         if (!alert) return null;
-        const x = this.#x(
-            this.#axis === "seconds" && alert.seconds != null
-                ? Math.min(alert.seconds, this.#end)
-                : this.#valueAt(alert.line),
-        );
+        const x = this.#x(this.#axis === "seconds" ? this.#secondsOf(alert) : alert.line);
         return svg(
             "g",
             {class: "alert"},

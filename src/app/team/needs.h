@@ -19,6 +19,7 @@ typedef enum {
     PT_NEED_IMPORTS = 1 << 12,     /* what `logs import URL` need not ask for again */
     PT_NEED_ONE = 1 << 13,         /* logs of only the first of `runs` */
     PT_NEED_SIMILAR = 1 << 14,     /* the reports that are like `report` */
+    PT_NEED_MODELS = 1 << 15,      /* every job's own model */
 } PtNeed;
 
 /* Mutes and aliases always come. */

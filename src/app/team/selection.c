@@ -256,7 +256,7 @@ GTree *pt_units_select(PtStore *store, const char *project, const PtNeeds *needs
         add(selection, PT_UNIT_IMPORTS, NULL, NULL);
     if (what & PT_NEED_COMMITS)
         add(selection, PT_UNIT_COMMITS, needs->scope, NULL);
-    if (what & PT_NEED_SUMMARIES &&
+    if (what & (PT_NEED_SUMMARIES | PT_NEED_MODELS) &&
         !add_found(selection, PT_UNIT_MODEL, "SELECT job FROM job_models WHERE project = ?1", PT_NULL, PT_NULL, error))
         return NULL;
 

@@ -1,5 +1,6 @@
 #include "app/watch/analyser.h"
 
+#include "app/watch/beacon.h"
 #include "app/watch/descriptors.h"
 #include "app/watch/ending.h"
 #include "app/watch/hook.h"
@@ -31,6 +32,7 @@ typedef struct {
     PtHook *hook;
     PtNotifier *notifier;
     PtUplink *uplink;
+    PtBeacon *beacon;
 } Analyser;
 
 static void say(const Analyser *analyser, const GString *lines)
@@ -110,6 +112,8 @@ static void handle_event(const PtWatchEvent *event, void *data)
         write_event(analyser, event);
     if (event->kind == PT_WATCH_ALERT && !shadow)
         act_on_alert(analyser, event);
+    if (event->kind == PT_WATCH_END && analyser->beacon && event->run_id)
+        pt_beacon_tell_of_end(analyser->beacon, event->context->project, event->run_id);
 }
 
 static void collect_hook(Analyser *analyser, int wait_ms)
@@ -168,9 +172,13 @@ static PtTeam *start_uplink(Analyser *analyser, const PtRunContext *context, PtI
     return pt_uplink_await_memory(analyser->uplink, inbox) ? join_team(analyser, PRECEDENTS_SECONDS) : NULL;
 }
 
-static void handle_stored(const PtStoredStep *step, void *analyser)
+static bool handle_stored(const PtStoredStep *step, void *data)
 {
-    pt_uplink_send(((Analyser *)analyser)->uplink, step);
+    const Analyser *analyser = data;
+    if (analyser->uplink)
+        pt_uplink_send(analyser->uplink, step);
+    return analyser->uplink ||
+           (analyser->beacon && pt_beacon_tell_of_step(analyser->beacon, analyser->options->context->project, step));
 }
 
 static void collect_uplink(const Analyser *analyser, char *(*collect)(PtUplink *uplink))
@@ -264,6 +272,8 @@ void pt_analyser_main(int frames, int replies, void *data)
     g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
     if (!store)
         warn(&analyser, &error, "this run is not stored");
+    g_autoptr(PtBeacon) beacon = options->team ? NULL : pt_beacon_new(options->store_path);
+    analyser.beacon = beacon;
     g_autofree char *aliased = store ? pt_alias_resolve(store, context.project, job, NULL) : NULL;
     context.job = aliased ? aliased : job;
     PtWatcherOptions watching = {
@@ -278,7 +288,7 @@ void pt_analyser_main(int frames, int replies, void *data)
         .on_event = handle_event,
         .on_news = analyser.notifier ? handle_news : NULL,
         .legs = options->legs,
-        .on_stored = analyser.uplink ? handle_stored : NULL,
+        .on_stored = handle_stored,
         .data = &analyser,
     };
     watching.recording.command = *options->command ? source : NULL;

@@ -11,7 +11,7 @@
 #define PROGRESS_SECONDS 1.0
 #define PROGRESS_CHANGE 0.005
 #define FLUSH_SECONDS 5.0
-#define STREAMED_FLUSH_SECONDS 1.0
+#define FOLLOWED_FLUSH_SECONDS 1.0
 
 struct PtWatcher {
     PtWatcherOptions options;
@@ -31,6 +31,7 @@ struct PtWatcher {
     int64_t alert_at;
     double news_threshold; /* infinite until the alert, and again once it is told */
     bool flushed;          /* at the last tick */
+    bool followed;
     bool troubled;
     bool ending;
 };
@@ -75,7 +76,7 @@ static void extend_curve(PtWatcher *watcher, uint64_t line)
     pt_curve_extend(watcher->curve, (PtVerdictPoint){(int64_t)line, (float)watcher->seconds, (float)probability});
 }
 
-static void tell_of_stored(const PtWatcher *watcher)
+static void tell_of_stored(PtWatcher *watcher)
 {
     if (!watcher->options.on_stored || !watcher->recorder)
         return;
@@ -86,7 +87,7 @@ static void tell_of_stored(const PtWatcher *watcher)
                          .seconds = watcher->seconds,
                          .probability = pt_judge_probability(watcher->judge),
                          .curve = watcher->curve};
-    watcher->options.on_stored(&step, watcher->options.data);
+    watcher->followed = watcher->options.on_stored(&step, watcher->options.data);
 }
 
 static void store_alert(PtWatcher *watcher)
@@ -308,7 +309,7 @@ void pt_watcher_tick(PtWatcher *watcher, double seconds)
     /* A tick later, since another thread does the storing. */
     if (watcher->flushed)
         tell_of_stored(watcher);
-    double pause = watcher->options.on_stored ? STREAMED_FLUSH_SECONDS : FLUSH_SECONDS;
+    double pause = watcher->followed ? FOLLOWED_FLUSH_SECONDS : FLUSH_SECONDS;
     watcher->flushed = watcher->recorder && seconds - watcher->last_flush >= pause;
     if (watcher->flushed) {
         watcher->last_flush = seconds;

@@ -61,8 +61,9 @@ typedef struct {
      * `false_alarms` for the whole pipeline of `legs` jobs. With 0 they are counted in the store. */
     void (*on_news)(const char *run_id, void *data);
     int64_t legs;
-    /* If given, the log is stored every second. This is told after that, at the start and at the alert. */
-    void (*on_stored)(const PtStoredStep *step, void *data);
+    /* Told at the start, at the alert and whenever the log has been stored; may be NULL. While it returns true, as
+     * someone follows the run, the log is stored every second. */
+    bool (*on_stored)(const PtStoredStep *step, void *data);
     void *data;
 } PtWatcherOptions;
 

@@ -37,6 +37,10 @@ static char **give_reasons(const PtSurvey *survey, const PtPlace *place)
     }
     if (key->kinds & PT_KINDS_FAULT)
         kinds = key->kinds;
+    /* pytest marks any exception as it marks a failed assertion. */
+    if (key->kinds & PT_KIND(EXCEPTION) && g_strstr_len(key->line->text, key->line->text_length, "E   ") &&
+        !g_strstr_len(key->line->text, key->line->text_length, "Assert"))
+        kinds = PT_KIND(EXCEPTION);
     const char *nature = "it reads like the causes of other failures";
     for (size_t i = G_N_ELEMENTS(NATURES); i-- > 0;)
         if (kinds & NATURES[i].kinds)

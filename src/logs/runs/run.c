@@ -141,10 +141,12 @@ PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error)
     if (!runs)
         return NULL;
     if (runs->len == 0) {
+        g_autoptr(GPtrArray) any = pt_runs_list(store, &(PtRunFilter){.project = filter->project, .limit = 1}, NULL);
+        const char *remedy = any && !any->len ? "`portent watch -- COMMAND` records one" : "see `portent logs list`";
         g_autofree char *run = filter->run ? g_strdup_printf(" \"%s\"", filter->run) : g_strdup("");
         g_autofree char *job = filter->job ? g_strdup_printf(" of job \"%s\"", filter->job) : g_strdup("");
-        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s holds no matching run%s%s; see `portent logs list`",
-                     pt_store_path(store), run, job);
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s holds no matching run%s%s; %s", pt_store_path(store), run, job,
+                     remedy);
         return NULL;
     }
     const PtRun *first = runs->pdata[0];

@@ -92,3 +92,26 @@ bool pt_job_models_merge(PtStore *to, PtStore *from, const char *project, const 
     }
     return pt_query_check(query, error) && review_all(to, scope, error);
 }
+
+static void clear_standing(void *standing)
+{
+    g_free(((PtJobStanding *)standing)->name);
+}
+
+GArray *pt_jobs_list(PtStore *store, const char *project, GError **error)
+{
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(PtJobStanding));
+    g_array_set_clear_func(jobs, clear_standing);
+    g_autoptr(PtQuery) query = pt_store_query(
+        store,
+        "SELECT job, count(*), count(*) FILTER (WHERE outcome = 'fail'), max(started_at), "
+        "(SELECT trained_at FROM job_models m WHERE m.project = ?1 AND m.job = runs.job AND data IS NOT NULL) "
+        "FROM runs WHERE project = ?1 GROUP BY job ORDER BY 4 DESC, job",
+        PT_VALUES(PT_TEXT(project)));
+    while (pt_query_next(query)) {
+        PtJobStanding job = {pt_query_copy_text(query, 0), pt_query_int(query, 1), pt_query_int(query, 2),
+                             pt_query_int(query, 3), pt_query_int(query, 4)};
+        g_array_append_val(jobs, job);
+    }
+    return pt_query_check(query, error) ? g_steal_pointer(&jobs) : NULL;
+}

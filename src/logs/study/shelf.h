@@ -18,3 +18,12 @@ bool pt_job_model_review(PtStore *store, const char *project, const char *job, c
 /* Gives `to` each job's later model or withdrawal, then reviews its models, so merge the runs first. `project` and
  * `job` may be NULL for all. Models judge every branch: take none from a pull request. */
 bool pt_job_models_merge(PtStore *to, PtStore *from, const char *project, const char *job, GError **error);
+
+typedef struct {
+    char *name;
+    int64_t runs, failed, last_run_at;
+    int64_t trained_at; /* of its own model; 0 if the built-in one judges it */
+} PtJobStanding;
+
+/* PtJobStanding values of the jobs that have runs, the latest to run first. */
+GArray *pt_jobs_list(PtStore *store, const char *project, GError **error);
