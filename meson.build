@@ -32,16 +32,41 @@ libraries = [dependency('threads'), cc.find_library('m')]
 foreach name : core_names
   libraries += dependency(name, include_type: 'system')
 endforeach
-# These are opened on first use, so only their headers are needed.
-foreach name : ['libcurl', 'libmicrohttpd', 'libpq', 'openblas', 'lapacke']
-  libraries += dependency(name, include_type: 'system').partial_dependency(compile_args: true, includes: true)
-endforeach
-cc.has_header('libsvm/svm.h', required: true)
-
 sources = {}
 foreach kind : ['library', 'cli', 'commands', 'apis', 'embedded', 'unit', 'bench']
   sources += {kind: run_command('tools/list-sources', kind, check: true).stdout().split()}
 endforeach
+
+# The optional libraries are opened on first use, so only their headers are needed. Without those, the sources that
+# start with the paths given here are left out, and a file named *absent.c says so to the user.
+optional = {
+  'CURL': [['libcurl'], ['src/providers/http_exchange.c']],
+  'MICROHTTPD': [['libmicrohttpd'], ['src/server/core/', 'src/server/api/']],
+  'PQ': [['libpq'], ['src/store/postgres/']],
+  'SVM': [[], []],
+  'BLAS': [['openblas', 'lapacke'], ['src/learn/matrix.c']],
+}
+wanted = get_option('optional_libraries')
+built_with = configuration_data()
+library_sources = sources['library']
+foreach id, part : optional
+  found = id != 'SVM' or cc.has_header('libsvm/svm.h', required: wanted)
+  foreach name : part[0]
+    headers_only = dependency(name, include_type: 'system', required: wanted)
+    libraries += headers_only.partial_dependency(compile_args: true, includes: true)
+    found = found and headers_only.found()
+  endforeach
+  built_with.set10('PT_WITH_' + id, found)
+  summary(id.to_lower(), found, bool_yn: true, section: 'Optional libraries (see docs/install.md)')
+  foreach start : found ? [] : part[1]
+    kept = []
+    foreach path : library_sources
+      kept += path.startswith(start) ? [] : path
+    endforeach
+    library_sources = kept
+  endforeach
+endforeach
+configure_file(output: 'library_list.h', configuration: built_with)
 
 # Each embedded file, command and part of the server's API gets one line in a generated list.
 embed = generator(find_program('tools/embed'), output: '@PLAINNAME@.c', arguments: ['@INPUT@', '@EXTRA_ARGS@'], capture: true)
@@ -64,24 +89,26 @@ configure_file(output: 'embedded_list.h', configuration: {'PT_EMBEDDED_FILES(X)'
 configure_file(output: 'command_list.h', configuration: {'PT_COMMANDS(X)': ' '.join(command_entries)})
 
 headers = include_directories('src', '.')
-library = static_library('portent', sources['library'], embedded, include_directories: headers, dependencies: libraries)
+library = static_library('portent', library_sources, embedded, include_directories: headers, dependencies: libraries)
 core = declare_dependency(link_with: library, include_directories: headers, dependencies: libraries)
 
 program = executable('portent', sources['cli'], sources['commands'], dependencies: core, install: true)
 executable('unit-tests', sources['unit'], dependencies: core, build_by_default: false)
 
-# The same objects, linked with the core libraries' archives and against an old glibc.
+# The same objects, linked with the core libraries' archives and against the glibc under that root.
 sysroot = get_option('self_contained')
 if sysroot != ''
   archives = []
   foreach name : core_names
     archives += dependency(name, static: true, include_type: 'system')
   endforeach
-  executable('portent-self-contained', 'packaging/glibc_compat.c',
+  old_glibc = sysroot == '/' ? [] : ['--sysroot=' + sysroot, '-B' + sysroot / 'usr/lib64', '-L' + sysroot / 'usr/lib64']
+  executable('portent-self-contained', sysroot == '/' ? [] : 'packaging/glibc_compat.c',
     objects: [program.extract_all_objects(recursive: false), library.extract_all_objects(recursive: false)],
     dependencies: archives,
-    link_args: ['--sysroot=' + sysroot, '-B' + sysroot / 'usr/lib64', '-L' + sysroot / 'usr/lib64', '-s', '-pthread', '-ldl', '-lrt', '-lutil'],
+    link_args: old_glibc + ['-s', '-pthread', '-ldl', '-lrt', '-lutil'],
     build_by_default: false)
 endif
 
 subdir('bench')
+subdir('packaging')

@@ -11,6 +11,7 @@ typedef struct {
     const char *workflow, *job, *leg;
     const char *branch, *default_branch, *commit, *pull_request, *source_branch;
     const char *run, *pipeline, *attempt, *step, *url;
+    const char *others;                                        /* that `finish` reads */
     int first_attempt;                                         /* what `attempt` holds on the first try */
     void (*finish)(PtRunContext *context, char **environment); /* facts that take more than a variable */
 } CiSystem;
@@ -100,6 +101,8 @@ static const CiSystem systems[] = {
      .attempt = "GITHUB_RUN_ATTEMPT",
      .step = "GITHUB_ACTION",
      .first_attempt = 1,
+     .others =
+         "GITHUB_REF GITHUB_EVENT_NAME GITHUB_EVENT_PATH GITHUB_SERVER_URL GITHUB_REPOSITORY GITHUB_REPOSITORY_OWNER",
      .finish = finish_github},
     {.name = "gitlab",
      .marker = "GITLAB_CI",
@@ -136,6 +139,7 @@ static const CiSystem systems[] = {
      .run = "TRAVIS_JOB_ID",
      .pipeline = "TRAVIS_BUILD_ID",
      .url = "TRAVIS_JOB_WEB_URL",
+     .others = "TRAVIS_JOB_NUMBER",
      .finish = finish_travis},
     {.name = "circleci",
      .marker = "CIRCLECI",
@@ -173,6 +177,7 @@ static const CiSystem systems[] = {
      .run = "BUILD_NUMBER",
      .step = "STAGE_NAME",
      .url = "BUILD_URL",
+     .others = "BRANCH_IS_PRIMARY",
      .finish = finish_jenkins},
 };
 
@@ -208,14 +213,41 @@ static void read_system(PtRunContext *context, const CiSystem *system, char **en
     }
 }
 
+static const CiSystem *find_system(char **environment)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++)
+        if (lookup(environment, systems[i].marker))
+            return &systems[i];
+    return NULL;
+}
+
+GPtrArray *pt_context_variables(char **environment)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    const CiSystem *system = find_system(environment);
+    if (!system)
+        return found;
+    const char *facts[] = {
+        system->marker,         system->workflow, system->job,          system->leg,           system->branch,
+        system->default_branch, system->commit,   system->pull_request, system->source_branch, system->run,
+        system->pipeline,       system->attempt,  system->step,         system->url,           system->others};
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        g_auto(GStrv) names = g_strsplit(facts[i] ? facts[i] : "", " ", -1);
+        for (char **name = names; *name; name++)
+            if (lookup(environment, *name) && !g_ptr_array_find_with_equal_func(found, *name, g_str_equal, NULL))
+                g_ptr_array_add(found, g_strdup(*name));
+    }
+    return found;
+}
+
 PtRunContext *pt_context_new(char **environment, const char *folder)
 {
     PtRunContext *context = g_new0(PtRunContext, 1);
     context->project = g_strdup("default");
     context->attempt = 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(systems) && !context->system; i++)
-        if (lookup(environment, systems[i].marker))
-            read_system(context, &systems[i], environment);
+    const CiSystem *system = find_system(environment);
+    if (system)
+        read_system(context, system, environment);
 
     g_autoptr(PtCheckout) checkout = pt_checkout_new(folder);
     if (!context->branch)

@@ -28,6 +28,9 @@ PtRunContext *pt_context_new(char **environment, const char *folder);
 void pt_context_free(PtRunContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtRunContext, pt_context_free)
 
+/* The names of those of the CI system's variables that Portent reads and that are set; none outside CI. */
+GPtrArray *pt_context_variables(char **environment);
+
 /* Names are stored and repeated, and a script may build them from anything. */
 void pt_context_redact(PtRunContext *context, PtRedactor *redactor);
 

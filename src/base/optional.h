@@ -25,9 +25,14 @@ typedef struct {
     const char *file;
     const char *package; /* Debian's */
     const char *purpose;
+    const char *headers; /* the packages that the build needs */
+    bool built_with;
 } PtLibrary;
 
 const PtLibrary *pt_library(PtLibraryId id);
+
+/* For the code that stands in where the build had no headers for a library. */
+void pt_library_refuse(PtLibraryId id, GError **error);
 
 /* Fills `calls`, a struct of one function pointer per name, unless `*ready` says that it is filled. Thread-safe.
  * A missing library is PT_ERROR_UNAVAILABLE, with a message that names its package. */

@@ -28,15 +28,16 @@ static size_t count_edits(const char *a, size_t a_length, const char *b, size_t 
 const char *pt_suggest(const char *typed, const GPtrArray *known)
 {
     size_t length = strlen(typed);
-    size_t fewest = 2 + length / 5;
+    size_t fewest = 2 * (2 + length / 5); /* in half edits */
     const char *best = NULL;
     for (guint i = 0; i < known->len && length <= LONGEST; i++) {
         const char *name = known->pdata[i];
         if (strlen(name) > LONGEST)
             continue;
-        size_t edits = count_edits(typed, length, name, strlen(name));
+        size_t edits = 2 * count_edits(typed, length, name, strlen(name));
+        /* A name that was only begun is less likely than one slip, and likelier than two. */
         if (length >= 3 && g_ascii_strncasecmp(name, typed, length) == 0)
-            edits = MIN(edits, 1);
+            edits = MIN(edits, 3);
         if (edits < fewest) {
             fewest = edits;
             best = name;
@@ -49,4 +50,14 @@ char *pt_suggest_hint(const char *typed, const GPtrArray *known, const char *pre
 {
     const char *name = pt_suggest(typed, known);
     return name ? g_strdup_printf("; did you mean \"%s%s\"?", prefix, name) : g_strdup("");
+}
+
+char *pt_suggest_choice(const char *typed, const char *choices)
+{
+    g_auto(GStrv) each = g_strsplit_set(choices, "|, ", -1);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (char **choice = each; *choice; choice++)
+        if (**choice)
+            g_ptr_array_add(known, *choice);
+    return pt_suggest_hint(typed, known, "");
 }

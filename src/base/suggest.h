@@ -8,3 +8,6 @@ const char *pt_suggest(const char *typed, const GPtrArray *known);
 
 /* Returns `; did you mean "PREFIXNAME"?` for the end of a message, or an empty string. */
 char *pt_suggest_hint(const char *typed, const GPtrArray *known, const char *prefix);
+
+/* The same among `choices`, written as "a|b" or "a, b". */
+char *pt_suggest_choice(const char *typed, const char *choices);

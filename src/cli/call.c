@@ -28,6 +28,7 @@ struct PtCall {
     char *folder, *top, *store, *server;
     PtRunContext *context;
     PtTeam *team;
+    GPtrArray *bad_settings;
     gboolean wants_help;
     int status;
 };
@@ -55,19 +56,25 @@ static char **list_of(char *owned)
     return list;
 }
 
-/* GOption's own message suggests nothing. */
-static void explain_unknown_option(const PtCall *call, char **words, GError **error)
+static char *hint_at_option(const PtCall *call, const char *typed)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (guint i = 0; i < call->value_count; i++)
         g_ptr_array_add(known, (gpointer)call->values[i].option->name);
+    g_ptr_array_add(known, (gpointer) "help");
+    return pt_suggest_hint(typed + strspn(typed, "-"), known, "--");
+}
+
+/* GOption's own message suggests nothing. */
+static void explain_unknown_option(const PtCall *call, char **words, GError **error)
+{
     for (char **word = words; *word; word++) {
-        if (!g_str_has_prefix(*word, "--") || !g_str_has_suffix((*error)->message, *word))
+        if (**word != '-' || !g_str_has_suffix((*error)->message, *word))
             continue;
-        g_autofree char *name = g_strndup(*word + 2, strcspn(*word + 2, "="));
-        g_autofree char *hint = pt_suggest_hint(name, known, "--");
+        g_autofree char *typed = g_strndup(*word, strcspn(*word, "="));
+        g_autofree char *hint = hint_at_option(call, typed);
         g_clear_error(error);
-        pt_error_set(error, PT_ERROR_USAGE, "%s has no option --%s%s", call->command->name, name, hint);
+        pt_error_set(error, PT_ERROR_USAGE, "%s has no option %s%s", call->command->name, typed, hint);
         return;
     }
 }
@@ -126,6 +133,14 @@ static bool check_value(Value *value, const char *source, GError **error)
     return true;
 }
 
+static void pass_over(const PtCall *call, const char *message)
+{
+    if (call->command->survives_bad_settings)
+        g_ptr_array_add(call->bad_settings, g_strdup(message));
+    else
+        pt_cli_warn("%s", message);
+}
+
 static bool apply_setting(const PtCall *call, Value *value, const PtSettings *settings, GError **error)
 {
     g_autofree char *variable = pt_option_variable(value->option);
@@ -138,8 +153,9 @@ static bool apply_setting(const PtCall *call, Value *value, const PtSettings *se
     if (!from_file)
         return true;
     if (g_str_equal(value->option->name, "server")) {
-        pt_cli_warn("portent.ini: server is ignored, since any change could send logs and the token elsewhere with it; "
-                    "set PORTENT_SERVER");
+        pass_over(call,
+                  "portent.ini: server is ignored, since any change could send logs and the token elsewhere with it; "
+                  "set PORTENT_SERVER");
         g_free(from_file);
         return true;
     }
@@ -157,9 +173,10 @@ static bool apply_setting(const PtCall *call, Value *value, const PtSettings *se
 /* A bad setting must not cost a wrapped job, so there it becomes a warning. */
 static bool forgive(const PtCall *call, GError **error)
 {
-    if (!call->command->wraps_a_job)
+    if (!call->command->wraps_a_job && !call->command->survives_bad_settings)
         return false;
-    pt_cli_warn("%s (ignored)", (*error)->message);
+    g_autofree char *message = g_strconcat((*error)->message, call->command->wraps_a_job ? " (ignored)" : "", NULL);
+    pass_over(call, message);
     g_clear_error(error);
     return true;
 }
@@ -198,10 +215,11 @@ static bool check_argument_count(const PtCall *call, GError **error)
     int count = pt_call_argument_count(call);
     if (count < command->min_arguments)
         return pt_fail(error, PT_ERROR_USAGE, "%s needs %s", command->name, command->arguments);
-    if (count > command->max_arguments)
-        return pt_fail(error, PT_ERROR_USAGE, "%s does not expect \"%s\"", command->name,
-                       call->arguments[command->max_arguments]);
-    return true;
+    if (count <= command->max_arguments)
+        return true;
+    const char *extra = call->arguments[command->max_arguments];
+    g_autofree char *hint = hint_at_option(call, extra);
+    return pt_fail(error, PT_ERROR_USAGE, "%s does not expect \"%s\"%s", command->name, extra, hint);
 }
 
 static bool names_file(char **words, const char *path)
@@ -231,6 +249,7 @@ PtCall *pt_call_new(const PtCommand *command, char **words, GError **error)
     g_autoptr(PtCall) call = g_new0(PtCall, 1);
     call->command = command;
     call->words = g_strdupv(words);
+    call->bad_settings = g_ptr_array_new_with_free_func(g_free);
     call->value_count = options->len;
     call->values = g_new0(Value, options->len);
     for (guint i = 0; i < options->len; i++)
@@ -262,6 +281,7 @@ void pt_call_free(PtCall *call)
         g_strfreev(call->values[i].given);
     g_free(call->values);
     g_strfreev(call->words);
+    g_ptr_array_unref(call->bad_settings);
     g_strfreev(call->arguments);
     g_free(call->folder);
     g_free(call->top);
@@ -280,6 +300,11 @@ const PtCommand *pt_call_command(const PtCall *call)
 PtTeam **pt_call_team(PtCall *call)
 {
     return &call->team;
+}
+
+const GPtrArray *pt_call_bad_settings(const PtCall *call)
+{
+    return call->bad_settings;
 }
 
 bool pt_call_wants_help(const PtCall *call)

@@ -11,6 +11,9 @@ PtCall *pt_call_repeat_in(const PtCall *call, const char *folder, GError **error
 void pt_call_free(PtCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCall, pt_call_free)
 
+/* What was wrong with each setting that a command with `survives_bad_settings` passed over. */
+const GPtrArray *pt_call_bad_settings(const PtCall *call);
+
 bool pt_call_wants_help(const PtCall *call);
 int pt_call_status(const PtCall *call);
 const PtCommand *pt_call_command(const PtCall *call);

@@ -48,6 +48,7 @@ typedef enum {
     PT_TOPIC_MODELS,
     PT_TOPIC_TEAM,
     PT_TOPIC_UPKEEP,
+    PT_TOPIC_COUNT
 } PtTopic;
 
 typedef struct PtCall PtCall;
@@ -57,16 +58,19 @@ enum {
 };
 
 typedef struct {
-    const char *name;        /* one or two words, such as "logs replay" */
-    const char *arguments;   /* for the usage line, such as "RUNS.csv"; or NULL */
-    const char *summary;     /* one line, no full stop */
-    const char *description; /* paragraphs and examples for --help; or NULL */
+    const char *name;          /* one or two words, such as "logs replay" */
+    const char *arguments;     /* for the usage line, such as "RUNS.csv"; or NULL */
+    const char *first_choices; /* what shells offer as the first argument, such as "bash|zsh"; or NULL */
+    const char *summary;       /* one line, no full stop */
+    const char *description;   /* paragraphs and examples for --help; or NULL */
     PtTopic topic;
     PtSharedOptions takes;
     const PtOption *options; /* or NULL. One named like a shared option replaces it. */
     int min_arguments, max_arguments;
     /* Options end at the first argument, and a bad variable or settings file costs only a warning. */
     bool wraps_a_job;
+    /* A bad variable or settings file is passed over in silence, and kept in pt_call_bad_settings(). */
+    bool survives_bad_settings;
     /* A CI job waits for it, so it gives the server little time and goes on without it. */
     bool in_job_path;
     /* On false the error is printed and the exit status is 2 for PT_ERROR_USAGE, else 1. */
@@ -75,6 +79,9 @@ typedef struct {
 
 /* Every command, sorted by file name and ended by NULL. */
 const PtCommand *const *pt_commands(void);
+
+/* The command that the first two of the NULL-terminated `words` name, else the one that the first names, else NULL. */
+const PtCommand *pt_command_find(const char *const *words);
 
 /* Getters lend, and take the name of one of the command's options. Values are checked before `run`. */
 const char *const *pt_call_arguments(const PtCall *call); /* ended by NULL */

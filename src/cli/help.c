@@ -34,20 +34,33 @@ bool pt_command_is_in(const PtCommand *command, const char *family)
     return g_str_has_prefix(command->name, family) && command->name[strlen(family)] == ' ';
 }
 
+const char *pt_help_topic(PtTopic topic)
+{
+    return topics[topic];
+}
+
+GPtrArray *pt_help_commands(PtTopic topic)
+{
+    GPtrArray *commands = g_ptr_array_new();
+    /* One-word commands are the main ones, so they come first. */
+    for (int two_words = 0; two_words < 2; two_words++)
+        for (const PtCommand *const *command = pt_commands(); *command; command++)
+            if ((*command)->topic == topic && (strchr((*command)->name, ' ') != NULL) == two_words)
+                g_ptr_array_add(commands, (gpointer)*command);
+    return commands;
+}
+
 static void list_topic(FILE *out, PtTopic topic, const char *family)
 {
     const char *heading = topics[topic];
-    /* One-word commands are the main ones, so they come first. */
-    for (int two_words = 0; two_words < 2; two_words++) {
-        for (const PtCommand *const *each = pt_commands(); *each; each++) {
-            const PtCommand *command = *each;
-            if (command->topic != topic || (strchr(command->name, ' ') != NULL) != two_words ||
-                (family && !pt_command_is_in(command, family)))
-                continue;
-            if (heading)
-                fprintf(out, "\n%s\n", (const char *)g_steal_pointer(&heading));
-            print_entry(out, command->name, command->summary);
-        }
+    g_autoptr(GPtrArray) commands = pt_help_commands(topic);
+    for (guint i = 0; i < commands->len; i++) {
+        const PtCommand *command = commands->pdata[i];
+        if (family && !pt_command_is_in(command, family))
+            continue;
+        if (heading)
+            fprintf(out, "\n%s\n", (const char *)g_steal_pointer(&heading));
+        print_entry(out, command->name, command->summary);
     }
 }
 
@@ -58,7 +71,7 @@ void pt_help_list(FILE *out, const char *family)
               "Start with: portent watch -- make test\n\n",
               out);
     fprintf(out, "Usage: portent %s%sCOMMAND [OPTION]...\n", family ? family : "", family ? " " : "");
-    for (PtTopic topic = 0; topic < G_N_ELEMENTS(topics); topic++)
+    for (PtTopic topic = 0; topic < PT_TOPIC_COUNT; topic++)
         list_topic(out, topic, family);
     fputs("\nAdd --help to a command to see its options.\n", out);
 }
@@ -93,10 +106,15 @@ char *pt_help_option_text(const PtOption *option)
     return g_string_free(text, FALSE);
 }
 
+char *pt_help_usage(const PtCommand *command)
+{
+    return g_strjoin(" ", "portent", command->name, "[OPTION]...", command->arguments, NULL);
+}
+
 void pt_help_command(FILE *out, const PtCommand *command)
 {
-    fprintf(out, "%s.\n\nUsage: portent %s [OPTION]...%s%s\n", command->summary, command->name,
-            command->arguments ? " " : "", command->arguments ? command->arguments : "");
+    g_autofree char *usage = pt_help_usage(command);
+    fprintf(out, "%s.\n\nUsage: %s\n", command->summary, usage);
     if (command->description)
         fprintf(out, "\n%s%s", command->description, g_str_has_suffix(command->description, "\n") ? "" : "\n");
 

@@ -10,6 +10,14 @@ void pt_help_list(FILE *out, const char *family);
 
 void pt_help_command(FILE *out, const PtCommand *command);
 
+const char *pt_help_topic(PtTopic topic);
+
+/* The topic's commands in the order of the help, as lent PtCommand pointers. */
+GPtrArray *pt_help_commands(PtTopic topic);
+
+/* Such as "portent explain [OPTION]... [LOG]". */
+char *pt_help_usage(const PtCommand *command);
+
 /* Whether `family` is the first of the command's two words. */
 bool pt_command_is_in(const PtCommand *command, const char *family);
 

@@ -15,20 +15,6 @@ static bool asks_for_help(const char *word)
     return g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help");
 }
 
-/* The command that the first two words name, else the one that the first names, else NULL. */
-static const PtCommand *find_command(char **words)
-{
-    g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
-    const PtCommand *found = NULL;
-    for (const PtCommand *const *command = pt_commands(); *command; command++) {
-        if (g_str_equal((*command)->name, pair))
-            return *command;
-        if (g_str_equal((*command)->name, words[0]))
-            found = *command;
-    }
-    return found;
-}
-
 static bool is_family(const char *word)
 {
     for (const PtCommand *const *command = pt_commands(); *command; command++)
@@ -37,17 +23,43 @@ static bool is_family(const char *word)
     return false;
 }
 
+/* The commands whose second word is `word`, for one who left out or misplaced the first. */
+static char *hint_at_second_word(const char *word)
+{
+    GString *hint = g_string_new(NULL);
+    for (const PtCommand *const *command = pt_commands(); *command; command++) {
+        const char *space = strchr((*command)->name, ' ');
+        if (space && g_ascii_strcasecmp(space + 1, word) == 0)
+            g_string_append_printf(hint, "%s \"%s\"", hint->len ? " or" : "; did you mean", (*command)->name);
+    }
+    return g_string_free(g_string_append(hint, hint->len ? "?" : ""), FALSE);
+}
+
 static int refuse_command(char **words)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const PtCommand *const *command = pt_commands(); *command; command++) {
-        g_ptr_array_add(names, g_strdup((*command)->name));
         g_ptr_array_add(names, g_strndup((*command)->name, strcspn((*command)->name, " ")));
+        g_ptr_array_add(names, g_strdup((*command)->name));
     }
+    g_ptr_array_add(names, g_strdup("help"));
+    g_ptr_array_add(names, g_strdup("--help"));
+    g_ptr_array_add(names, g_strdup("--version"));
+
+    bool in_family = is_family(words[0]);
     g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
-    const char *typed = is_family(words[0]) || pt_suggest(pair, names) ? pair : words[0];
-    g_autofree char *hint = pt_suggest_hint(typed, names, "");
-    pt_cli_warn("there is no command \"%s\"%s", typed, *hint ? hint : "; see portent --help");
+    const char *near_pair = pt_suggest(pair, names);
+    const char *typed = in_family || (near_pair && strchr(near_pair, ' ')) ? pair : words[0];
+    g_autofree char *misplaced = hint_at_second_word(words[in_family]);
+    g_autofree char *slip = pt_suggest_hint(typed, names, "");
+    const char *hint = *misplaced && !(*slip && typed == pair && words[1]) ? misplaced : slip;
+    if (*hint)
+        pt_cli_warn("there is no command \"%s\"%s", typed, hint);
+    else if (words[0][0] == '-')
+        pt_cli_warn("%s: options come after the command; see portent --help", words[0]);
+    else
+        pt_cli_warn("there is no command \"%s\"; see portent %s%s--help", typed, in_family ? words[0] : "",
+                    in_family ? " " : "");
     return STATUS_USAGE;
 }
 
@@ -58,6 +70,18 @@ static int report(const PtCommand *command, const GError *error)
         return STATUS_FAILED;
     fprintf(stderr, "See portent %s --help.\n", command->name);
     return STATUS_USAGE;
+}
+
+/* `risk repaly` runs `risk` with an argument, which then fails. */
+static void hint_at_subcommand(const PtCommand *command, const char *argument)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const PtCommand *const *each = pt_commands(); *each; each++)
+        if (pt_command_is_in(*each, command->name))
+            g_ptr_array_add(names, strchr((*each)->name, ' ') + 1);
+    const char *meant = argument ? pt_suggest(argument, names) : NULL;
+    if (meant)
+        pt_cli_warn("did you mean \"%s %s\"?", command->name, meant);
 }
 
 static int run(const PtCommand *command, char **words)
@@ -71,8 +95,10 @@ static int run(const PtCommand *command, char **words)
     bool done = pt_call_wants_help(call) || command->run(call, &error);
     if (done && !command->wraps_a_job && (fflush(stdout) != 0 || ferror(stdout)))
         done = pt_fail_errno(&error, "cannot write the result");
-    if (!done)
+    if (!done) {
         pt_call_set_status(call, report(command, error));
+        hint_at_subcommand(command, words[0]);
+    }
     pt_call_finish_team(call);
     return pt_call_status(call);
 }
@@ -89,7 +115,7 @@ int main(int argc, char **argv)
     if (g_str_equal(*words, "--version"))
         *words += strlen("--");
 
-    const PtCommand *command = find_command(words);
+    const PtCommand *command = pt_command_find((const char *const *)words);
     if (command && help) {
         pt_help_command(stdout, command);
         return 0;

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "base/suggest.h"
+
 #include <string.h>
 
 static const struct {
@@ -41,8 +43,8 @@ static const struct {
      {.name = "notify",
       .kind = PT_OPTION_LIST,
       .value_name = "CHANNEL",
-      .help =
-          "Send the verdict to: comment, gerrit, annotations, summary, slack, slack-author, mattermost, teams, webhook",
+      .help = "Send the verdict to some of comment, gerrit, annotations, summary, slack, slack-author, mattermost, "
+              "teams, webhook",
       .setting = true}},
     {PT_TAKES_NOTIFY,
      {.name = "author",
@@ -65,13 +67,14 @@ static const struct {
      {.name = "date-order",
       .kind = PT_OPTION_TEXT,
       .value_name = "ORDER",
-      .help = "How to read dates such as 01/02/03: dmy, mdy or ymd",
-      .setting = true}},
+      .help = "How to read dates such as 01/02/03",
+      .setting = true,
+      .choices = "dmy|mdy|ymd"}},
     {PT_TAKES_TABLE,
      {.name = "decimal-mark",
       .kind = PT_OPTION_TEXT,
       .value_name = "MARK",
-      .help = "How to read numbers such as 1,234: point or comma",
+      .help = "How to read numbers such as 1,234: a point (.) or a comma (,)",
       .setting = true}},
     {PT_TAKES_TABLE, {.name = "skip-bad-rows", .kind = PT_OPTION_FLAG, .help = "Warn of a malformed row and go on"}},
     {PT_TAKES_SEED,
@@ -159,13 +162,23 @@ static char *accept_flag(const char *value)
     return on || off ? g_strdup(on ? "true" : "false") : NULL;
 }
 
+char *pt_choice_accept(const char *choices, const char *value, GError **error)
+{
+    char *accepted = find_choice(choices, value);
+    if (!accepted) {
+        g_autofree char *hint = pt_suggest_choice(value, choices);
+        pt_error_set(error, PT_ERROR_USAGE, "expected %s, not \"%s\"%s", choices, value, hint);
+    }
+    return accepted;
+}
+
 char *pt_option_accept(const PtOption *option, const char *value, GError **error)
 {
-    const char *wanted = option->choices;
+    if (option->choices)
+        return pt_choice_accept(option->choices, value, error);
+    const char *wanted = NULL;
     char *accepted = NULL;
-    if (option->choices) {
-        accepted = find_choice(option->choices, value);
-    } else if (option->kind == PT_OPTION_FLAG) {
+    if (option->kind == PT_OPTION_FLAG) {
         wanted = "true or false";
         accepted = accept_flag(value);
     } else if (option->kind == PT_OPTION_INTEGER) {

@@ -8,12 +8,15 @@
 #include "learn/random.h"
 #include "learn/scaler.h"
 #include "learn/simd.h"
+#include "library_list.h"
 
+#if PT_WITH_SVM
 #include <libsvm/svm.h>
 
 #define SVM_CALLS(X) X(svm_train) X(svm_free_and_destroy_model) X(svm_set_print_string_function)
 typedef PT_OPTIONAL_CALLS(SVM_CALLS) Libsvm;
 static PT_DEFINE_OPTIONAL(open_libsvm, Libsvm, PT_LIBRARY_SVM, SVM_CALLS)
+#endif
 
 enum {
     MAX_DEGREE = 10,
@@ -49,6 +52,7 @@ static Svm *make_ready(Svm *svm)
     return svm;
 }
 
+#if PT_WITH_SVM
 /* Appends one class's rows by systematic sampling, and returns the weight that each then stands for. Equal and small
  * whole weights come out exact. `share` is the part of the rows that there is room for. */
 static double draw_class(const PtDataset *train, uint32_t label, double share, PtRandom *random, GArray *drawn)
@@ -175,6 +179,14 @@ static void *fit(const PtDataset *train, const PtParams *params, const PtFitOpti
         solve(libsvm, svm, rows, &settings);
     return make_ready(svm);
 }
+#else
+static void *fit(G_GNUC_UNUSED const PtDataset *train, G_GNUC_UNUSED const PtParams *params,
+                 G_GNUC_UNUSED const PtFitOptions *options, G_GNUC_UNUSED bool polynomial, GError **error)
+{
+    pt_library_refuse(PT_LIBRARY_SVM, error);
+    return NULL;
+}
+#endif
 
 static void *fit_rbf(const PtDataset *train, const PtParams *params, const PtFitOptions *options, GError **error)
 {

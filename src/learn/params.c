@@ -1,5 +1,7 @@
 #include "learn/params.h"
 
+#include "base/suggest.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -30,7 +32,8 @@ static bool parse_choice(const PtParamSpec *spec, const char *text, double *valu
         }
     }
     g_autofree char *choices = g_strjoinv(", ", (char **)spec->choice_names);
-    return pt_fail(error, PT_ERROR_USAGE, "%s cannot be '%s'; choose from %s", spec->name, text, choices);
+    g_autofree char *hint = pt_suggest_choice(text, choices);
+    return pt_fail(error, PT_ERROR_USAGE, "%s cannot be '%s'; choose from %s%s", spec->name, text, choices, hint);
 }
 
 static bool parse_value(const PtParamSpec *spec, const char *text, double *value, GError **error)

@@ -1,5 +1,7 @@
 #include "learn/learner.h"
 
+#include "base/suggest.h"
+
 static const PtLearner *const learners[] = {
     &pt_learner_blend,       &pt_learner_boosting,       &pt_learner_forest,
     &pt_learner_tree,        &pt_learner_logistic,       &pt_learner_linear_svm,
@@ -27,6 +29,7 @@ const PtLearner *pt_learner_find(const char *name, GError **error)
     g_autoptr(GString) names = g_string_new(NULL);
     for (const PtLearner *const *learner = learners; *learner; learner++)
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*learner)->name);
-    pt_error_set(error, PT_ERROR_USAGE, "there is no learner '%s'; choose from %s", name, names->str);
+    g_autofree char *hint = pt_suggest_choice(name, names->str);
+    pt_error_set(error, PT_ERROR_USAGE, "there is no learner '%s'; choose from %s%s", name, names->str, hint);
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "learn/resample.h"
 
+#include "base/suggest.h"
 #include "learn/class_rows.h"
 #include "learn/random.h"
 #include "learn/smote.h"
@@ -115,7 +116,8 @@ const PtResampler *pt_resampler_find(const char *name, GError **error)
             return *resampler;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*resampler)->name);
     }
-    pt_error_set(error, PT_ERROR_USAGE, "there is no resampler '%s'; choose from %s", name, names->str);
+    g_autofree char *hint = pt_suggest_choice(name, names->str);
+    pt_error_set(error, PT_ERROR_USAGE, "there is no resampler '%s'; choose from %s%s", name, names->str, hint);
     return NULL;
 }
 

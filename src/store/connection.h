@@ -19,6 +19,7 @@ struct PtStore {
     char *path;        /* holds no password */
     char *project;     /* to which it is confined */
     PtStorePool *pool; /* that lent it */
+    bool as_found;     /* it is only examined, so it keeps its format */
     GRecMutex lock;
     int depth;              /* of nested transactions */
     PtTransactionKind kind; /* of the outermost */
@@ -74,7 +75,12 @@ struct PtBackend {
     void (*unsubscribe)(PtSubscription *subscription);                                 /* also after a failure */
 };
 
+extern const PtBackend pt_pg_backend;
+
 const PtBackend *pt_store_backend(const char *path);
+
+/* For reading, with no migration. */
+PtStore *pt_store_open_as_found(const char *path, GError **error);
 
 /* The number of the program's last migration. */
 int64_t pt_store_latest_format(void);

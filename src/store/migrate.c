@@ -33,6 +33,8 @@ bool pt_store_read_format(PtStore *store, int64_t *format, GError **error)
 
 bool pt_store_migrate(PtStore *store, GError **error)
 {
+    if (store->as_found)
+        return true;
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
     int64_t format = 0; /* read under the lock: another process may just have done the work */
     if (!transaction || !pt_store_read_format(store, &format, error))

@@ -1,4 +1,3 @@
-#include "store/postgres/postgres.h"
 #include "store/sqlite/sqlite.h"
 
 #include <string.h>
@@ -19,22 +18,23 @@ const PtBackend *pt_store_backend(const char *path)
     return pt_store_is_url(path) ? &pt_pg_backend : &pt_sqlite_backend;
 }
 
-static PtStore *new_store(const PtBackend *backend)
+static PtStore *new_store(const PtBackend *backend, bool as_found)
 {
     PtStore *store = g_malloc0(backend->store_size);
     store->backend = backend;
+    store->as_found = as_found;
     store->messages = g_ptr_array_new_with_free_func(g_free);
     g_rec_mutex_init(&store->lock);
     return store;
 }
 
-PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error)
+static PtStore *open_store(const char *path, PtStoreMode mode, bool as_found, GError **error)
 {
     if (pt_store_is_address(path) && !pt_store_is_url(path)) {
         pt_error_set(error, PT_ERROR_USAGE, "a store is a file, or a URL that starts with postgresql://");
         return NULL;
     }
-    g_autoptr(PtStore) store = new_store(pt_store_backend(path));
+    g_autoptr(PtStore) store = new_store(pt_store_backend(path), as_found);
     GError *failure = NULL;
     if (store->backend->open(store, path, mode, &failure))
         return g_steal_pointer(&store);
@@ -44,8 +44,18 @@ PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error)
     }
     /* A database that holds no store stands as a missing file does, since no file is named like its URL. */
     g_error_free(failure);
-    g_autoptr(PtStore) empty = new_store(&pt_sqlite_backend);
+    g_autoptr(PtStore) empty = new_store(&pt_sqlite_backend, as_found);
     return pt_sqlite_open(empty, store->path, mode, error) ? g_steal_pointer(&empty) : NULL;
+}
+
+PtStore *pt_store_open(const char *path, PtStoreMode mode, GError **error)
+{
+    return open_store(path, mode, false, error);
+}
+
+PtStore *pt_store_open_as_found(const char *path, GError **error)
+{
+    return open_store(path, PT_STORE_READ, true, error);
 }
 
 void pt_store_free(PtStore *store)

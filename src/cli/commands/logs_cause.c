@@ -1,3 +1,4 @@
+#include "base/suggest.h"
 #include "cli/storage.h"
 #include "cli/team.h"
 #include "logs/runs/cause_marks.h"
@@ -9,7 +10,9 @@ static bool read_mark(const char *const *arguments, PtCauseMark *mark, GError **
     for (mark->vote = PT_VOTE_WRONG; mark->vote <= PT_VOTE_RIGHT; mark->vote++)
         if (!g_ascii_strcasecmp(arguments[2], mark->vote ? pt_vote_name(mark->vote) : "withdraw"))
             return true;
-    return pt_fail(error, PT_ERROR_USAGE, "the mark must be right, wrong or withdraw, not \"%s\"", arguments[2]);
+    g_autofree char *hint = pt_suggest_choice(arguments[2], "right|wrong|withdraw");
+    return pt_fail(error, PT_ERROR_USAGE, "the mark must be right, wrong or withdraw, not \"%s\"%s", arguments[2],
+                   hint);
 }
 
 static bool run(PtCall *call, GError **error)

@@ -1,3 +1,4 @@
+#include "base/suggest.h"
 #include "cli/storage.h"
 #include "cli/team.h"
 #include "logs/runs/history.h"
@@ -12,8 +13,9 @@ static bool read_arguments(PtCall *call, PtOutcome *outcome, const char **name, 
             return true;
         }
     }
-    return pt_fail(error, PT_ERROR_USAGE, "the outcome must be pass, fail, cancelled or unknown, not \"%s\"",
-                   arguments[0]);
+    g_autofree char *hint = pt_suggest_choice(arguments[0], "pass|fail|cancelled|unknown");
+    return pt_fail(error, PT_ERROR_USAGE, "the outcome must be pass, fail, cancelled or unknown, not \"%s\"%s",
+                   arguments[0], hint);
 }
 
 static bool run(PtCall *call, GError **error)
@@ -43,6 +45,7 @@ static bool run(PtCall *call, GError **error)
 const PtCommand pt_command_logs_mark = {
     .name = "logs mark",
     .arguments = "OUTCOME [RUN]",
+    .first_choices = "pass|fail|cancelled|unknown",
     .summary = "Give or correct the outcome of a stored run",
     .description = "OUTCOME is pass, fail, cancelled or unknown; the last two teach nothing. Without RUN it marks\n"
                    "the latest run or, within a CI job, that job's own.\n"

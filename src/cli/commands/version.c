@@ -10,5 +10,6 @@ const PtCommand pt_command_version = {
     .name = "version",
     .summary = "Print the version",
     .topic = PT_TOPIC_UPKEEP,
+    .survives_bad_settings = true,
     .run = run,
 };

@@ -1,6 +1,7 @@
 /* What all methods share: stacking the rows, dividing the settings, and one class against the rest. */
 #include "learn/transfer/transfer.h"
 
+#include "base/suggest.h"
 #include "learn/random.h"
 
 static PtClassifier *fit_pooled(const PtTransferTask *task, GError **error)
@@ -32,7 +33,8 @@ const PtTransfer *pt_transfer_find(const char *name, GError **error)
             return *method;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*method)->name);
     }
-    pt_error_set(error, PT_ERROR_USAGE, "there is no transfer method '%s'; choose from %s", name, names->str);
+    g_autofree char *hint = pt_suggest_choice(name, names->str);
+    pt_error_set(error, PT_ERROR_USAGE, "there is no transfer method '%s'; choose from %s%s", name, names->str, hint);
     return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "logs/study/recipe.h"
 
+#include "base/suggest.h"
+
 #include <string.h>
 
 static const char *const tokenizers[] = {"word", "line", "bpe", "character", NULL};
@@ -43,8 +45,9 @@ static const PtFamily *find_family(const char *name, GError **error)
     for (size_t i = 0; i < PT_FAMILY_COUNT; i++)
         if (g_ascii_strcasecmp(name, pt_family_name(&families[i])) == 0)
             return &families[i];
+    g_autofree char *hint = pt_suggest_choice(name, "forest|boosting|logistic|cnn|lstm");
     pt_error_set(error, PT_ERROR_USAGE,
-                 "there is no classifier '%s'; choose from forest, boosting, logistic, cnn, lstm", name);
+                 "there is no classifier '%s'; choose from forest, boosting, logistic, cnn, lstm%s", name, hint);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "providers/channels/channel.h"
 
+#include "base/suggest.h"
 #include "providers/secret.h"
 
 static const PtChannelKind channels[] = {
@@ -23,7 +24,8 @@ const PtChannelKind *pt_channel_find(const char *name, GError **error)
         g_string_append_printf(names, "%s%s", i ? ", " : "", channels[i].name);
     }
     /* The name is left out: it may be a secret address given by mistake. */
-    pt_error_set(error, PT_ERROR_USAGE, "--notify takes %s", names->str);
+    g_autofree char *hint = pt_suggest_choice(name, names->str);
+    pt_error_set(error, PT_ERROR_USAGE, "--notify takes %s%s", names->str, hint);
     return NULL;
 }
 

@@ -111,5 +111,3 @@ typedef struct {
 void pt_pg_send_messages(PtPg *pg);
 bool pt_pg_subscribe(PtSubscription *base, const char *url, GError **error);
 void pt_pg_unsubscribe(PtSubscription *base);
-
-extern const PtBackend pt_pg_backend;
