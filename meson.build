@@ -27,7 +27,7 @@ add_project_arguments(
   language: 'c')
 add_project_link_arguments('-Wl,--gc-sections', language: 'c')
 
-core_names = ['glib-2.0', 'sqlite3', 'jansson', 'expat', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
+core_names = ['glib-2.0', 'sqlite3', 'jansson', 'libpcre2-8', 'libxxhash', 'libzstd', 'zlib']
 libraries = [dependency('threads'), cc.find_library('m')]
 foreach name : core_names
   libraries += dependency(name, include_type: 'system')

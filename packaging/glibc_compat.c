@@ -45,11 +45,4 @@ int memfd_create(const char *name, unsigned flags)
     return (int)syscall(SYS_memfd_create, name, flags);
 }
 
-/* Only expat calls this, to salt its hash tables. */
-void arc4random_buf(void *buffer, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        ((guint8 *)buffer)[i] = (guint8)g_random_int();
-}
-
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

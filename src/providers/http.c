@@ -265,6 +265,16 @@ PtHttpReply *pt_http_send(PtHttp *http, const PtHttpRequest *request, GError **e
     }
 }
 
+void pt_http_reply_free(PtHttpReply *reply)
+{
+    if (!reply)
+        return;
+    g_hash_table_unref(reply->headers);
+    g_string_free(reply->body, TRUE);
+    g_free(reply->request);
+    g_free(reply);
+}
+
 bool pt_http_reply_check(const PtHttpReply *reply, GError **error)
 {
     long status = reply->status;

@@ -56,16 +56,6 @@ void pt_http_pool_free(PtHttpPool *pool)
     g_free(pool);
 }
 
-void pt_http_reply_free(PtHttpReply *reply)
-{
-    if (!reply)
-        return;
-    g_hash_table_unref(reply->headers);
-    g_string_free(reply->body, TRUE);
-    g_free(reply->request);
-    g_free(reply);
-}
-
 static size_t take_header(const char *line, G_GNUC_UNUSED size_t one, size_t length, void *data)
 {
     Transfer *transfer = data;

@@ -40,7 +40,7 @@ def test_meson_install_from_a_clone_without_the_optional_headers(release):
     output("git", "clone", "-q", "--depth=1", ROOT.as_uri(), source)
     # Unoptimised, since that compiles in a fraction of the time.
     output("meson", "setup", build, source, "--prefix", prefix, "--buildtype=plain", "-Dwerror=true",
-           "-Doptional_libraries=disabled")
+           "-Doptional_libraries=disabled", env={**os.environ, "CC": "cc"})  # and no compiler cache, which would miss
     output("meson", "install", "-C", build)
     assert not re.search(r"/(curl|microhttpd|libpq-fe|svm|cblas|lapacke)\.h", "\n".join(
         line for line in output("ninja", "-C", build, "-t", "deps").splitlines() if "/src/" not in line))
