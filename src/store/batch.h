@@ -11,4 +11,5 @@ typedef struct {
 
 struct PtBatch {
     GArray *statements; /* of PtBatched */
+    size_t bytes;       /* roughly what they hold */
 };

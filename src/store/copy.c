@@ -1,5 +1,11 @@
 #include "store/copy.h"
 
+#include "store/batch.h"
+
+enum {
+    MOST_QUEUED_BYTES = 1 << 20
+};
+
 bool pt_merge_scope_admits(const PtMergeScope *scope, const char *lineage, int64_t started_at)
 {
     /* A record dated ahead would outlast those of the default branch when old ones are pruned. */
@@ -56,19 +62,25 @@ void pt_copier_free(PtCopier *copier)
     g_free(copier);
 }
 
-bool pt_copier_copy(const PtCopier *copier, const PtSqlValue *values, GError **error)
+bool pt_copier_queue(const PtCopier *copier, const PtSqlValue *values, PtBatch *batch, GError **error)
 {
     g_autoptr(PtQuery) rows = pt_store_query(copier->from, copier->select->str, values);
     g_autofree PtSqlValue *row = g_new0(PtSqlValue, copier->columns + 1);
     while (pt_query_next(rows)) {
         for (int i = 0; i < copier->columns; i++)
             row[i] = i < copier->keys ? values[i] : pt_query_value(rows, i);
-        bool written = pt_store_execute(copier->to, copier->insert->str, row, error);
+        pt_batch_add(batch, copier->insert->str, row);
         for (int i = copier->keys; i < copier->columns; i++)
             if (row[i].type == PT_SQL_BYTES)
                 g_bytes_unref(row[i].bytes);
-        if (!written)
+        if (batch->bytes > MOST_QUEUED_BYTES && !pt_batch_flush(batch, copier->to, error))
             return false;
     }
     return pt_query_check(rows, error);
+}
+
+bool pt_copier_copy(const PtCopier *copier, const PtSqlValue *values, GError **error)
+{
+    g_autoptr(PtBatch) batch = pt_batch_new();
+    return pt_copier_queue(copier, values, batch, error) && pt_batch_flush(batch, copier->to, error);
 }

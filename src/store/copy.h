@@ -33,3 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtCopier, pt_copier_free)
 /* Adds the rows whose keys equal the first of `values`. A row that is there already stays as it is. The keys are
  * written from `values`, so no store can hand over rows other than those asked for. */
 bool pt_copier_copy(const PtCopier *copier, const PtSqlValue *values, GError **error);
+
+/* The same through `batch`, which it flushes whenever that has grown large. The caller flushes the rest. */
+bool pt_copier_queue(const PtCopier *copier, const PtSqlValue *values, PtBatch *batch, GError **error);
+
+/* Runs the batch as pt_batch_run does, and empties it. */
+bool pt_batch_flush(PtBatch *batch, PtStore *store, GError **error);

@@ -28,6 +28,7 @@ struct PtLogWriter {
     PtStore *store;
     const PtRun *run;
     int step;
+    bool provisional;
     int64_t head_limit, tail_limit;
     size_t chunk_size;
 
@@ -97,7 +98,7 @@ static Chunk *new_chunk(PtLogWriter *writer)
 static bool write_packed(PtLogWriter *writer, GError **error)
 {
     g_autoptr(PtTransaction) transaction = pt_store_begin(writer->store, error);
-    if (!transaction)
+    if (!transaction || (writer->provisional && !pt_run_check_provisional(writer->store, writer->run, error)))
         return false;
     for (const GList *link = writer->packed.head; link; link = link->next) {
         const Chunk *chunk = link->data;
@@ -291,6 +292,11 @@ PtLogWriter *pt_log_writer_new(PtStore *store, const PtRun *run, int step, int64
     g_mutex_init(&writer->lock);
     g_cond_init(&writer->changed);
     return writer;
+}
+
+void pt_log_writer_make_provisional(PtLogWriter *writer)
+{
+    writer->provisional = true;
 }
 
 void pt_log_writer_write(PtLogWriter *writer, const void *bytes, size_t size)

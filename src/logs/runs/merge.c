@@ -3,20 +3,22 @@
 #include "base/output.h"
 #include "logs/runs/history.h"
 #include "logs/runs/run_rows.h"
+#include "store/any_of.h"
 
 enum {
-    TRANSACTION_RUNS = 64, /* so that running jobs get their turns */
+    TRANSACTION_RUNS = PT_ANY_OF_COUNT, /* so that running jobs get their turns */
 };
 
 /* Of two records of one run, the one that is greater in these columns, in order, says more. An import is the CI
  * system's whole log, and a failure must not hide behind a pass. */
 #define PROGRESS                                                                                                       \
     "CASE WHEN outcome_source = 1 THEN complete ELSE 0 END, steps, complete, "                                         \
-    "CASE WHEN outcome_source = 0 AND outcome = 'fail' THEN 1 ELSE 0 END, lines, started_at"
+    "CASE WHEN outcome_source = 0 AND outcome = 'fail' THEN 1 ELSE 0 END, lines, started_at, ended_at"
 #define RECORD PROGRESS ", outcome_source, outcome, project, id, job, lineage, pull_request"
 
 enum {
     STARTED_AT = 5,
+    ENDED_AT,
     OUTCOME_SOURCE,
     OUTCOME,
     PROJECT,
@@ -30,6 +32,8 @@ typedef struct {
     int64_t progress[OUTCOME_SOURCE];
     PtOutcomeSource source;
     PtOutcome outcome;
+    PtRun *run; /* its names alone */
+    bool of_pull_request;
 } Record;
 
 typedef struct {
@@ -38,15 +42,40 @@ typedef struct {
     PtMergeCounts *counts;
     PtCopier *runs;
     GPtrArray *parts;
+    PtBatch *batch; /* a database on the network takes its time by the round trip */
 } Merger;
 
-static Record read_record(PtQuery *row)
+static PtRun *read_names(PtQuery *row)
 {
-    Record record = {.source = (PtOutcomeSource)CLAMP(pt_query_int(row, OUTCOME_SOURCE), 0, PT_OUTCOME_FROM_MARK)};
+    PtRun *run = g_new0(PtRun, 1);
+    g_strlcpy(run->id, pt_query_text(row, ID), sizeof run->id);
+    run->project = g_strdup(pt_query_text(row, PROJECT));
+    run->job = g_strdup(pt_query_text(row, JOB));
+    run->lineage = g_strdup(pt_query_text(row, LINEAGE));
+    return run;
+}
+
+static void clear_record(void *record)
+{
+    pt_run_free(((Record *)record)->run);
+}
+
+static GArray *new_records(void)
+{
+    GArray *records = g_array_new(FALSE, FALSE, sizeof(Record));
+    g_array_set_clear_func(records, clear_record);
+    return records;
+}
+
+static void add_record(GArray *records, PtQuery *row)
+{
+    Record record = {.source = (PtOutcomeSource)CLAMP(pt_query_int(row, OUTCOME_SOURCE), 0, PT_OUTCOME_FROM_MARK),
+                     .run = read_names(row),
+                     .of_pull_request = *pt_query_text(row, PULL_REQUEST)};
     for (int i = 0; i < OUTCOME_SOURCE; i++)
         record.progress[i] = pt_query_int(row, i);
     pt_outcome_parse(pt_query_text(row, OUTCOME), &record.outcome);
-    return record;
+    g_array_append_val(records, record);
 }
 
 static bool says_more(const Record *record, const Record *other)
@@ -57,23 +86,28 @@ static bool says_more(const Record *record, const Record *other)
     return false;
 }
 
-static bool copy_run(const Merger *merger, const PtRun *run, GError **error)
+/* The run is not counted yet. */
+static bool queue_run(const Merger *merger, const PtRun *run, GError **error)
 {
     const PtSqlValue *key = PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_TEXT(run->lineage));
-    if (!pt_copier_copy(merger->runs, key, error))
+    if (!pt_copier_queue(merger->runs, key, merger->batch, error))
         return false;
-    for (guint i = 0; i < merger->parts->len; i++)
-        if (!pt_copier_copy(merger->parts->pdata[i], key, error))
-            return false;
     /* That the other store had learned it says nothing of this one's memory. */
-    return pt_store_execute(merger->to, "UPDATE runs SET lesson = 'none' WHERE project = ?1 AND id = ?2", key, error) &&
-           pt_run_review_lesson(merger->to, run, error);
+    pt_batch_add(merger->batch,
+                 "UPDATE runs SET lesson = " PT_RUN_FRESH_LESSON
+                 " WHERE project = ?1 AND id = ?2 AND lesson <> " PT_RUN_FRESH_LESSON,
+                 key);
+    for (guint i = 0; i < merger->parts->len; i++)
+        if (!pt_copier_queue(merger->parts->pdata[i], key, merger->batch, error))
+            return false;
+    return true;
 }
 
 static bool replace_run(const Merger *merger, const PtRun *run, GError **error)
 {
     return pt_run_review_lesson(merger->to, run, error) && pt_run_delete(merger->to, run->project, run->id, error) &&
-           copy_run(merger, run, error);
+           queue_run(merger, run, error) && pt_batch_flush(merger->batch, merger->to, error) &&
+           pt_run_review_lesson(merger->to, run, error);
 }
 
 static bool update_run(const Merger *merger, const PtRun *run, const Record *theirs, const Record *ours, GError **error)
@@ -89,31 +123,10 @@ static bool update_run(const Merger *merger, const PtRun *run, const Record *the
            pt_run_set_outcome(merger->to, run, judge->outcome, judge->source, error);
 }
 
-static bool may_take(const Merger *merger, PtQuery *row, const PtRun *run)
+static bool may_take(const Merger *merger, const Record *record)
 {
-    return (*run->lineage || !*pt_query_text(row, PULL_REQUEST)) &&
-           pt_merge_scope_admits(merger->scope, run->lineage, pt_query_int(row, STARTED_AT));
-}
-
-static bool merge_run(const Merger *merger, PtQuery *row, const PtRun *run, GError **error)
-{
-    g_autoptr(PtQuery) stored = pt_store_query(merger->to, "SELECT " RECORD " FROM runs WHERE project = ?1 AND id = ?2",
-                                               PT_VALUES(PT_RUN_KEY(run)));
-    bool known = pt_query_next(stored);
-    if (!pt_query_check(stored, error))
-        return false;
-    Record theirs = read_record(row), ours = known ? read_record(stored) : theirs;
-    bool fits = !known || (g_str_equal(pt_query_text(stored, LINEAGE), run->lineage) &&
-                           g_str_equal(pt_query_text(stored, JOB), run->job));
-    g_clear_pointer(&stored, pt_query_free);
-
-    if (!fits || !may_take(merger, row, run)) {
-        bool nothing_new = known && fits && !says_more(&theirs, &ours) && theirs.source <= ours.source;
-        *(nothing_new ? &merger->counts->already_stored : &merger->counts->left_out) += 1;
-        return true;
-    }
-    merger->counts->added += !known;
-    return known ? update_run(merger, run, &theirs, &ours, error) : copy_run(merger, run, error);
+    return (*record->run->lineage || !record->of_pull_request) &&
+           pt_merge_scope_admits(merger->scope, record->run->lineage, record->progress[STARTED_AT]);
 }
 
 static bool same_memory(const PtRun *run, const PtRun *other)
@@ -122,14 +135,76 @@ static bool same_memory(const PtRun *run, const PtRun *other)
            g_str_equal(run->lineage, other->lineage);
 }
 
-static PtRun *read_names(PtQuery *row)
+/* `ours` is NULL for a run that is not stored. One that is then queued is added to `fresh`. */
+static bool merge_run(const Merger *merger, const Record *theirs, const Record *ours, GPtrArray *fresh, GError **error)
 {
-    PtRun *run = g_new0(PtRun, 1);
-    g_strlcpy(run->id, pt_query_text(row, ID), sizeof run->id);
-    run->project = g_strdup(pt_query_text(row, PROJECT));
-    run->job = g_strdup(pt_query_text(row, JOB));
-    run->lineage = g_strdup(pt_query_text(row, LINEAGE));
-    return run;
+    PtRun *run = theirs->run;
+    bool fits = !ours || same_memory(ours->run, run);
+    if (!fits || !may_take(merger, theirs)) {
+        bool nothing_new = ours && fits && !says_more(theirs, ours) && theirs->source <= ours->source;
+        *(nothing_new ? &merger->counts->already_stored : &merger->counts->left_out) += 1;
+        return true;
+    }
+    if (ours)
+        return update_run(merger, run, theirs, ours, error);
+    merger->counts->added++;
+    g_ptr_array_add(fresh, run);
+    return queue_run(merger, run, error);
+}
+
+/* The parameters that name `runs`, which are of one project. */
+static PtAnyOf any_of_runs(const GPtrArray *runs)
+{
+    PtAnyOf any = {{PT_TEXT(((const PtRun *)runs->pdata[0])->project)}};
+    for (guint i = 0; i < PT_ANY_OF_COUNT; i++)
+        any.values[i + 1] = PT_TEXT(((const PtRun *)runs->pdata[MIN(i, runs->len - 1)])->id);
+    return any;
+}
+
+static GArray *find_stored(PtStore *store, const GArray *group, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    for (guint i = 0; i < group->len; i++)
+        g_ptr_array_add(runs, g_array_index(group, Record, i).run);
+    PtAnyOf any = any_of_runs(runs);
+    g_autoptr(PtQuery) rows =
+        pt_store_query(store, "SELECT " RECORD " FROM runs WHERE project = ?1 AND id" PT_ANY_OF, any.values);
+    g_autoptr(GArray) stored = new_records();
+    while (pt_query_next(rows))
+        add_record(stored, rows);
+    return pt_query_check(rows, error) ? g_steal_pointer(&stored) : NULL;
+}
+
+static const Record *find_record(const GArray *records, const char *id)
+{
+    for (guint i = 0; i < records->len; i++)
+        if (g_str_equal(g_array_index(records, Record, i).run->id, id))
+            return &g_array_index(records, Record, i);
+    return NULL;
+}
+
+static bool count_runs(const Merger *merger, const GPtrArray *fresh, GError **error)
+{
+    PtAnyOf any = any_of_runs(fresh);
+    g_autoptr(GPtrArray) runs = pt_runs_select(merger->to, "WHERE project = ?1 AND id" PT_ANY_OF, any.values, error);
+    for (guint i = 0; runs && i < runs->len; i++)
+        if (!pt_run_queue_count(merger->batch, merger->to, runs->pdata[i], error))
+            return false;
+    return runs && pt_batch_flush(merger->batch, merger->to, error);
+}
+
+static bool merge_group(const Merger *merger, const GArray *group, GError **error)
+{
+    g_autoptr(PtTransaction) transaction = pt_store_begin(merger->to, error);
+    g_autoptr(GArray) stored = transaction ? find_stored(merger->to, group, error) : NULL;
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    for (guint i = 0; stored && i < group->len; i++) {
+        const Record *theirs = &g_array_index(group, Record, i);
+        if (!merge_run(merger, theirs, find_record(stored, theirs->run->id), fresh, error))
+            return false;
+    }
+    return stored && pt_batch_flush(merger->batch, merger->to, error) &&
+           (!fresh->len || count_runs(merger, fresh, error)) && pt_transaction_commit(transaction, error);
 }
 
 static int64_t count_changes(const Merger *merger)
@@ -143,18 +218,13 @@ static bool merge_memory(const Merger *merger, PtQuery *rows, bool *more, GError
     g_autoptr(PtRun) first = read_names(rows);
     int64_t changes_before = count_changes(merger);
     for (bool same = true; same;) {
-        g_autoptr(PtTransaction) transaction = pt_store_begin(merger->to, error);
-        if (!transaction)
-            return false;
-        for (int count = 0; count < TRANSACTION_RUNS && same; count++) {
-            g_autoptr(PtRun) run = read_names(rows);
-            if (!(same = same_memory(run, first)))
-                break;
-            if (!merge_run(merger, rows, run, error))
-                return false;
-            same = *more = pt_query_next(rows);
+        g_autoptr(GArray) group = new_records();
+        while (same && group->len < TRANSACTION_RUNS) {
+            add_record(group, rows);
+            g_autoptr(PtRun) next = (*more = pt_query_next(rows)) ? read_names(rows) : NULL;
+            same = next && same_memory(next, first);
         }
-        if (!pt_transaction_commit(transaction, error))
+        if (!merge_group(merger, group, error))
             return false;
     }
     /* A branch's memory is built when a run needs it. */
@@ -187,7 +257,8 @@ bool pt_runs_merge(PtStore *to, PtStore *from, const char *const *parts, const P
         "ORDER BY started_at DESC, id DESC) AS age FROM runs WHERE project = coalesce(?1, project) "
         "AND job = coalesce(?2, job)) AS aged WHERE age <= ?3 ORDER BY project, job, lineage, started_at",
         PT_MERGE_SCOPE_VALUES(scope));
-    Merger merger = {to, scope, counts, runs, copiers};
+    g_autoptr(PtBatch) batch = pt_batch_new();
+    Merger merger = {to, scope, counts, runs, copiers, batch};
     for (bool more = pt_query_next(rows); more;)
         if (!merge_memory(&merger, rows, &more, error))
             return false;

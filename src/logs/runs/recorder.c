@@ -76,10 +76,17 @@ static bool update_run(const PtRecorder *recorder, Totals *totals, GError **erro
            pt_run_review_lesson(recorder->store, recorder->run, error);
 }
 
-/* An import replaces what an interrupted recording left. A wrapped step reopens a run that was marked. */
-static bool reopen_run(PtStore *store, const PtSqlValue *key, bool imported, GError **error)
+/* An import replaces what an interrupted recording left, and any recording replaces a provisional one. A wrapped step
+ * reopens a run that was marked. */
+static bool reopen_run(PtStore *store, const PtSqlValue *key, const PtRecorderOptions *options, GError **error)
 {
-    if (!imported)
+    bool displaces = false;
+    g_autoptr(PtRun) stored = NULL;
+    if (!pt_run_is_provisional(store, key[0].text, key[1].text, &displaces, error) ||
+        (options->provisional && !pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", key, &stored, error)) ||
+        (stored && stored->steps && !pt_run_check_provisional(store, stored, error)))
+        return false;
+    if (!options->imported && !options->provisional && !displaces)
         return pt_store_execute(store, "UPDATE runs SET outcome_source = 0 WHERE project = ?1 AND id = ?2", key, error);
     return pt_store_execute(store, "DELETE FROM run_steps WHERE project = ?1 AND run_id = ?2", key, error) &&
            pt_store_execute(store, "DELETE FROM run_summaries WHERE project = ?1 AND run_id = ?2", key, error) &&
@@ -110,7 +117,7 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
                   PT_INT(now), PT_TEXT(context->source_branch));
 
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
-    if (!transaction || !reopen_run(store, values, options->imported || options->provisional, error) ||
+    if (!transaction || !reopen_run(store, values, options, error) ||
         !pt_store_execute(store,
                           "INSERT INTO runs (project, id, job, name, attempt, branch, lineage, commit_sha, "
                           "pull_request, url, started_at, stored_at, source_branch) "
@@ -123,10 +130,10 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
     recorder->step = recorder->run->steps + 1;
     Totals totals;
     return pt_store_execute(store,
-                            "INSERT INTO run_steps (project, run_id, step, name, command, started_at) "
-                            "VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                            "INSERT INTO run_steps (project, run_id, step, name, command, started_at, provisional) "
+                            "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
                             PT_VALUES(PT_RUN_KEY(recorder->run), PT_INT(recorder->step), PT_TEXT(context->step),
-                                      PT_TEXT(options->command), PT_INT(started_at)),
+                                      PT_TEXT(options->command), PT_INT(started_at), PT_INT(options->provisional)),
                             error) &&
            update_run(recorder, &totals, error) && pt_transaction_commit(transaction, error);
 }
@@ -143,6 +150,8 @@ PtRecorder *pt_recorder_new(PtStore *store, const PtRunContext *context, const P
         return NULL;
     recorder->log = pt_log_writer_new(store, recorder->run, recorder->step,
                                       options->max_log_bytes ? options->max_log_bytes : PT_DEFAULT_MAX_LOG_BYTES);
+    if (options->provisional)
+        pt_log_writer_make_provisional(recorder->log);
     return g_steal_pointer(&recorder);
 }
 
@@ -233,15 +242,25 @@ bool pt_run_note_alert(PtStore *store, PtRun *run, int step, const PtStepResult 
            pt_transaction_commit(transaction, error);
 }
 
+static PtTransaction *begin_writing(const PtRecorder *recorder, GError **error)
+{
+    g_autoptr(PtTransaction) transaction = pt_store_begin(recorder->store, error);
+    return transaction && (!recorder->provisional || pt_run_check_provisional(recorder->store, recorder->run, error))
+               ? g_steal_pointer(&transaction)
+               : NULL;
+}
+
 bool pt_recorder_note_alert(PtRecorder *recorder, const PtStepResult *so_far, GError **error)
 {
     pt_log_writer_settle(recorder->log);
-    return pt_run_note_alert(recorder->store, recorder->run, recorder->step, so_far, error);
+    g_autoptr(PtTransaction) transaction = begin_writing(recorder, error);
+    return transaction && pt_run_note_alert(recorder->store, recorder->run, recorder->step, so_far, error) &&
+           pt_transaction_commit(transaction, error);
 }
 
 static bool store_result(PtRecorder *recorder, const PtStepResult *result, GError **error)
 {
-    g_autoptr(PtTransaction) transaction = pt_store_begin(recorder->store, error);
+    g_autoptr(PtTransaction) transaction = begin_writing(recorder, error);
     Totals totals;
     return transaction && end_step(recorder, result, error) && add_up_steps(recorder, &totals, error) &&
            pt_log_writer_commit(recorder->log, error) &&

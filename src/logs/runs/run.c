@@ -179,10 +179,26 @@ bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error)
                             "FROM runs WHERE project = ?1 AND id = ?2 AND lesson = 'learned')",
                             PT_VALUES(PT_RUN_KEY(run)), error) &&
            pt_store_execute(store,
-                            "UPDATE runs SET lesson = CASE WHEN stopped = 1 OR (complete = 1 AND outcome IN ('pass', "
-                            "'fail')) THEN 'waiting' ELSE 'none' END WHERE project = ?1 AND id = ?2",
+                            "UPDATE runs SET lesson = " PT_RUN_FRESH_LESSON " WHERE project = ?1 AND id = ?2",
                             PT_VALUES(PT_RUN_KEY(run)), error) &&
            pt_run_recount(store, run->project, run->id, error);
+}
+
+bool pt_run_is_provisional(PtStore *store, const char *project, const char *id, bool *provisional, GError **error)
+{
+    int64_t found = 0;
+    bool read = pt_store_select_int(store,
+                                    "SELECT provisional FROM run_steps WHERE project = ?1 AND run_id = ?2 AND step = 1",
+                                    PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &found, error);
+    *provisional = found;
+    return read;
+}
+
+bool pt_run_check_provisional(PtStore *store, const PtRun *run, GError **error)
+{
+    bool provisional = false;
+    return pt_run_is_provisional(store, run->project, run->id, &provisional, error) &&
+           (provisional || pt_fail(error, PT_ERROR_BUSY, "the job records this run itself"));
 }
 
 bool pt_run_delete(PtStore *store, const char *project, const char *id, GError **error)

@@ -27,6 +27,19 @@ bool pt_run_load_summary(PtStore *store, const char *project, const char *id, Pt
  * memory that learned it as it was, and counts it anew. */
 bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error);
 
+/* The lesson of a run that no memory has learned, as SQL over its row. */
+#define PT_RUN_FRESH_LESSON \
+    "CASE WHEN stopped = 1 OR (complete = 1 AND outcome IN ('pass', 'fail')) THEN 'waiting' ELSE 'none' END"
+
+/* Queues the counting of a run that `store` holds and has not counted. */
+bool pt_run_queue_count(PtBatch *batch, PtStore *store, const PtRun *run, GError **error);
+
+/* PT_ERROR_BUSY once the job's own record has displaced the run's provisional one. Call in the writing transaction. */
+bool pt_run_check_provisional(PtStore *store, const PtRun *run, GError **error);
+
+/* Whether the run's one step is a provisional one. */
+bool pt_run_is_provisional(PtStore *store, const char *project, const char *id, bool *provisional, GError **error);
+
 /* The only way to remove a run, since its tallies must go with it. */
 bool pt_run_delete(PtStore *store, const char *project, const char *id, GError **error);
 

@@ -2,6 +2,7 @@
 #include "logs/runs/tallies.h"
 
 #include "logs/runs/run_rows.h"
+#include "store/copy.h"
 
 #include <string.h>
 
@@ -17,19 +18,15 @@
     " FROM run_tallies, (SELECT 0 AS level UNION ALL SELECT 1 UNION ALL SELECT 2) AS levels "                          \
     "WHERE project = ?1 AND run_id = ?2"
 
-static bool apply(PtStore *store, const char *project, const char *id, int sign, GError **error)
-{
-    return pt_store_execute(
-        store,
-        "INSERT INTO job_tallies (project, level, day, job, " COUNTS ") SELECT " CELL ", ?3 * passed, "
+/* Adds the run ?1, ?2 to its cells ?3 times. */
+static const char apply[] =
+    "INSERT INTO job_tallies (project, level, day, job, " COUNTS ") SELECT " CELL ", ?3 * passed, "
         "?3 * false_alarms, ?3 * caught, ?3 * missed, ?3 * stopped, ?3 * saved, ?3 * savable" OF_RUN " ORDER BY level "
         "ON CONFLICT (project, level, day, job) DO UPDATE SET passed = job_tallies.passed + excluded.passed, "
         "false_alarms = job_tallies.false_alarms + excluded.false_alarms, "
         "caught = job_tallies.caught + excluded.caught, missed = job_tallies.missed + excluded.missed, "
         "stopped = job_tallies.stopped + excluded.stopped, saved = job_tallies.saved + excluded.saved, "
-        "savable = job_tallies.savable + excluded.savable",
-        PT_VALUES(PT_TEXT(project), PT_TEXT(id), PT_INT(sign)), error);
-}
+        "savable = job_tallies.savable + excluded.savable";
 
 bool pt_run_uncount(PtStore *store, const char *project, const char *id, GError **error)
 {
@@ -39,7 +36,7 @@ bool pt_run_uncount(PtStore *store, const char *project, const char *id, GError 
                              error))
         return false;
     return !counted ||
-           (apply(store, project, id, -1, error) &&
+           (pt_store_execute(store, apply, PT_VALUES(key[0], key[1], PT_INT(-1)), error) &&
             pt_store_execute(store,
                              "DELETE FROM job_tallies WHERE (project, level, day, job) IN (SELECT " CELL OF_RUN
                              ") AND passed + caught + missed + stopped = 0",
@@ -92,29 +89,34 @@ static bool judge(PtStore *store, const PtRun *run, PtAlertTally *tally, GError 
     return true;
 }
 
-bool pt_run_recount(PtStore *store, const char *project, const char *id, GError **error)
+bool pt_run_queue_count(PtBatch *batch, PtStore *store, const PtRun *run, GError **error)
 {
-    g_autoptr(PtRun) run = NULL;
     PtAlertTally tally = {0};
-    if (!pt_run_uncount(store, project, id, error) ||
-        !pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &run,
-                            error) ||
-        (run && !judge(store, run, &tally, error)))
+    if (!judge(store, run, &tally, error))
         return false;
-    if (!run || !pt_alert_tally_runs(&tally))
+    if (!pt_alert_tally_runs(&tally))
         return true;
     /* A run that is dated ahead counts today. */
     int64_t day = pt_day_of(MIN(run->started_at, g_get_real_time()));
-    return pt_store_execute(
-               store,
+    pt_batch_add(batch,
                "INSERT INTO run_tallies (project, run_id, job, started_at, day, " COUNTS ", signature) "
                "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, (SELECT signature FROM "
                "run_causes WHERE project = ?1 AND run_id = ?2 AND place = 1 AND signature <> 0 AND ?13 = 1))",
                PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_INT(day), PT_INT(tally.passed),
                          PT_INT(tally.false_alarms), PT_INT(tally.caught), PT_INT(tally.missed), PT_INT(tally.stopped),
-                         PT_INT(tally.saved), PT_INT(tally.savable), PT_INT(run->outcome == PT_OUTCOME_FAIL)),
-               error) &&
-           apply(store, project, id, 1, error);
+                         PT_INT(tally.saved), PT_INT(tally.savable), PT_INT(run->outcome == PT_OUTCOME_FAIL)));
+    pt_batch_add(batch, apply, PT_VALUES(PT_RUN_KEY(run), PT_INT(1)));
+    return true;
+}
+
+bool pt_run_recount(PtStore *store, const char *project, const char *id, GError **error)
+{
+    g_autoptr(PtRun) run = NULL;
+    g_autoptr(PtBatch) batch = pt_batch_new();
+    return pt_run_uncount(store, project, id, error) &&
+           pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &run,
+                              error) &&
+           (!run || pt_run_queue_count(batch, store, run, error)) && pt_batch_flush(batch, store, error);
 }
 
 void pt_alert_tally_add(PtAlertTally *sum, const PtAlertTally *part)

@@ -15,9 +15,11 @@ static bool open_step(PtStore *store, PtArrival *arrival, GError **error)
 {
     const PtParcel *parcel = &arrival->parcel;
     g_autoptr(PtRun) run = NULL;
-    if (!load_run(store, parcel, &run, error))
+    bool provisional = false;
+    if (!load_run(store, parcel, &run, error) ||
+        (run && !pt_run_is_provisional(store, run->project, run->id, &provisional, error)))
         return false;
-    int next_step = (run ? run->steps : 0) + 1;
+    int next_step = (run && !provisional ? run->steps : 0) + 1;
     if (parcel->step > next_step)
         arrival->receipt.kind = PT_RECEIPT_EARLY;
     if (run && !(g_str_equal(run->job, parcel->opening->job) &&

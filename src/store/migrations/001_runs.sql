@@ -57,6 +57,7 @@ CREATE TABLE run_steps (
     alert_line BIGINT NOT NULL DEFAULT 0,
     alert_at BIGINT NOT NULL DEFAULT 0,
     heard_at BIGINT NOT NULL DEFAULT 0, -- when a server last got lines of it; 0 if it was not streamed
+    provisional BIGINT NOT NULL DEFAULT 0, -- read from outside while the job ran, so any other record replaces it
     curve BYTEA, -- per point, little-endian: the line in 8 bytes, then seconds and probability as floats
     clock BYTEA, -- of a watched step; per mark, little-endian: a line in 8 bytes, then when it came, in seconds as a double
     PRIMARY KEY (project, run_id, step),
