@@ -35,6 +35,7 @@ static const char *const caches[] = {"defect_numbers",
                                      "run_tallies",
                                      "job_tallies",
                                      "digests",
+                                     "delivery_claims",
                                      "work",
                                      NULL};
 /* Copied only in a move: whoever can write a store that is merged must not gain access by it, or hold verdicts back. */

@@ -152,10 +152,11 @@ static bool apply_setting(const PtCall *call, Value *value, const PtSettings *se
     char *from_file = settings ? pt_settings_lookup(settings, call->command, value->option) : NULL;
     if (!from_file)
         return true;
-    if (g_str_equal(value->option->name, "server")) {
-        pass_over(call,
-                  "portent.ini: server is ignored, since any change could send logs and the token elsewhere with it; "
-                  "set PORTENT_SERVER");
+    if (g_strv_contains(PT_NAMES("server", "channels"), value->option->name)) {
+        g_autofree char *reason = g_strdup_printf(
+            "portent.ini: %s is ignored, since any change could send logs and tokens elsewhere with it; set %s",
+            value->option->name, variable);
+        pass_over(call, reason);
         g_free(from_file);
         return true;
     }

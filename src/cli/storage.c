@@ -21,7 +21,17 @@ bool pt_call_retention(const PtCall *call, PtRetention *retention, GError **erro
     bool read = read_size(call, "keep-size", &retention->bytes, error);
     if (pt_call_server(call)) /* it keeps its own bounds, and a mirror must not lose what is unsent */
         *retention = (PtRetention){0};
+    const char *store = pt_call_text(call, "store");
+    if (store && pt_store_is_url(store))
+        pt_call_keep_given_bounds(call, retention);
     return read;
+}
+
+void pt_call_keep_given_bounds(const PtCall *call, PtRetention *retention)
+{
+    *retention = (PtRetention){.runs_per_job = pt_call_given(call, "keep-runs") ? retention->runs_per_job : 0,
+                               .days = pt_call_given(call, "keep-days") ? retention->days : 0,
+                               .bytes = pt_call_given(call, "keep-size") ? retention->bytes : 0};
 }
 
 bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetention *retention, GError **error)

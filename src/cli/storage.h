@@ -30,6 +30,9 @@
 /* After a failure `retention` is still usable: a size that cannot be read sets no bound. */
 bool pt_call_retention(const PtCall *call, PtRetention *retention, GError **error);
 
+/* Lifts the default bounds, which are sized for one repository's file and would cost a fleet its history. */
+void pt_call_keep_given_bounds(const PtCall *call, PtRetention *retention);
+
 /* Fills `retention`, and points `options` at it. Both are usable after a failure too. */
 bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetention *retention, GError **error);
 

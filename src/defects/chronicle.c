@@ -185,6 +185,12 @@ static bool file_report(Walk *walk, uint32_t report, GError **error)
     return true;
 }
 
+static bool may_go_on(const Walk *walk, GError **error)
+{
+    return !walk->options->stop || !g_atomic_int_get(walk->options->stop) ||
+           pt_fail(error, PT_ERROR_BUSY, "the training was stopped");
+}
+
 static bool learn_triage(Walk *walk, GError **error)
 {
     double fixed = 0, abstained = 0;
@@ -195,7 +201,8 @@ static bool learn_triage(Walk *walk, GError **error)
     walk->result->unique_abstained = fixed ? abstained / fixed : NAN;
     const PtDefectIndex *baseline = walk->options->baselines ? walk->catalog.index : NULL;
     for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++)
-        if (!(walk->result->triage[question] = pt_triage_fit(question, walk->cases, walk->count, baseline, error)))
+        if (!may_go_on(walk, error) ||
+            !(walk->result->triage[question] = pt_triage_fit(question, walk->cases, walk->count, baseline, error)))
             return false;
     return true;
 }
@@ -244,7 +251,7 @@ PtChronicle *pt_chronicle_new(const GPtrArray *defects, const PtChronicleOptions
 
     g_autoptr(PtProgress) progress = pt_progress_new("Learning from the reports", count);
     for (uint32_t report = 0; report < count; report++, pt_progress_add(progress, 1))
-        if (!file_report(&walk, report, error))
+        if (!may_go_on(&walk, error) || !file_report(&walk, report, error))
             return NULL;
     bool learned = catch_up(&walk, INFINITY, count, error) && (!options->triage || learn_triage(&walk, error));
     return learned ? g_steal_pointer(&result) : NULL;

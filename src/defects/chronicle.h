@@ -23,6 +23,7 @@ typedef struct {
     bool triage;
     bool baselines;
     unsigned threads;
+    const int *stop; /* atomic, or NULL: once it is set the work fails with PT_ERROR_BUSY */
 } PtChronicleOptions;
 
 typedef struct {

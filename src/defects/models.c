@@ -41,11 +41,33 @@ static bool save_all(PtStore *store, const char *project, const PtChronicle *chr
     return save(store, project, RERANKER, reports, data, error) && pt_transaction_commit(transaction, error);
 }
 
+static bool count_changes_left(PtStore *store, const char *project, int64_t *count, GError **error)
+{
+    return pt_store_select_int(store, "SELECT min(changes_left) FROM defect_models WHERE project = ?1 AND version = ?2",
+                               PT_VALUES(PT_TEXT(project), PT_INT(PT_TERMS_VERSION)), count, error);
+}
+
+/* Fresh models tell by the changes that they have left how many reports they learned. */
+bool pt_defect_models_suit(PtStore *holder, PtStore *store, const char *project, bool *suit, GError **error)
+{
+    int64_t changes_left = 0, reports = 0;
+    bool read = count_changes_left(holder, project, &changes_left, error) &&
+                pt_store_select_int(store, "SELECT count(*) FROM defects WHERE project = ?1",
+                                    PT_VALUES(PT_TEXT(project)), &reports, error);
+    *suit = changes_left > MIN(reports - reports / CHANGES_PER_TRAINING, LEARNED_REPORTS) / CHANGES_PER_TRAINING;
+    return read;
+}
+
 bool pt_defect_models_refresh(PtStore *store, const char *project, unsigned threads, GError **error)
 {
+    return pt_defect_models_refresh_until(store, project, threads, NULL, error);
+}
+
+bool pt_defect_models_refresh_until(PtStore *store, const char *project, unsigned threads, const int *stop,
+                                    GError **error)
+{
     int64_t changes_left = 0;
-    if (!pt_store_select_int(store, "SELECT min(changes_left) FROM defect_models WHERE project = ?1 AND version = ?2",
-                             PT_VALUES(PT_TEXT(project), PT_INT(PT_TERMS_VERSION)), &changes_left, error))
+    if (!count_changes_left(store, project, &changes_left, error))
         return false;
     if (changes_left > 0)
         return true;
@@ -55,7 +77,9 @@ bool pt_defect_models_refresh(PtStore *store, const char *project, unsigned thre
                           "DESC, id DESC LIMIT ?2) ORDER BY created, id",
                           PT_VALUES(PT_TEXT(project), PT_INT(LEARNED_REPORTS)), error);
     g_autoptr(PtChronicle) chronicle =
-        latest ? pt_chronicle_new(latest, &(PtChronicleOptions){.triage = true, .threads = threads}, error) : NULL;
+        latest
+            ? pt_chronicle_new(latest, &(PtChronicleOptions){.triage = true, .threads = threads, .stop = stop}, error)
+            : NULL;
     return chronicle && save_all(store, project, chronicle, latest->len, error);
 }
 

@@ -21,6 +21,7 @@ typedef struct PtRequest PtRequest;
 typedef enum {
     PT_ACCESS_READ,      /* to the project that the query's `project` names */
     PT_ACCESS_WRITE,     /* the same */
+    PT_ACCESS_RECORD,    /* the same, or with a token for branches: the handler asks pt_request_is_for_branches */
     PT_ACCESS_SIGNED_IN, /* any token; the handler shows only what pt_request_may allows */
     PT_ACCESS_PUBLIC,    /* anyone */
 } PtAccess;
@@ -67,7 +68,7 @@ void pt_server_warn_once(PtServer *server, const char *what, const char *why);
 /* Getters lend until the reply. Text is valid UTF-8 without NUL; what is missing is NULL. */
 PtServer *pt_request_server(const PtRequest *request);
 void *pt_request_state(const PtRequest *request);
-const char *pt_request_project(const PtRequest *request); /* never NULL for PT_ACCESS_READ and PT_ACCESS_WRITE */
+const char *pt_request_project(const PtRequest *request); /* never NULL where the access is to a project */
 const char *pt_request_path(const PtRequest *request, const char *name); /* the {name} of the path, decoded */
 const char *pt_request_query(const PtRequest *request, const char *name);
 const char *pt_request_header(const PtRequest *request, const char *name);
@@ -77,8 +78,11 @@ GBytes *pt_request_body(const PtRequest *request);           /* never NULL */
 /* This request's connection, until the handler returns. Never NULL, except in PT_LANE_NETWORK. */
 PtStore *pt_request_store(const PtRequest *request);
 
-/* `access` is PT_ACCESS_READ or PT_ACCESS_WRITE. */
+/* `access` is one to a project. */
 bool pt_request_may(const PtRequest *request, const char *project, PtAccess access);
+
+/* Whether its token may write only the records of branches and pull requests. */
+bool pt_request_is_for_branches(const PtRequest *request);
 
 /* A whole number of the query from `min` to `max`. Leaves `*value`, the default, alone if it is not given. */
 bool pt_request_integer(const PtRequest *request, const char *name, int64_t min, int64_t max, int64_t *value,

@@ -33,7 +33,7 @@ char *pt_token_hash(const char *secret)
 
 bool pt_token_allows(const PtToken *token, const char *project, bool write)
 {
-    return (token->writes || !write) &&
+    return (token->right == PT_RIGHT_WRITE || !write) &&
            (g_ptr_array_find_with_equal_func(token->projects, PT_ALL_PROJECTS, g_str_equal, NULL) ||
             g_ptr_array_find_with_equal_func(token->projects, project, g_str_equal, NULL));
 }
@@ -70,7 +70,7 @@ static bool check_new_name(PtStore *store, const char *name, GError **error)
             pt_fail(error, PT_ERROR_INPUT, "there is a token named \"%s\"; revoke it, or choose another name", name));
 }
 
-char *pt_token_create(PtStore *store, const char *name, const char *const *projects, bool writes, GError **error)
+char *pt_token_create(PtStore *store, const char *name, const char *const *projects, PtRight right, GError **error)
 {
     g_autoptr(PtTransaction) transaction = pt_store_begin(store, error);
     g_autofree char *secret = transaction && check_new_name(store, name, error) ? new_secret(error) : NULL;
@@ -82,7 +82,7 @@ char *pt_token_create(PtStore *store, const char *name, const char *const *proje
         if (!pt_store_execute(store,
                               "INSERT INTO tokens (hash, project, name, writes, created_at) "
                               "VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
-                              PT_VALUES(PT_TEXT(hash), PT_TEXT(*project), PT_TEXT(name), PT_INT(writes), PT_INT(now)),
+                              PT_VALUES(PT_TEXT(hash), PT_TEXT(*project), PT_TEXT(name), PT_INT(right), PT_INT(now)),
                               error))
             return NULL;
     return pt_transaction_commit(transaction, error) ? g_steal_pointer(&secret) : NULL;
@@ -113,7 +113,7 @@ GPtrArray *pt_tokens_load(PtStore *store, GError **error)
             *token = (PtToken){.hash = g_strdup(pt_query_text(query, 0)),
                                .name = g_strdup(pt_query_text(query, 1)),
                                .projects = g_ptr_array_new_with_free_func(g_free),
-                               .writes = pt_query_int(query, 2) != 0,
+                               .right = (PtRight)CLAMP(pt_query_int(query, 2), 0, PT_RIGHT_BRANCHES),
                                .created_at = pt_query_int(query, 3),
                                .revoked_at = pt_query_int(query, 4)};
             g_ptr_array_add(tokens, token);

@@ -111,6 +111,15 @@ bool pt_work_claim(PtStore *store, const char *kind, int64_t lease, PtWork **wor
     return true;
 }
 
+bool pt_work_count_held(PtStore *store, const char *kind, int64_t *count, GError **error)
+{
+    g_autoptr(PtQuery) query =
+        query_in_dialect(store, "SELECT count(*) FROM work WHERE kind = ?1 AND due_at > {now} AND claim IS NOT NULL",
+                         PT_VALUES(PT_TEXT(kind)));
+    *count = pt_query_next(query) ? pt_query_int(query, 0) : 0;
+    return pt_query_check(query, error);
+}
+
 bool pt_work_renew(PtStore *store, const PtWork *work, int64_t lease, bool *held, GError **error)
 {
     *held = false;

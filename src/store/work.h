@@ -29,6 +29,9 @@ bool pt_work_ensure(PtStore *store, const char *project, const char *kind, const
 /* Takes the piece of `kind` that is longest due; `*work` is NULL if none is. Once `lease` has passed, anyone may. */
 bool pt_work_claim(PtStore *store, const char *kind, int64_t lease, PtWork **work, GError **error);
 
+/* How many pieces of `kind` all servers hold now. */
+bool pt_work_count_held(PtStore *store, const char *kind, int64_t *count, GError **error);
+
 /* Makes the lease end `lease` from now. `*held` is false if another server has taken the work over. */
 bool pt_work_renew(PtStore *store, const PtWork *work, int64_t lease, bool *held, GError **error);
 

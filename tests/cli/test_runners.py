@@ -3,12 +3,17 @@ import http.client
 import random
 import sqlite3
 import struct
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from runners import BUG, STORIES, Runner, Twins, write_defects, write_report, write_runs
+from serving import eventually
 from stand_in import CUT, Reply, StandIn
+from streaming import parcel, run_id
 from study_runs import write_runs as write_study_runs
 
 ONE_RUN = [("test", 1, "fail", BUG, "main", "c1")]
@@ -100,7 +105,7 @@ def test_records_wait_for_the_server_and_outlast_pruning(portent, proxy, team):
     assert "going on without" in runner.run("tests", "order").stderr
     assert runner.json("verdict", "1")["state"] == "failed"
     assert "501" in runner.error("logs", "list")
-    runner.run("prune", "--keep-runs", 1)
+    assert "prunes the team's store itself" in runner.error("prune", "--keep-runs", 1)
     assert runner.json("sync", status=1)["unsent"] > 0
     proxy.refuses = False
     assert runner.json("sync")["unsent"] == 0 and runner.json("sync")["sent"] == 0
@@ -134,6 +139,21 @@ def test_two_runners_notify_once(portent, team):
     assert len(chat.requests) == 1
 
 
+@pytest.mark.parametrize("shared", ["server", "file"])
+def test_two_that_notify_in_the_same_moment_send_once(portent, team, shared):
+    sender = team if shared == "server" else portent
+    sender.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    with StandIn() as chat, ThreadPoolExecutor() as pool:
+        def notify():
+            return sender.run("verdict", "--notify", "slack", env={"PORTENT_SLACK_WEBHOOK": chat.url}).stderr
+        chat.faults = [Reply(400)]
+        assert "nothing was sent" in notify()
+        chat.answer = lambda request: Reply(200, b"ok") if len(chat.requests) > 2 or not pool.submit(
+            notify).result() else Reply(400)
+        assert notify() == ""
+    assert len(chat.requests) == 2
+
+
 def test_a_model_reaches_the_team_and_is_taken_back(portent, server, team):
     team.run("logs", "import", write_study_runs(portent.folder, 60))
     assert team.json("logs", "train", "--job", "build", "--trials", 3)["won"]
@@ -147,6 +167,7 @@ def test_a_local_store_is_sent_only_by_merge(portent, server, team):
     portent.run("logs", "mute", "noise")
     portent.run("logs", "import", "runs.csv", "--project", "secret")
     assert portent.json("logs", "list", "--server", server.url)["runs"] == []
+    assert 'it has "default" and others' in team.run("merge", portent.store, "--project", "shop").stderr
     assert team.json("merge", portent.store)["runs_added"] == 1
     assert team.json("merge", portent.store)["already_stored"] == 1
     assert (outcomes(team), patterns(team)) == ({"1": "fail"}, ["noise"])
@@ -235,3 +256,99 @@ def test_a_mirror_with_some_reports_still_gets_them_all(portent, proxy, team):
     team.run("defects", "import", write_defects(portent.folder, resolution="Fixed"))
     assert warm.json("defects", "similar", "--job", "test")["matches"][0]["resolution"] == "fixed"
     assert warm.json("defects", "import", "defects.csv")["unchanged"] == 28
+
+
+def test_the_server_takes_a_runners_defect_models_unless_it_saw_too_few_reports(portent, serve):
+    server = serve("--no-retrain")
+    (portent.folder / "many.csv").write_text("id,created,title\n" + "".join(
+        f"m{number},2019-01-01,Crash in part{number}\n" for number in range(200)))
+    Runner(portent, server.url).run("defects", "import", "many.csv")
+    models = select(server, "SELECT name, data FROM defect_models")
+    assert models
+    with Proxy(server) as proxy:
+        proxy.refuses = True
+        cut_off = Runner(portent, proxy.url, "kept")
+        cut_off.run("defects", "import", write_defects(portent.folder))
+        proxy.refuses = False
+        assert cut_off.json("sync")["unsent"] == 0
+    assert select(server, "SELECT name, data FROM defect_models") == models
+    assert select(server, "SELECT max(changes_left) FROM defect_models")[0][0] < 0
+    serve()
+    eventually(lambda: select(server, "SELECT min(changes_left) FROM defect_models") == [(12,)])
+
+
+def test_a_pull_comes_in_pages(portent, proxy, team):
+    choose = random.Random(1)
+    team.run("logs", "import", write_runs(portent.folder, [("test", run, "pass", "", "main", run) for run in range(5)]))
+    with closing(sqlite3.connect(proxy.server.store)) as store, store:
+        for row, in store.execute("SELECT rowid FROM run_summaries").fetchall():
+            store.execute("UPDATE run_summaries SET data = ? WHERE rowid = ?", (choose.randbytes(9 << 20), row))
+    Runner(portent, proxy.url, "kept").run("logs", "import", "runs.csv")
+    [path] = (portent.folder / "disks/kept").glob("*.mirror")
+    with closing(sqlite3.connect(path)) as mirror:
+        every = "SELECT run_id, data FROM run_summaries ORDER BY 1"
+        assert mirror.execute(every).fetchall() == select(proxy.server, every)
+    assert len([request for request in proxy.requests if request.path.endswith("pull")]) >= 3
+
+
+def test_a_stalled_server_gets_one_try_of_a_command_in_a_jobs_path(portent):
+    released = threading.Event()
+    with StandIn() as stalled:
+        stalled.answer = lambda request: released.wait() and CUT
+        runner = Runner(portent, stalled.url)
+        try:
+            said = runner.run("tests", "import", write_report(portent.folder, "a.xml"), timeout=50)
+        finally:
+            released.set()
+    assert "going on without" in said.stderr and "unsent records wait" in said.stderr and len(stalled.requests) == 1
+
+
+PULL_REQUEST = {"GITLAB_CI": "true", "CI_MERGE_REQUEST_IID": "7", "CI_COMMIT_REF_NAME": "main", "CI_JOB_NAME": "test",
+                "CI_JOB_ID": "70"}
+
+
+def test_a_pull_requests_job_merges_only_its_own_records_into_the_teams(portent, server, team):
+    portent.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    portent.run("logs", "mute", "error")
+    portent.run("watch", "--", "true", env=PULL_REQUEST)
+    team.run("merge", portent.store, env=PULL_REQUEST)
+    assert (outcomes(team), patterns(team)) == ({"70": "pass"}, [])
+
+
+def test_a_token_for_branches_changes_nothing_of_the_default_branch(portent, server):
+    writer, guest = (Runner(portent, server.url, PORTENT_TOKEN=server.create_token(right, f"--{right}"))
+                     for right in ("write", "branches"))
+    server.token = guest.env["PORTENT_TOKEN"]
+    writer.run("logs", "import", write_runs(portent.folder, ONE_RUN))
+    server.post("/api/v1/live", parcel(b"one\n", opening=True), project="default", token=writer.env["PORTENT_TOKEN"])
+    tables = "runs", "log_chunks", "mutes", "job_aliases", "test_parts", "defects", "cause_marks", "deliveries"
+    before = [select(server, f"SELECT * FROM {table}") for table in tables]
+
+    write_runs(portent.folder, [("test", 2, "pass", BUG, "main", "c2")])
+    for line in ("logs import runs.csv", "logs mute error", "logs mark pass 1 --job test", "logs alias test other",
+                 "logs cause 1 1 right --job test", f"defects import {write_defects(portent.folder)}",
+                 f"tests import {write_report(portent.folder, 'a.xml')} --branch main"):
+        assert "this token may add only" in guest.run(*line.split(), status=None).stderr, line
+    for body in parcel(b"two\n", 4, 1), parcel(b"two\n", opening=True, step=2):
+        assert server.post("/api/v1/live", body, project="default").json["state"] != "stored"
+    server.request("PUT", f"/api/v1/runs/{run_id()}/marks/1", {"mark": "right"}, project="default", status=403)
+    server.post("/api/v1/sync/claim", {"run": run_id(), "channel": "slack", "state": 4, "release": False},
+                project="default", status=400)
+    server.post("/api/v1/live", parcel(opening=True, project="other"), project="other", status=403)
+    assert [select(server, f"SELECT * FROM {table}") for table in tables] == before
+
+    events = server.events("default")
+    job = guest.popen("watch", "--", "cat", env=PULL_REQUEST, stdin=subprocess.PIPE)
+    assert events.until("started")["name"] == "70"
+    job.communicate(b"")
+    assert events.until("ended")["outcome"] == "pass"
+    assert guest.run("tests", "import", "a.xml", env=PULL_REQUEST).stderr == ""
+    assert len(select(server, "SELECT 1 FROM test_parts")) == 1
+
+
+def test_the_end_of_a_run_with_a_killed_step_replaces_what_was_streamed(portent, server, team):
+    portent.run("watch", "--job", "j", "--run", "1", "--outcome", "cancelled", input="one\n")
+    portent.sql("UPDATE runs SET complete = 0, started_at = 1000")
+    server.post("/api/v1/live", parcel(b"one\n", opening=True), project="default")
+    portent.run("merge", portent.store, "--store", server.store)
+    assert outcomes(team) == {"1": "cancelled"}

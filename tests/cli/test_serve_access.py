@@ -111,3 +111,13 @@ def test_a_flood_of_wrong_tokens_is_slowed_and_a_right_one_is_not(server):
         return any(b" 429 " in connection.recv(20) for connection in [server.dial(request) for _ in range(120)])
     eventually(flood)
     server.get("/metrics", token=token)
+
+
+def test_an_address_beyond_loopback_is_refused_without_tokens(portent):
+    done = portent.run("serve", "--listen", "0.0.0.0:0", status=1)
+    assert "needs tokens" in done.stderr and not done.stdout
+
+
+def test_the_settings_file_cannot_give_a_server_channels(portent, serve):
+    (portent.folder / "portent.ini").write_text("channels = missing.ini\n")
+    assert "PORTENT_CHANNELS" in serve().log

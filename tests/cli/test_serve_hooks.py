@@ -3,6 +3,7 @@ import base64
 import contextlib
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE
 
 import pytest
 
@@ -10,6 +11,7 @@ from ci_services import FAILING, Build, GitLab, Jenkins, Storage
 from hooks import announce, follow_options, payload
 from serving import eventually
 from stand_in import Reply
+from streaming import feed
 
 
 @pytest.fixture(params=[GitLab, Jenkins])
@@ -148,3 +150,31 @@ def test_handlers_that_wait_for_the_store_hold_up_nothing_else(service, server):
         server.events("shop")
         store.rollback()
         assert all(answer.result()["following"] for answer in answers)
+
+
+@only(GitLab)
+@pytest.mark.parametrize("hook_first", [True, False])
+def test_a_job_that_is_hooked_and_wrapped_is_recorded_once_by_itself(portent, service, server, runners, hook_first):
+    service.builds = [build := Build(1, None, log="preparing\n")]
+    portent.env.update(service.variables(build), PORTENT_TOKEN=server.token)
+
+    def log():
+        return portent.run("logs", "show", status=None).stdout
+    if hook_first:
+        announce(server, service, build)
+        eventually(lambda: log() == "preparing\n")
+    job = portent.popen("watch", "--server", server.url, *runners.disk(), "--", "cat", stdin=PIPE, stdout=PIPE)
+    feed(job, b"one\n")
+    eventually(lambda: log() == "one\n")
+    announce(server, service, build)
+    build.log += "one\n"
+    eventually(lambda: "records this run itself" in server.log or hook_first)
+    asked = len(service.log_requests())
+    eventually(lambda: len(service.log_requests()) > asked + 25)
+    feed(job, b"two\n")
+    eventually(lambda: log() == "one\ntwo\n")
+    job.communicate(b"")
+    eventually(lambda: sql(server, "SELECT complete FROM runs") == [(1,)])
+    build.log, build.outcome = build.log + "two\n", "pass"
+    settle(server)
+    assert log() == "one\ntwo\n" and sql(server, "SELECT steps, lines, outcome FROM runs") == [(1, 2, "pass")]

@@ -1,8 +1,14 @@
 """The server's stated limits on bodies, headers, rates and connections."""
 import contextlib
+import resource
+import select
+import sqlite3
 import time
 
+import pytest
+
 from serving import eventually
+from streaming import frame, parcel
 
 SIGN_IN = "POST /api/v1/session HTTP/1.1\r\nHost: localhost\r\n"
 HEALTH = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
@@ -80,3 +86,68 @@ def test_those_without_a_token_cannot_fill_the_server(serve):
     assert server.metrics()["portent_event_readers"] == 1
     assert strangers[0].recv(1) == b""
     events.close()
+
+
+def post(path, body=b"", length=None, more=""):
+    return (f"POST /api/v1/{path}?project=default HTTP/1.1\r\nHost: localhost\r\n{more}"
+            f"Content-Length: {length or len(body)}\r\n\r\n").encode() + body
+
+
+@pytest.fixture
+def crowd(server):
+    """Sends a request over each of many new connections, and returns them."""
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (limits[1], limits[1]))
+    with contextlib.ExitStack() as held:
+        def send(request, count=1):
+            connections = [held.enter_context(server.dial()) for _ in range(count)]
+            for connection in connections:
+                connection.sendall(request)
+            return connections
+        yield send
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+@contextlib.contextmanager
+def locked(server):
+    with contextlib.closing(sqlite3.connect(server.store, timeout=60)) as store:
+        store.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def test_large_bodies_share_one_budget(server, crowd):
+    def ask(megabytes):
+        return crowd(post("sync/push", length=megabytes << 20, more="Expect: 100-continue\r\n"))[0]
+    first = ask(100)
+    assert [status(first), status(ask(29)), status(ask(28)), status(ask(1))] == [100, 503, 100, 503]
+    server.post("/api/v1/sync/push", b"small", project="default", status=400)
+    first.close()
+    eventually(lambda: status(ask(100)) == 100)
+
+
+def test_a_full_queue_refuses_and_the_other_lane_goes_on(server, crowd):
+    with locked(server):
+        crowd(post("defects", b'{"id": "1", "title": "Crash"}'), 40)  # each holds a thread until its wait is over
+        eventually(lambda: server.metrics()['portent_http_requests_waiting{lane="slow"}'] > 30)
+        waiting = crowd(post("sync/pull", b"?"), 8200)
+        eventually(lambda: server.metrics()['portent_http_requests_total{status="5xx"}'] > 20)
+        server.get("/api/v1/projects")
+    answers = [status(connection) for connection in waiting]
+    assert set(answers) == {400, 503} and answers.count(400) >= 8192 - 40
+
+
+def test_parcels_past_the_backlog_are_refused(server, crowd):
+    with locked(server):
+        waiting = crowd(post("live", parcel(packed=frame(b"a" * (1 << 17)))), 520)
+        refused, _, _ = eventually(lambda: any(ready := select.select(waiting, [], [], 0)) and ready)
+        assert status(refused[0]) == 503
+    assert 500 < [status(connection) for connection in waiting if connection != refused[0]].count(200) < 510
+
+
+def test_readers_of_events_are_limited(server, crowd):
+    readers = crowd(b"GET /api/v1/events?project=a HTTP/1.1\r\nHost: localhost\r\n\r\n", 1001)
+    assert sorted(map(status, readers)) == [200] * 1000 + [503]
+
+
+def test_tries_to_sign_in_count_as_wrong_tokens(server, crowd):
+    eventually(lambda: 429 in map(status, crowd(post("session", b'{"token": "guess"}'), 120)))

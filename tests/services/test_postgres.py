@@ -15,7 +15,7 @@ sys.path.insert(0, str(ROOT / "tests/cli"))
 from study_runs import log_of, write_runs  # noqa: E402
 
 DERIVED = {"job_memories", "test_memories", "defect_numbers", "defect_indexes", "defect_postings", "defect_models",
-           "change_segments", "change_caches", "job_tallies", "run_tallies", "digests", "work"}
+           "change_segments", "change_caches", "job_tallies", "run_tallies", "digests", "work", "delivery_claims"}
 REQUEST = {"GITLAB_CI": "true", "CI_MERGE_REQUEST_IID": "7"}
 
 

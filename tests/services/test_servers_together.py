@@ -63,3 +63,34 @@ def test_a_reader_that_stalls_is_dropped_and_the_others_read_on(server, database
     eventually(lambda: server.metrics()["portent_event_readers"] == 2)
     server.stop()
     assert other.next() is None
+
+
+def test_a_moved_history_outlasts_a_servers_pruning_until_a_bound_is_given(portent, serve, database):
+    portent.run("watch", "--job", "j", "--", "true")
+    portent.sql("UPDATE runs SET stored_at = 1")
+    portent.run("merge", portent.store, "--store", database)
+    portent.run("watch", "--job", "j", "--store", database, "--", "true")
+    assert "no default bounds" in portent.run("prune", "--store", database).stderr
+    for options, kept in ((), 2), (("--keep-days", 365), 1):
+        server = serve(*options)
+        eventually(lambda: database.sql("UPDATE work SET due_at = 0 WHERE kind = 'upkeep' RETURNING 1"))
+        eventually(lambda: server.metrics().get('portent_work_done_total{kind="upkeep"}'))
+        server.stop()
+        assert database.rows("SELECT count(*) FROM runs") == [(kept,)]
+
+
+def test_followed_jobs_leave_the_servers_their_connections(portent, serve, database):
+    with Storage() as storage, GitLab(storage) as service:
+        portent.env.update(service.access(), PORTENT_PROJECT="shop")
+        server = serve(*follow_options(service))
+        server.token = server.create_token("hooks", "--write")
+        database.sql("INSERT INTO work (project, kind, name, due_at, claim) SELECT 'shop', 'follow', n, 9e18, 'other' "
+                     "FROM generate_series(2, current_setting('max_connections')::int / 3) n")
+        service.builds = [Build(number, None) for number in (1, 2)]
+        for build in service.builds:
+            announce(server, service, build)
+        eventually(lambda: len(service.log_requests()) > 30)
+        assert server.metrics()["portent_followed_jobs"] == 1
+        database.sql("DELETE FROM work WHERE claim = 'other'")
+        eventually(lambda: server.metrics()["portent_followed_jobs"] == 2)
+        server.stop()

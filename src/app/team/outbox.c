@@ -36,6 +36,8 @@ static const Trigger TRIGGERS[] = {
     {PT_UNIT_IMPORT, "settled_imports", "INSERT", "new.source", "new.entry", NULL},
     {PT_UNIT_ASSESSMENT, "assessments", "INSERT", "new.kind", "new.name", NULL},
     {PT_UNIT_ASSESSMENT, "assessments", "UPDATE", "new.kind", "new.name", NULL},
+    {PT_UNIT_DEFECT_MODELS, "defect_models", "INSERT", "''", "''", NULL},
+    {PT_UNIT_DEFECT_MODELS, "defect_models", "UPDATE OF data", "''", "''", NULL},
 };
 
 /* Raise it when a trigger changes. */

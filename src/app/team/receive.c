@@ -78,6 +78,41 @@ static bool read_units(Delivery *delivery, PtReader *in, GError **error)
     return in->failed ? pt_bundle_damaged(error) : check_builds(delivery, error);
 }
 
+static bool refuse_beyond_branches(GError **error)
+{
+    return pt_fail(error, PT_ERROR_INPUT,
+                   "this token may add only runs and test results of branches and pull requests");
+}
+
+bool pt_check_branch_run(PtStore *store, const char *project, const char *id, GError **error)
+{
+    int64_t on_default = 0;
+    return pt_store_select_int(store, "SELECT 1 FROM runs WHERE project = ?1 AND id = ?2 AND lineage = ''",
+                               PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &on_default, error) &&
+           (!on_default || refuse_beyond_branches(error));
+}
+
+/* That a record sent as a branch's does not replace one of the default branch is for the merge to see. */
+static bool check_branches_only(const Delivery *delivery, GError **error)
+{
+    for (guint i = 0; i < delivery->units->len; i++) {
+        const PtUnit *unit = delivery->units->pdata[i];
+        if (unit->kind == PT_UNIT_OUTCOME || unit->kind == PT_UNIT_DELIVERY) {
+            if (!pt_check_branch_run(delivery->store, delivery->project, unit->keys[0], error))
+                return false;
+        } else if (unit->kind != PT_UNIT_RECORD && unit->kind != PT_UNIT_PART && unit->kind != PT_UNIT_ASSESSMENT) {
+            return refuse_beyond_branches(error);
+        }
+    }
+    /* A record dated ahead would outlast those of the default branch when old ones are pruned. */
+    int64_t beyond = 0;
+    return pt_store_select_int(delivery->sent,
+                               "SELECT 1 FROM runs WHERE lineage = '' OR started_at > ?1 UNION ALL "
+                               "SELECT 1 FROM test_builds WHERE lineage = '' OR started_at > ?1",
+                               PT_VALUES(PT_INT(g_get_real_time() + G_TIME_SPAN_DAY)), &beyond, error) &&
+           (!beyond || refuse_beyond_branches(error));
+}
+
 static bool edit_mute(const Delivery *delivery, const PtUnit *unit, GError **error)
 {
     int64_t kind = 0; /* 1 for text, 2 for a regular expression */
@@ -200,13 +235,20 @@ static bool merge_models(const Delivery *delivery, GError **error)
 }
 
 /* Only reports that an import changed are sent, so unlike in a merge of whole stores they are the newer. */
-static bool shelve_defects(const Delivery *delivery, GError **error)
+static bool shelve_defects(const Delivery *delivery, PtReceipt *receipt, GError **error)
 {
     g_autoptr(GPtrArray) defects = pt_defects_select(delivery->sent, "ORDER BY created, id", NULL, error);
+    receipt->changed_defects = defects && defects->len && (delivery->is_last || delivery->units->len > defects->len);
     return defects &&
-           (!defects->len || (pt_defects_shelve(delivery->store, delivery->project, defects, &(PtShelved){0}, error) &&
-                              ((!delivery->is_last && delivery->units->len == defects->len) ||
-                               pt_defect_models_refresh(delivery->store, delivery->project, 1, error))));
+           (!defects->len || pt_defects_shelve(delivery->store, delivery->project, defects, &(PtShelved){0}, error));
+}
+
+/* A runner that could not pull has fitted them to its own few reports. */
+static bool take_defect_models(const Delivery *delivery, const PtUnit *unit, GError **error)
+{
+    bool fit = false;
+    return pt_defect_models_suit(delivery->sent, delivery->store, delivery->project, &fit, error) &&
+           (!fit || replace(delivery, unit, error));
 }
 
 static bool store_all(const Delivery *delivery, PtReceipt *receipt, GError **error)
@@ -215,7 +257,7 @@ static bool store_all(const Delivery *delivery, PtReceipt *receipt, GError **err
         !merge_records(delivery, receipt, error) || !apply(delivery, PT_UNIT_OUTCOME, edit_outcome, error) ||
         !apply(delivery, PT_UNIT_DELIVERY, edit_delivery, error) || !apply(delivery, PT_UNIT_IMPORT, replace, error) ||
         !apply(delivery, PT_UNIT_COMMITS, replace, error) || !merge_models(delivery, error) ||
-        !shelve_defects(delivery, error))
+        !shelve_defects(delivery, receipt, error) || !apply(delivery, PT_UNIT_DEFECT_MODELS, take_defect_models, error))
         return false;
     for (guint i = 0; i < delivery->remarked->len; i++) {
         const PtRun *run = delivery->remarked->pdata[i];
@@ -227,7 +269,8 @@ static bool store_all(const Delivery *delivery, PtReceipt *receipt, GError **err
     return true;
 }
 
-bool pt_receive(PtStore *store, const char *project, GBytes *body, PtReceipt *receipt, GError **error)
+bool pt_receive(PtStore *store, const char *project, bool branches_only, GBytes *body, PtReceipt *receipt,
+                GError **error)
 {
     *receipt = (PtReceipt){.runs = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GBytes) bundle =
@@ -244,5 +287,5 @@ bool pt_receive(PtStore *store, const char *project, GBytes *body, PtReceipt *re
         return pt_fail(error, fault->code == PT_ERROR_LIMIT ? PT_ERROR_LIMIT : PT_ERROR_INPUT,
                        "nothing of the bundle was stored: %s", fault->message + strspn(fault->message, ": "));
     g_clear_pointer(&bundle, g_bytes_unref);
-    return store_all(&delivery, receipt, error);
+    return (!branches_only || check_branches_only(&delivery, error)) && store_all(&delivery, receipt, error);
 }

@@ -169,12 +169,30 @@ static int compare_mirror(const void *team, const void *path)
     return g_strcmp0(((const PtTeam *)team)->options.mirror, path);
 }
 
+static PtTeam *team_of(const PtStore *store)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&teams_lock);
+    GSList *found = store ? g_slist_find_custom(teams, pt_store_path(store), compare_mirror) : NULL;
+    return found ? found->data : NULL;
+}
+
+json_t *pt_team_ask(PtStore *store, const char *path, const json_t *question)
+{
+    PtTeam *team = team_of(store);
+    if (!team)
+        return NULL;
+    GError *failure = NULL;
+    PtClient *client = reach(team, &failure);
+    g_autoptr(PtHttpReply) reply =
+        client
+            ? pt_client_send(client, &(PtHttpRequest){"POST", path, .json = question, .at_most_once = true}, &failure)
+            : NULL;
+    return conclude(team, failure, NULL) ? pt_http_reply_json(reply, NULL) : NULL;
+}
+
 bool pt_team_want(PtStore *store, const PtNeeds *needs)
 {
-    g_mutex_lock(&teams_lock);
-    GSList *found = store ? g_slist_find_custom(teams, pt_store_path(store), compare_mirror) : NULL;
-    PtTeam *team = found ? found->data : NULL;
-    g_mutex_unlock(&teams_lock);
+    PtTeam *team = team_of(store);
     g_autoptr(GError) error = NULL;
     if (!team || is_resting(team) || pt_team_pull(team, needs, &error) || !team->options.warn)
         return team;

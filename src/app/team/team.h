@@ -42,3 +42,6 @@ bool pt_team_shed(PtTeam *team, GError **error);
  * does nothing. Returns which it was: a failure is only a warning. `store` may be NULL, and must have no open query or
  * transaction. */
 bool pt_team_want(PtStore *store, const PtNeeds *needs);
+
+/* Posts to a path under /api/v1/. NULL if `store` is no such mirror, or the server gave no answer. */
+json_t *pt_team_ask(PtStore *store, const char *path, const json_t *question);

@@ -87,6 +87,7 @@ static const struct {
     [PT_UNIT_DEFECT] = {"defect", {{KEYED("defects", "id")}}},
     [PT_UNIT_IMPORT] = {"import", {{KEYED("settled_imports", "source", "entry")}}},
     [PT_UNIT_ASSESSMENT] = {"assessment", {{KEYED("assessments", "kind", "name")}}},
+    [PT_UNIT_DEFECT_MODELS] = {"defect", {{WHOLE("defect_models")}}},
 };
 
 #define KEY_VALUES(project, unit) PT_VALUES(PT_TEXT(project), first_key(unit), PT_TEXT((unit)->keys[1]))

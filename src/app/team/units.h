@@ -37,6 +37,7 @@ typedef enum {
     PT_UNIT_DEFECT,     /* id */
     PT_UNIT_IMPORT,     /* source, entry */
     PT_UNIT_ASSESSMENT, /* kind, name */
+    PT_UNIT_DEFECT_MODELS,
     PT_UNIT_KIND_COUNT,
     PT_UNIT_FIRST_PUSHED = PT_UNIT_MODEL,
     PT_UNIT_LAST_PULLED = PT_UNIT_COMMITS,

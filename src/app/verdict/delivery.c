@@ -1,5 +1,7 @@
 #include "app/verdict/delivery.h"
 
+#include "app/team/team.h"
+#include "app/verdict/claims.h"
 #include "base/text.h"
 
 #define DELIVERY_KEY(run, channel) PT_TEXT((run)->project), PT_TEXT((run)->id), PT_TEXT((channel)->name)
@@ -40,12 +42,29 @@ static bool is_news(const Courier *courier, const PtChannelKind *channel)
     return pt_delivery_is_news(channel, courier->delivery.notice, (PtNoticeState)sent);
 }
 
+/* Returns whether the message is this process's to send. In doubt it is: twice is better than never. */
+static bool settle_claim(const Courier *courier, const PtChannelKind *channel, bool release)
+{
+    PtClaim claim = {courier->run->project, courier->run->id, channel->name, (int)courier->delivery.notice->state};
+    g_autoptr(json_t) question = json_pack("{ss ss si sb}", "run", claim.run_id, "channel", claim.channel, "state",
+                                           claim.state, "release", release);
+    g_autoptr(json_t) answer = pt_team_ask(courier->store, "sync/claim", question);
+    if (answer)
+        return !json_is_false(json_object_get(answer, "granted"));
+    bool granted = false;
+    return release ? pt_claim_release(courier->store, &claim, NULL)
+                   : !pt_claim_take(courier->store, &claim, &granted, NULL) || granted;
+}
+
 static bool send_once(Courier *courier, const PtChannelKind *channel, GError **error)
 {
-    if (!is_news(courier, channel))
+    if (!is_news(courier, channel) || (!channel->updates && !settle_claim(courier, channel, false)))
         return true;
-    if (!channel->send(&courier->delivery, error))
+    if (!channel->send(&courier->delivery, error)) {
+        if (!channel->updates)
+            settle_claim(courier, channel, true);
         return false;
+    }
     /* A store that cannot be written costs at worst a repeated message. */
     pt_store_execute(courier->store,
                      "INSERT INTO deliveries (project, run_id, channel, state) VALUES (?1, ?2, ?3, ?4) "

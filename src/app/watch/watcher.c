@@ -180,13 +180,18 @@ static void join_history(PtWatcher *watcher)
     watcher->recorder = pt_recorder_new(options->store, context, &options->recording, &error);
     if (!watcher->recorder) {
         report_trouble(watcher, &error, "this run is not stored");
-        return;
+        if (!options->recording.provisional)
+            return;
     }
-    watcher->memory = pt_history_load(options->store, context, pt_recorder_run(watcher->recorder)->id, &error);
+    char own_id[PT_RUN_ID_LENGTH + 1]; /* of a followed job that records itself */
+    pt_run_make_id(context->project, context->job, context->run, context->attempt, own_id);
+    watcher->memory = pt_history_load(options->store, context,
+                                      watcher->recorder ? pt_recorder_run(watcher->recorder)->id : own_id, &error);
     if (watcher->memory)
         watcher->muted = pt_mutes_load_patterns(options->store, context->project, context->job, &error);
     report_trouble(watcher, &error, "this run is judged without the job's history");
-    watcher->own = pt_serving_new(options->store, options->mirror, pt_recorder_run(watcher->recorder), &error);
+    if (watcher->recorder)
+        watcher->own = pt_serving_new(options->store, options->mirror, pt_recorder_run(watcher->recorder), &error);
     report_trouble(watcher, &error, "the built-in model judges this run");
 }
 

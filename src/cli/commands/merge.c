@@ -19,15 +19,27 @@ static const PtOption options[] = {
     {0},
 };
 
+static bool warn_of_other_projects(PtStore *source, const char *project, GError **error)
+{
+    g_autoptr(GPtrArray) names = pt_project_names(source, error);
+    if (names && names->len && !g_ptr_array_find_with_equal_func(names, project, g_str_equal, NULL))
+        pt_cli_warn("%s holds nothing of the project \"%s\"; it has \"%s\"%s, and records keep their project",
+                    pt_store_path(source), project, (const char *)names->pdata[0], names->len > 1 ? " and others" : "");
+    return names;
+}
+
 static bool merge_file(PtCall *call, PtStore *store, const char *path, PtMergeOptions how, PtMergeResult *result,
                        GError **error)
 {
     g_autoptr(PtStore) source = pt_store_open(path, PT_STORE_READ, error);
     g_autofree char *writer = NULL;
-    /* Within a pull request's job, the receiving store is that request's too. */
-    bool guarded = !how.pull_request && !how.moves && !pt_store_is_url(path) && !pt_call_flag(call, "trust") &&
-                   !pt_call_context(call)->pull_request;
+    /* Within a pull request's job, the receiving store is that request's too, unless it is the team's. */
+    bool guarded =
+        !how.pull_request && !how.moves && !pt_store_is_url(path) && !pt_call_flag(call, "trust") &&
+        (!pt_call_context(call)->pull_request || pt_call_server(call) || pt_store_is_url(pt_call_store_path(call)));
     if (!source || (guarded && !pt_merge_find_writer(source, &writer, error)))
+        return false;
+    if (how.project && !warn_of_other_projects(source, how.project, error))
         return false;
     if (writer)
         how.pull_request = writer;
@@ -56,9 +68,7 @@ static bool plan_move(PtCall *call, PtStore *store, PtMergeOptions *how, GError 
         shared |= pt_store_is_url(*path);
     if (!shared || pt_call_server(call))
         return true;
-    how->retention = (PtRetention){.runs_per_job = pt_call_given(call, "keep-runs") ? how->retention.runs_per_job : 0,
-                                   .days = pt_call_given(call, "keep-days") ? how->retention.days : 0,
-                                   .bytes = pt_call_given(call, "keep-size") ? how->retention.bytes : 0};
+    pt_call_keep_given_bounds(call, &how->retention);
     g_autoptr(GPtrArray) projects = pt_project_names(store, error);
     bool first = projects && projects->len == 0 && pt_call_argument_count(call) == 1;
     how->moves = !how->pull_request && !how->job && (first || pt_call_flag(call, "trust"));

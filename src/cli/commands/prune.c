@@ -29,8 +29,12 @@ static bool run(PtCall *call, GError **error)
     if (!pt_call_retention(call, &retention, error))
         return false;
     if (pt_call_server(call))
-        pt_cli_warn("the server keeps its own bounds, so this only shrinks its mirror here; to prune the team's store, "
-                    "name it with --store where the server runs");
+        return pt_fail(error, PT_ERROR_USAGE,
+                       "a server prunes the team's store itself, to its own bounds; to do it now, "
+                       "run `portent prune --store` where the server runs, without --server or PORTENT_SERVER");
+    if (pt_store_is_url(pt_call_store_path(call)) && !retention.runs_per_job && !retention.days && !retention.bytes)
+        pt_cli_warn(
+            "PostgreSQL has no default bounds, so nothing is removed; give --keep-runs, --keep-days or --keep-size");
     bool dry_run = pt_call_flag(call, "dry-run");
     g_autoptr(PtStore) store =
         pt_store_open(pt_call_store_path(call), dry_run ? PT_STORE_READ : PT_STORE_UPDATE, error);

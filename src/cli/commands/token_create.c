@@ -10,6 +10,9 @@ static const PtOption options[] = {
      .setting = true},
     {.name = "all-projects", .kind = PT_OPTION_FLAG, .help = "Open every project, later ones too"},
     {.name = "write", .kind = PT_OPTION_FLAG, .help = "Let it also add runs and marks, as runners must"},
+    {.name = "branches",
+     .kind = PT_OPTION_FLAG,
+     .help = "Let it add only runs and test results of branches and pull requests"},
     {0},
 };
 
@@ -20,17 +23,21 @@ static bool run(PtCall *call, GError **error)
     if (g_strv_contains(projects, PT_ALL_PROJECTS) || g_strv_contains(projects, ""))
         return pt_fail(error, PT_ERROR_USAGE, "--project takes one project's name; --all-projects opens all");
     bool all = pt_call_flag(call, "all-projects"), writes = pt_call_flag(call, "write");
+    PtRight right = writes ? PT_RIGHT_WRITE : PT_RIGHT_READ;
+    if (pt_call_flag(call, "branches"))
+        right = PT_RIGHT_BRANCHES;
     if (all && *projects)
         return pt_fail(error, PT_ERROR_USAGE, "give --all-projects or a project (see also PORTENT_PROJECT), not both");
     const char *const one[] = {all ? PT_ALL_PROJECTS : pt_call_context(call)->project, NULL};
     if (!*projects)
         projects = one;
     g_autoptr(PtStore) store = pt_store_open(pt_call_store_path(call), PT_STORE_CREATE, error);
-    g_autofree char *secret = store ? pt_token_create(store, name, projects, writes, error) : NULL;
+    g_autofree char *secret = store ? pt_token_create(store, name, projects, right, error) : NULL;
     if (!secret)
         return false;
     g_autofree char *scope = all ? g_strdup("every project") : g_strjoinv(", ", (char **)projects);
-    pt_cli_warn("\"%s\" may %s %s. The token is shown only now.", name, writes ? "read and write" : "read", scope);
+    pt_cli_warn("\"%s\" may %s %s. The token is shown only now.", name,
+                PT_NAMES("read", "read and write", "read and add branches' runs to")[right], scope);
     if (pt_call_format(call) == PT_FORMAT_TEXT)
         return puts(secret) >= 0 || pt_fail_errno(error, "cannot write the token");
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));

@@ -17,7 +17,7 @@ static bool run(PtCall *call, GError **error)
         for (guint p = 0; p < token->projects->len; p++)
             json_array_append_new(projects, pt_json_text(token->projects->pdata[p]));
         pt_output_text(out, token->name);
-        pt_output_text(out, token->writes ? "write" : "read");
+        pt_output_text(out, PT_NAMES("read", "write", "branches")[token->right]);
         pt_output_json(out, projects);
         pt_output_date(out, (double)token->created_at);
         if (token->revoked_at)

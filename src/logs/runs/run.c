@@ -178,8 +178,7 @@ bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error)
                             "DELETE FROM job_memories WHERE (project, job, lineage) IN (SELECT project, job, lineage "
                             "FROM runs WHERE project = ?1 AND id = ?2 AND lesson = 'learned')",
                             PT_VALUES(PT_RUN_KEY(run)), error) &&
-           pt_store_execute(store,
-                            "UPDATE runs SET lesson = " PT_RUN_FRESH_LESSON " WHERE project = ?1 AND id = ?2",
+           pt_store_execute(store, "UPDATE runs SET lesson = " PT_RUN_FRESH_LESSON " WHERE project = ?1 AND id = ?2",
                             PT_VALUES(PT_RUN_KEY(run)), error) &&
            pt_run_recount(store, run->project, run->id, error);
 }
@@ -187,9 +186,9 @@ bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error)
 bool pt_run_is_provisional(PtStore *store, const char *project, const char *id, bool *provisional, GError **error)
 {
     int64_t found = 0;
-    bool read = pt_store_select_int(store,
-                                    "SELECT provisional FROM run_steps WHERE project = ?1 AND run_id = ?2 AND step = 1",
-                                    PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &found, error);
+    bool read =
+        pt_store_select_int(store, "SELECT provisional FROM run_steps WHERE project = ?1 AND run_id = ?2 AND step = 1",
+                            PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &found, error);
     *provisional = found;
     return read;
 }

@@ -28,7 +28,7 @@ bool pt_run_load_summary(PtStore *store, const char *project, const char *id, Pt
 bool pt_run_review_lesson(PtStore *store, const PtRun *run, GError **error);
 
 /* The lesson of a run that no memory has learned, as SQL over its row. */
-#define PT_RUN_FRESH_LESSON \
+#define PT_RUN_FRESH_LESSON                                                                                            \
     "CASE WHEN stopped = 1 OR (complete = 1 AND outcome IN ('pass', 'fail')) THEN 'waiting' ELSE 'none' END"
 
 /* Queues the counting of a run that `store` holds and has not counted. */

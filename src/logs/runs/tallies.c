@@ -21,12 +21,12 @@
 /* Adds the run ?1, ?2 to its cells ?3 times. */
 static const char apply[] =
     "INSERT INTO job_tallies (project, level, day, job, " COUNTS ") SELECT " CELL ", ?3 * passed, "
-        "?3 * false_alarms, ?3 * caught, ?3 * missed, ?3 * stopped, ?3 * saved, ?3 * savable" OF_RUN " ORDER BY level "
-        "ON CONFLICT (project, level, day, job) DO UPDATE SET passed = job_tallies.passed + excluded.passed, "
-        "false_alarms = job_tallies.false_alarms + excluded.false_alarms, "
-        "caught = job_tallies.caught + excluded.caught, missed = job_tallies.missed + excluded.missed, "
-        "stopped = job_tallies.stopped + excluded.stopped, saved = job_tallies.saved + excluded.saved, "
-        "savable = job_tallies.savable + excluded.savable";
+    "?3 * false_alarms, ?3 * caught, ?3 * missed, ?3 * stopped, ?3 * saved, ?3 * savable" OF_RUN " ORDER BY level "
+    "ON CONFLICT (project, level, day, job) DO UPDATE SET passed = job_tallies.passed + excluded.passed, "
+    "false_alarms = job_tallies.false_alarms + excluded.false_alarms, "
+    "caught = job_tallies.caught + excluded.caught, missed = job_tallies.missed + excluded.missed, "
+    "stopped = job_tallies.stopped + excluded.stopped, saved = job_tallies.saved + excluded.saved, "
+    "savable = job_tallies.savable + excluded.savable";
 
 bool pt_run_uncount(PtStore *store, const char *project, const char *id, GError **error)
 {
@@ -99,12 +99,13 @@ bool pt_run_queue_count(PtBatch *batch, PtStore *store, const PtRun *run, GError
     /* A run that is dated ahead counts today. */
     int64_t day = pt_day_of(MIN(run->started_at, g_get_real_time()));
     pt_batch_add(batch,
-               "INSERT INTO run_tallies (project, run_id, job, started_at, day, " COUNTS ", signature) "
-               "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, (SELECT signature FROM "
-               "run_causes WHERE project = ?1 AND run_id = ?2 AND place = 1 AND signature <> 0 AND ?13 = 1))",
-               PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_INT(day), PT_INT(tally.passed),
-                         PT_INT(tally.false_alarms), PT_INT(tally.caught), PT_INT(tally.missed), PT_INT(tally.stopped),
-                         PT_INT(tally.saved), PT_INT(tally.savable), PT_INT(run->outcome == PT_OUTCOME_FAIL)));
+                 "INSERT INTO run_tallies (project, run_id, job, started_at, day, " COUNTS ", signature) "
+                 "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, (SELECT signature FROM "
+                 "run_causes WHERE project = ?1 AND run_id = ?2 AND place = 1 AND signature <> 0 AND ?13 = 1))",
+                 PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_INT(day),
+                           PT_INT(tally.passed), PT_INT(tally.false_alarms), PT_INT(tally.caught), PT_INT(tally.missed),
+                           PT_INT(tally.stopped), PT_INT(tally.saved), PT_INT(tally.savable),
+                           PT_INT(run->outcome == PT_OUTCOME_FAIL)));
     pt_batch_add(batch, apply, PT_VALUES(PT_RUN_KEY(run), PT_INT(1)));
     return true;
 }

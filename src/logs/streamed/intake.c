@@ -25,6 +25,8 @@ static bool open_step(PtStore *store, PtArrival *arrival, GError **error)
     if (run && !(g_str_equal(run->job, parcel->opening->job) &&
                  g_str_equal(run->lineage, pt_context_lineage(parcel->opening))))
         arrival->receipt.kind = PT_RECEIPT_CLOSED;
+    if (arrival->branches_only && !*pt_context_lineage(parcel->opening))
+        arrival->receipt.kind = PT_RECEIPT_CLOSED;
     if (parcel->step != next_step || arrival->receipt.kind != PT_RECEIPT_UNKNOWN)
         return true;
     PtRecorderOptions options = {
@@ -49,10 +51,12 @@ static bool advance_steps(PtStore *store, PtArrival *const *arrivals, size_t cou
                 batch,
                 "UPDATE run_steps SET bytes = ?7, lines = ?8, stored_bytes = stored_bytes + ?9, "
                 "curve = coalesce(?10, curve), heard_at = ?11 WHERE project = ?1 AND run_id = ?2 AND step = ?3 "
-                "AND started_at = ?4 AND bytes = ?5 AND lines = ?6 AND ended_at = 0",
+                "AND started_at = ?4 AND bytes = ?5 AND lines = ?6 AND ended_at = 0 AND (?12 IS NULL OR "
+                "(SELECT lineage FROM runs WHERE project = ?1 AND id = ?2) <> ?12)",
                 PT_VALUES(STEP_KEY(parcel), PT_INT(parcel->started_at), PT_INT(parcel->from.offset),
                           PT_INT(parcel->from.lines), PT_INT(parcel->to.offset), PT_INT(parcel->to.lines),
-                          PT_INT(packed_size(parcel)), PT_BYTES(parcel->curve), PT_INT(g_get_real_time())));
+                          PT_INT(packed_size(parcel)), PT_BYTES(parcel->curve), PT_INT(g_get_real_time()),
+                          PT_TEXT(arrivals[i]->branches_only ? "" : NULL)));
     }
     if (!pt_batch_run(batch, store, error))
         return false;

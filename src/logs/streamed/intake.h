@@ -6,6 +6,7 @@
 
 typedef struct {
     PtParcel parcel;
+    bool branches_only; /* its sender may not touch a run of the default branch */
     PtParcelReceipt receipt;
     bool opened;    /* the step is new */
     PtRun *alerted; /* if the alert is new: its run, which the caller frees */

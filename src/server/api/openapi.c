@@ -11,7 +11,7 @@ json_t *pt_openapi_operation(json_t *document, const char *method, const char *p
 
 static void complete(json_t *operation, const PtRoute *route)
 {
-    const char *right = route->access == PT_ACCESS_WRITE ? "write" : "read";
+    const char *right = route->access == PT_ACCESS_WRITE || route->access == PT_ACCESS_RECORD ? "write" : "read";
     if (!json_object_get(operation, "security"))
         json_object_set_new(operation, "security",
                             route->access == PT_ACCESS_PUBLIC

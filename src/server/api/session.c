@@ -9,8 +9,8 @@ static json_t *describe(const PtToken *token, bool required)
 {
     json_t *grants = json_array();
     for (guint i = 0; token && i < token->projects->len; i++)
-        json_array_append_new(
-            grants, json_pack("{so sb}", "project", pt_json_text(token->projects->pdata[i]), "write", token->writes));
+        json_array_append_new(grants, json_pack("{so sb}", "project", pt_json_text(token->projects->pdata[i]), "write",
+                                                token->right == PT_RIGHT_WRITE));
     if (!required)
         json_array_append_new(grants, json_pack("{ss sb}", "project", PT_ALL_PROJECTS, "write", true));
     return json_pack("{sb sb so so}", "required", required, "signed_in", token != NULL, "name",

@@ -157,16 +157,20 @@ static bool check_project(PtRequest *request)
         return !pt_reply_refusal(request, 400, "name a project of at most %d bytes with ?project=", MAX_PROJECT_BYTES);
     if (pt_request_may(request, project, access))
         return true;
-    return !pt_reply_refusal(request, 403, "the token \"%s\" may not %s the project \"%s\"", request->token->name,
-                             access == PT_ACCESS_WRITE ? "write to" : "read", project);
+    const char *remedy = pt_request_may(request, project, PT_ACCESS_READ) ? "that takes one made with --write"
+                                                                          : "name one of its projects with --project";
+    return !pt_reply_refusal(request, 403, "the token \"%s\" may not %s the project \"%s\"; %s", request->token->name,
+                             access == PT_ACCESS_READ ? "read" : "write to", project, remedy);
 }
 
 bool pt_guard_check_access(PtRequest *request)
 {
     PtKeyring *keyring = request->server->keyring;
     PtAccess access = request->route->access;
+    /* The one public body is a token to sign in with, which the store is asked about. */
     if (access == PT_ACCESS_PUBLIC)
-        return true;
+        return !request->route->max_body || !guesses_too_often(request) ||
+               !pt_reply_refusal(request, 429, "too many tries to sign in from this address");
     if (request->waited) {
         identify(request);
     } else if (!request->token && request->shows_secret) {

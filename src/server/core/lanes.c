@@ -14,7 +14,7 @@ static void handle(PtRequest *request)
         pt_reply_refusal(request, 503, "the server is stopping; try again");
         return;
     }
-    bool has_project = route->access == PT_ACCESS_READ || route->access == PT_ACCESS_WRITE;
+    bool has_project = route->access != PT_ACCESS_SIGNED_IN && route->access != PT_ACCESS_PUBLIC;
     g_autoptr(PtStore) store =
         route->lane == PT_LANE_NETWORK
             ? NULL

@@ -118,7 +118,13 @@ PtStore *pt_request_store(const PtRequest *request)
 
 bool pt_request_may(const PtRequest *request, const char *project, PtAccess access)
 {
-    return request->open || (request->token && pt_token_allows(request->token, project, access == PT_ACCESS_WRITE));
+    bool writes = access == PT_ACCESS_WRITE || (access == PT_ACCESS_RECORD && !pt_request_is_for_branches(request));
+    return request->open || (request->token && pt_token_allows(request->token, project, writes));
+}
+
+bool pt_request_is_for_branches(const PtRequest *request)
+{
+    return request->token && request->token->right == PT_RIGHT_BRANCHES;
 }
 
 bool pt_request_integer(const PtRequest *request, const char *name, int64_t min, int64_t max, int64_t *value,

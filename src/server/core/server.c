@@ -12,7 +12,7 @@ enum {
     /* It holds a request's headers. All of it is touched, so it is most of what a runner costs. */
     CONNECTION_BYTES = 16 * 1024,
     SPARE_CONNECTIONS = 64, /* accepted past the limit, to be told so */
-    STORE_CONNECTIONS = 16,
+    STORE_CONNECTIONS = 13, /* one for each thread of the lanes and the background work */
     WARNINGS_A_MINUTE = 100,
     DRAIN_SECONDS = 20,
 };

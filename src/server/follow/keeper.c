@@ -17,6 +17,7 @@
 enum {
     MOST_ATTEMPTS = 12, /* their pauses add up to half an hour */
     TURN_MS = 500,
+    CONNECTIONS_PER_FOLLOW = 3, /* of those that PostgreSQL allows; the other two stay for the servers themselves */
 };
 
 struct PtKeeper {
@@ -55,10 +56,21 @@ static void settle(PtKeeper *keeper, const PtWork *work, bool stored)
     report(keeper, error);
 }
 
+/* Each followed job holds a connection, and the database's limit is for all servers together. */
+static bool has_room(const PtKeeper *keeper, GError **error)
+{
+    const PtServerOptions *options = pt_server_options(keeper->server);
+    int64_t allowed = 0, held = 0;
+    return keeper->followers->len < options->max_follows &&
+           (!pt_store_is_url(options->store) ||
+            (pt_store_select_int(keeper->store, "SELECT current_setting('max_connections')", NULL, &allowed, error) &&
+             pt_work_count_held(keeper->store, KIND, &held, error) && held < allowed / CONNECTIONS_PER_FOLLOW));
+}
+
 static void claim(PtKeeper *keeper)
 {
     g_autoptr(GError) error = NULL;
-    while (!error && keeper->followers->len < pt_server_options(keeper->server)->max_follows) {
+    while (!error && has_room(keeper, &error)) {
         g_autoptr(PtWork) work = NULL;
         if (!pt_work_claim(keeper->store, KIND, LEASE, &work, &error) || !work)
             break;

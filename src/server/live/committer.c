@@ -228,7 +228,9 @@ bool pt_committer_take(PtCommitter *committer, PtRequest *request, GError **erro
 {
     GBytes *body = pt_request_body(request);
     Waiting *waiting = g_new(Waiting, 1);
-    *waiting = (Waiting){.request = request, .weight = g_bytes_get_size(body) + BYTES_A_REQUEST};
+    *waiting = (Waiting){.arrival.branches_only = pt_request_is_for_branches(request),
+                         .request = request,
+                         .weight = g_bytes_get_size(body) + BYTES_A_REQUEST};
     if (pt_parcel_decode(body, pt_request_project(request), &waiting->arrival.parcel, error) &&
         enqueue(committer, waiting, error))
         return true;

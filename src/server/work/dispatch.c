@@ -1,5 +1,6 @@
 /* Sends a run's verdict to its project's channels. The claim on the run keeps two servers from both sending it. */
 #include "app/dashboard/run_list.h"
+#include "app/verdict/claims.h"
 #include "server/work/channels.h"
 #include "server/work/tasks.h"
 
@@ -68,15 +69,21 @@ static bool record(PtStore *store, const PtVerdict *verdict, const char *channel
 static bool send_once(PtStore *store, const PtVerdict *verdict, const PtDelivery *delivery,
                       const PtChannelKind *channel, GError **error)
 {
-    int64_t sent = PT_NOTICE_RUNNING; /* by a server, else by the job itself */
-    if (!pt_store_select_int(
-            store,
-            "SELECT coalesce((SELECT state FROM dispatches WHERE project = ?1 AND run_id = ?2 AND channel = ?3),"
-            " (SELECT state FROM deliveries WHERE project = ?1 AND run_id = ?2 AND channel = ?3))",
-            PT_VALUES(PT_TEXT(verdict->run->project), PT_TEXT(verdict->run->id), PT_TEXT(channel->name)), &sent, error))
+    PtClaim claim = {verdict->run->project, verdict->run->id, channel->name, (int)verdict->state};
+    int64_t sent = PT_NOTICE_RUNNING;
+    if (!pt_claim_find_sent(store, &claim, &sent, error))
         return false;
-    return sent == verdict->state || !pt_delivery_is_news(channel, delivery->notice, (PtNoticeState)sent) ||
-           (channel->send(delivery, error) && record(store, verdict, channel->name, error));
+    if (sent == verdict->state || !pt_delivery_is_news(channel, delivery->notice, (PtNoticeState)sent))
+        return true;
+    bool granted = false;
+    if (!pt_claim_take(store, &claim, &granted, error))
+        return false;
+    if (!granted)
+        return pt_fail(error, PT_ERROR_BUSY, "another is sending it");
+    if (channel->send(delivery, error))
+        return record(store, verdict, channel->name, error);
+    pt_claim_release(store, &claim, NULL);
+    return false;
 }
 
 /* One channel's trouble keeps no other waiting. */

@@ -97,5 +97,5 @@ bool pt_task_train(const PtTask *task, GError **error)
 
 bool pt_task_train_defects(const PtTask *task, GError **error)
 {
-    return pt_defect_models_refresh(task->store, task->work->project, 1, error);
+    return pt_defect_models_refresh_until(task->store, task->work->project, 1, task->stopping, error);
 }
