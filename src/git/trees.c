@@ -98,6 +98,16 @@ GPtrArray *pt_commit_deltas(const PtRepo *repo, const PtOid *commits, size_t cou
     return deltas;
 }
 
+/* Reports and logs that runs leave in a checkout would outweigh the change itself. */
+static bool looks_like_output(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot &&
+           g_strv_contains((const char *const[]){".xml", ".json", ".jsonl", ".trx", ".tap", ".log", ".out", ".txt",
+                                                 ".csv", ".tsv", ".html", ".info", ".sarif", ".model", NULL},
+                           dot);
+}
+
 static bool add_untracked(const PtRepo *repo, const char *under, GPtrArray *deltas, GError **error)
 {
     g_autoptr(PtGit) git =
@@ -106,7 +116,7 @@ static bool add_untracked(const PtRepo *repo, const char *under, GPtrArray *delt
     if (!git)
         return false;
     for (const char *path; (path = pt_git_read_until(git, '\0'));) {
-        if (g_str_has_suffix(path, "/")) /* another repository */
+        if (g_str_has_suffix(path, "/") /* another repository */ || looks_like_output(path))
             continue;
         PtFileDelta *delta = delta_new(0, 1);
         delta->after = (PtFileVersion){.mode = 0100644, .path = g_strdup(path)};

@@ -96,3 +96,12 @@ def test_a_threshold_may_be_a_percentage(portent, repo):
     repo.commit("fix: stop early", {"app/a.c": code("a", 9)})
     verdicts = [portent.json("risk", "--threshold", given, cwd=repo.folder)["bugfix"] for given in ("70%", "100%")]
     assert verdicts == [True, False]
+
+
+def test_reports_that_a_run_left_are_no_part_of_the_change_until_they_are_added(portent, repo):
+    (repo.folder / "app/a.c").write_text("adapt();\n")
+    (repo.folder / "app/new.c").write_text("begin();\n")
+    (repo.folder / "report.xml").write_text("<testcase/>\n" * 80)
+    assert size(portent, repo.folder) == (2, 2)
+    repo.git("add", "report.xml")
+    assert size(portent, repo.folder) == (3, 82)

@@ -306,3 +306,11 @@ def test_an_imported_run_has_a_curve_over_its_lines(shop, server, page):
     page.press("x")
     page.see(".curve[aria-label*='over lines']")
     assert "after" not in page.see(".readout")
+
+
+def test_a_line_marked_wrong_does_not_lead_the_causes(shop, server, page):
+    run = latest_failure(server)
+    shop.run("logs", "cause", run, 3, "wrong")
+    page.open(f"run/{SHOP}/{run}")
+    assert page.see(".causes pre") == ERROR
+    assert page.texts(".causes header")[-1].startswith("Line 3 ruled out by a developer")

@@ -53,24 +53,29 @@ function markButtons(page, {mark}, line) {
 function causeList(page, actions) {
     const named = (page.marks ?? []).filter(({line}) => !page.causes.some(cause => cause.line === line));
     if (!named.length && !page.causes.length) return null;
-    return finding(
-        "Causes",
-        h(
-            "ol",
-            "plain causes",
-            named.map(({line, text}) =>
+    /** @param {Mark} wanted @param {string} label */
+    const marked = (wanted, label) =>
+        named
+            .filter(({mark}) => mark === wanted)
+            .map(({line, text}) =>
                 h(
                     "li",
                     "",
                     h(
                         "header",
                         "",
-                        h("span", "", lineLink(actions, line), h("span", "muted", " named by a developer")),
+                        h("span", "", lineLink(actions, line), h("span", "muted", label)),
                         markButtons(page, actions, line),
                     ),
                     h("pre", "", text),
                 ),
-            ),
+            );
+    return finding(
+        "Causes",
+        h(
+            "ol",
+            "plain causes",
+            marked("right", " named by a developer"),
             page.causes.map(cause =>
                 h(
                     "li",
@@ -93,6 +98,7 @@ function causeList(page, actions) {
                     note(cause.reasons.join(" · ")),
                 ),
             ),
+            marked("wrong", " ruled out by a developer"),
         ),
     );
 }
