@@ -188,3 +188,7 @@ def test_a_young_noisy_job_needs_a_verdict(portent):
     manifest(portent, {"harmless": history + [("pass", noise + inserted("error: no disk cache", "error: no index"))],
                        "broken": history + [("fail", noise + inserted(FAILURES[0]))]})
     assert {row["job"] for row in portent.rows("logs", "replay", "runs.csv") if row["alert_line"]} == {"broken"}
+
+
+def test_with_no_stored_runs_it_says_how_to_get_some(portent):
+    assert "`portent logs import`" in portent.error("logs", "replay")

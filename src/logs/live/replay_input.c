@@ -92,8 +92,9 @@ PtReplayInput *pt_replay_input_from_store(PtStore *store, const char *project, c
         return NULL;
     g_autoptr(PtReplayInput) input = input_new(newest_first);
     if (!newest_first->len) {
-        pt_error_set(error, PT_ERROR_NOT_FOUND, "the store holds no runs%s; `portent logs list` shows what it holds",
-                     job ? " of that job" : "");
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "the store holds no runs%s",
+                     job ? " of that job; `portent logs jobs` lists the jobs"
+                         : "; add some with `portent logs import`, or name a runs.csv");
         return NULL;
     }
     for (guint i = newest_first->len; i-- > 0;) {
