@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/checkout.h"
+#include "base/unicode.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -284,6 +285,7 @@ void pt_context_redact(PtRunContext *context, PtRedactor *redactor)
                       &context->step,    &context->url, &context->source_branch};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         pt_redact_owned(redactor, names[i]);
+    pt_unicode_compose(&context->job);
     /* A test database's password may be "master". */
     if (!pt_context_on_default_branch(context))
         pt_redact_owned(redactor, &context->branch);

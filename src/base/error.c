@@ -15,12 +15,48 @@ void pt_error_set(GError **error, PtErrorCode code, const char *format, ...)
     va_end(arguments);
 }
 
+const char *pt_errno_remedy(int cause)
+{
+    switch (cause) {
+    case ENOENT:
+    case ENOTDIR:
+    case ELOOP:
+    case ENAMETOOLONG:
+        return "; check the path";
+    case EISDIR:
+        return "; name a file in it";
+    case EACCES:
+    case EPERM:
+        return "; check the permissions";
+    case EROFS:
+        return "; write somewhere else";
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return "; free some space, or write somewhere else";
+    case EPIPE:
+        return "; see why the program that reads it ended";
+    case EBADF:
+        return "; redirect it to a file or a pipe";
+    case EMFILE:
+    case ENFILE:
+        return "; raise the limit of open files (ulimit -n)";
+    case ENOMEM:
+    case EAGAIN:
+        return "; free some memory or processes, and try again";
+    case EIO:
+        return "; check the disk";
+    default:
+        return "";
+    }
+}
+
 void pt_error_set_errno(GError **error, const char *format, ...)
 {
-    const char *reason = g_strerror(errno);
+    int cause = errno;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    pt_error_set(error, PT_ERROR_SYSTEM, "%s: %s", message, reason);
+    pt_error_set(error, PT_ERROR_SYSTEM, "%s: %s%s", message, g_strerror(cause), pt_errno_remedy(cause));
 }

@@ -23,7 +23,10 @@ GQuark pt_error_quark(void);
 
 void pt_error_set(GError **error, PtErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Sets PT_ERROR_SYSTEM to the message followed by ": " and the text of errno. */
+/* What to do about a value of errno, after "; ". Empty where nothing general can be said. */
+const char *pt_errno_remedy(int cause);
+
+/* Sets PT_ERROR_SYSTEM to the message followed by ": ", the text of errno and its remedy. */
 void pt_error_set_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For `return pt_fail(...)`. Macros, so that the compiler and the analyser see the `false`. */

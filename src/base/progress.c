@@ -72,7 +72,8 @@ static void draw(PtProgress *progress, double elapsed)
     g_string_append(line, ": ");
     append_state(line, progress, elapsed);
     if (!progress->on_terminal) {
-        fprintf(progress->file, "%s\n", line->str);
+        g_autofree char *safe = pt_text_safe(line->str, -1, 0);
+        fprintf(progress->file, "%s\n", safe);
     } else {
         /* A line that wraps could not be erased. */
         struct winsize window = {0};

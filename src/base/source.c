@@ -5,12 +5,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define BLOCK_BYTES ((size_t)128 * 1024)
+#define FREE_EXPANSION_BYTES ((uint64_t)256 << 20)
+#define MAX_EXPANSION 1000
 #define GZIP_MAGIC "\x1f\x8b"
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 #define ZSTD_SKIPPABLE_MAGIC "\x50\x2a\x4d\x18" /* pzstd starts with one */
@@ -32,6 +36,7 @@ struct PtSource {
     PtSlice unread;
     Decoder decode; /* NULL for plain text */
     bool mid_frame;
+    uint64_t taken, given; /* by the decoder */
     char *text;
     z_stream gzip;
     ZSTD_DStream *zstd;
@@ -141,6 +146,9 @@ static bool decode_zstd(PtSource *source, size_t *size, GError **error)
     ZSTD_inBuffer in = {source->unread.at, pt_slice_length(source->unread), 0};
     ZSTD_outBuffer out = {source->text, BLOCK_BYTES, 0};
     size_t wanted = ZSTD_decompressStream(source->zstd, &out, &in);
+    if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge)
+        return pt_fail(error, PT_ERROR_LIMIT, "%s: its zstd window is past the limit of 128 MB; unpack the %s first",
+                       source->name, source->kind);
     if (ZSTD_isError(wanted))
         return fail_damaged(source, ZSTD_getErrorName(wanted), error);
     source->unread.at += in.pos;
@@ -200,6 +208,18 @@ static bool start(PtSource *source, GError **error)
     return ready || pt_fail_errno(error, "%s: cannot decode the %s", source->name, source->kind);
 }
 
+static bool decode(PtSource *source, size_t *size, GError **error)
+{
+    size_t unread = pt_slice_length(source->unread);
+    if (!source->decode(source, size, error))
+        return false;
+    source->taken += unread - pt_slice_length(source->unread);
+    source->given += *size;
+    return source->given <= MAX(FREE_EXPANSION_BYTES, source->taken * MAX_EXPANSION) ||
+           pt_fail(error, PT_ERROR_LIMIT, "%s: unpacks to over 256 MB and 1,000 times its size; unpack the %s first",
+                   source->name, source->kind);
+}
+
 bool pt_source_read(PtSource *source, const char **bytes, size_t *size, GError **error)
 {
     *size = 0;
@@ -209,7 +229,7 @@ bool pt_source_read(PtSource *source, const char **bytes, size_t *size, GError *
         const char *unread = source->unread.at;
         if (source->decode) {
             *bytes = source->text;
-            if (!source->decode(source, size, error))
+            if (!decode(source, size, error))
                 return false;
         } else {
             *bytes = unread;

@@ -2,7 +2,9 @@
 
 #include "base/redact.h"
 #include "defects/exports.h"
+#include "defects/models.h"
 #include "defects/rows.h"
+#include "defects/shelf.h"
 
 GPtrArray *pt_call_read_defects(const PtCall *call, const char *path, GError **error)
 {
@@ -27,6 +29,17 @@ PtDefect *pt_call_report_of(PtCall *call, PtStore *store, const char *id, GError
     PtDefect *defect = pt_defect_new("", title, text);
     defect->created = (double)g_get_real_time() / G_USEC_PER_SEC;
     return defect;
+}
+
+void pt_call_renew_defects(PtCall *call, PtStore *store)
+{
+    const char *project = pt_call_context(call)->project;
+    bool lacking = false;
+    if (pt_call_server(call) || !pt_defects_lack_index(store, project, &lacking, NULL) || !lacking)
+        return;
+    g_autoptr(PtStore) writable = pt_store_open(pt_call_store_path(call), PT_STORE_UPDATE, NULL);
+    if (writable && pt_defects_renew_index(writable, project, NULL))
+        pt_defect_models_refresh(writable, project, 0, NULL);
 }
 
 PtTracker *pt_call_open_tracker(PtCall *call, PtStore *store, GError **error)

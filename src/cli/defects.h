@@ -30,3 +30,6 @@ PtTracker *pt_call_open_tracker(PtCall *call, PtStore *store, GError **error);
 
 /* A row for each question. */
 void pt_cli_write_backtests(PtOutput *out, PtTriage *const *triage, bool with_baseline);
+
+/* Stores a new index in place of a stale one, if it can: readers manage without, though slowly. */
+void pt_call_renew_defects(PtCall *call, PtStore *store);

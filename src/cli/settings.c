@@ -1,14 +1,11 @@
 #include "cli/settings.h"
 
+#include "base/ini.h"
 #include "base/suggest.h"
 #include "cli/options.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
-
-enum {
-    MAX_FILE_BYTES = 1 << 20
-};
 
 struct PtSettings {
     char *folder;
@@ -50,13 +47,6 @@ static bool check_name(const char *section, const char *name, GError **error)
     return pt_fail(error, PT_ERROR_USAGE, "[%s] has no setting \"%s\"%s", section, name, hint);
 }
 
-static char *unquote(const char *value)
-{
-    size_t length = strlen(value);
-    bool quoted = length > 1 && strchr("\"'", value[0]) && strchr(value + 1, value[0]) == value + length - 1;
-    return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
-}
-
 static bool read_section(PtSettings *settings, GKeyFile *file, const char *group, GError **error)
 {
     g_autofree char *section = plain_name(group);
@@ -65,8 +55,7 @@ static bool read_section(PtSettings *settings, GKeyFile *file, const char *group
         g_autofree char *name = plain_name(*key);
         if (!check_name(section, name, error))
             return false;
-        g_autofree char *value = g_key_file_get_value(file, group, *key, NULL);
-        g_hash_table_insert(settings->values, g_strconcat(section, "\n", name, NULL), unquote(g_strstrip(value)));
+        g_hash_table_insert(settings->values, g_strconcat(section, "\n", name, NULL), pt_ini_value(file, group, *key));
     }
     return true;
 }
@@ -76,28 +65,18 @@ static bool read_file(PtSettings *settings, const char *path, GError **error)
     GStatBuf status;
     if (g_stat(path, &status) != 0)
         return true;
-    if (status.st_size > MAX_FILE_BYTES || !S_ISREG(status.st_mode))
-        return pt_fail(error, PT_ERROR_LIMIT, "settings must be a plain file of at most 1 MiB");
-
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, &bytes, &length, error))
+    if (!S_ISREG(status.st_mode))
+        return pt_fail(error, PT_ERROR_INPUT, "%s: settings must be a plain file; move this away", path);
+    g_autoptr(GKeyFile) file = pt_ini_load(path, "portent", error);
+    if (!file)
         return false;
-    if (!g_utf8_validate_len(bytes, length, NULL))
-        return pt_fail(error, PT_ERROR_INPUT, "this is not UTF-8 text; save it as UTF-8");
-
-    /* GKeyFile knows neither a byte order mark, nor keys above the first section, nor `;` comments. */
-    g_autoptr(GString) text = g_string_new("[portent]\n");
-    g_string_append(text, g_str_has_prefix(bytes, "\xEF\xBB\xBF") ? bytes + 3 : bytes);
-    g_string_replace(text, "\n;", "\n#", 0);
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!g_key_file_load_from_data(file, text->str, text->len, G_KEY_FILE_NONE, error))
-        return false;
-
     g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
-    for (char **group = groups; *group; group++)
-        if (!read_section(settings, file, *group, error))
+    for (char **group = groups; *group; group++) {
+        if (!read_section(settings, file, *group, error)) {
+            g_prefix_error(error, "%s: ", path);
             return false;
+        }
+    }
     return true;
 }
 
@@ -108,10 +87,7 @@ PtSettings *pt_settings_load(const char *folder, GError **error)
     settings->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
     g_autofree char *path = g_build_filename(folder, "portent.ini", NULL);
-    if (read_file(settings, path, error))
-        return g_steal_pointer(&settings);
-    g_prefix_error(error, "%s: ", path);
-    return NULL;
+    return read_file(settings, path, error) ? g_steal_pointer(&settings) : NULL;
 }
 
 void pt_settings_free(PtSettings *settings)

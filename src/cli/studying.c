@@ -65,7 +65,8 @@ static bool read_options(PtCall *call, PtStudyOptions *options, GError **error)
 static const char *only_job(const GArray *runs, GError **error)
 {
     if (!runs->len) {
-        pt_error_set(error, PT_ERROR_INPUT, "there are no runs to learn from");
+        pt_error_set(error, PT_ERROR_INPUT,
+                     "there are no runs to learn from; name a table of runs, or use `portent logs import`");
         return NULL;
     }
     const char *job = g_array_index(runs, PtReplayRun, 0).job;

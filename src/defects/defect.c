@@ -1,5 +1,7 @@
 #include "defects/defect.h"
 
+#include "base/unicode.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -21,6 +23,8 @@ PtDefect *pt_defect_new(const char *id, const char *title, const char *descripti
                          .changes_before_fix = NAN};
     for (int field = 0; field < PT_DEFECT_FIELDS; field++)
         defect->fields[field] = g_strdup("");
+    pt_unicode_compose(&defect->title);
+    pt_unicode_compose(&defect->description);
     return defect;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "base/redact.h"
+#include "base/unicode.h"
 
 #include <math.h>
 #include <string.h>
@@ -113,6 +114,7 @@ static void set_text(const Export *export, char **field, const char *text)
 {
     g_free(*field);
     *field = pt_redact(export->redactor, text, -1);
+    pt_unicode_compose(field);
 }
 
 /* Jira Cloud gives a description as a tree of nodes. */
@@ -208,7 +210,8 @@ static bool read_numbers(const Export *export, PtDefect *defect, GError **error)
     else if (isnan(defect->went_bad) && (bad_fix > 0 || has_label(export, "bad fix")))
         defect->went_bad = fmax(pt_defect_known_at(defect), defect->first_fixed);
     return (*defect->id && !isnan(defect->created)) ||
-           pt_table_reader_fail(reader, error, "a report needs an id and a date");
+           pt_table_reader_fail(reader, error,
+                                "a report needs an id and a date; fill them in, or name their columns with --map");
 }
 
 static PtDefect *read_defect(const Export *export, GError **error)

@@ -26,7 +26,8 @@ static bool index_report(const Shelf *shelf, const PtDefect *defect, GError **er
                              &number, error))
         return false;
     if (number < 0 || number > pt_defect_index_count(shelf->index))
-        return pt_fail(error, PT_ERROR_CORRUPT, "%s: the index of reports is damaged", pt_store_path(shelf->store));
+        return pt_fail(error, PT_ERROR_CORRUPT, "%s: the index of reports is damaged; merge the store into a new one",
+                       pt_store_path(shelf->store));
     g_autofree PtTerms *terms = pt_terms_new(defect);
     pt_defect_index_add(shelf->index, (uint32_t)number, terms, defect->created);
     return true;
@@ -134,6 +135,24 @@ bool pt_defects_shelve(PtStore *store, const char *project, GPtrArray *defects, 
         pt_progress_add(progress, count);
     }
     return true;
+}
+
+bool pt_defects_lack_index(PtStore *store, const char *project, bool *lacking, GError **error)
+{
+    g_autoptr(PtDefectIndex) index = pt_defect_index_open(store, project, error);
+    int64_t any = 0;
+    bool known = index && (pt_defect_index_count(index) ||
+                           pt_store_select_int(store, "SELECT 1 FROM defects WHERE project = ?1 LIMIT 1",
+                                               PT_VALUES(PT_TEXT(project)), &any, error));
+    *lacking = any;
+    return known;
+}
+
+bool pt_defects_renew_index(PtStore *store, const char *project, GError **error)
+{
+    bool lacking = false;
+    return pt_defects_lack_index(store, project, &lacking, error) &&
+           (!lacking || shelve_batch((Shelf){store, project, NULL, &(PtShelved){0}}, NULL, 0, error));
 }
 
 static bool merge_project(PtStore *to, PtStore *from, const char *project, unsigned threads, GError **error)

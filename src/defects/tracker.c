@@ -141,11 +141,30 @@ static bool look_up(void *data, uint32_t number, PtCatalogEntry *entry, GError *
     PtTracker *tracker = data;
     Read *read = g_hash_table_lookup(tracker->numbered, GUINT_TO_POINTER(number));
     if (!read)
-        return pt_fail(error, PT_ERROR_CORRUPT, "%s: the index of reports is damaged", pt_store_path(tracker->store));
+        return pt_fail(error, PT_ERROR_CORRUPT, "%s: the index of reports is damaged; merge the store into a new one",
+                       pt_store_path(tracker->store));
     if (!read->terms)
         read->terms = pt_terms_new(read->defect);
     *entry = (PtCatalogEntry){read->defect, read->terms, find_original(tracker, read->defect, error), 0};
     return entry->original && count_duplicates(tracker, entry->original, &entry->duplicates, error);
+}
+
+/* The stored index is a cache. Where it is damaged or of another version, a reader makes its own. */
+static bool index_in_memory(PtTracker *tracker, GError **error)
+{
+    g_autoptr(GPtrArray) all = pt_defects_select(tracker->store, "WHERE project = ?1 ORDER BY created, id",
+                                                 PT_VALUES(PT_TEXT(tracker->project)), error);
+    if (!all || !all->len)
+        return all;
+    pt_defect_index_free(tracker->catalog.index);
+    tracker->catalog.index = pt_defect_index_new();
+    for (guint i = 0; i < all->len; i++) {
+        Read *read = keep(tracker, g_steal_pointer(&all->pdata[i]));
+        g_autofree PtTerms *terms = pt_terms_new(read->defect);
+        pt_defect_index_add(tracker->catalog.index, i, terms, read->defect->created);
+        g_hash_table_insert(tracker->numbered, GUINT_TO_POINTER(i), read);
+    }
+    return true;
 }
 
 PtTracker *pt_tracker_open(PtStore *store, const char *project, GError **error)
@@ -158,6 +177,7 @@ PtTracker *pt_tracker_open(PtStore *store, const char *project, GError **error)
                            g_hash_table_new(NULL, NULL)};
     PtClassifier *reranker = NULL;
     bool opened = (tracker->catalog.index = pt_defect_index_open(store, project, error)) &&
+                  (pt_defect_index_count(tracker->catalog.index) || index_in_memory(tracker, error)) &&
                   pt_defect_models_load_reranker(store, project, &reranker, error);
     tracker->catalog.reranker = reranker;
     return opened ? g_steal_pointer(&tracker) : NULL;

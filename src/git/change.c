@@ -90,7 +90,8 @@ static bool resolve_tip(const PtRepo *repo, const char *revision, PtChange *chan
 {
     if (!pt_repo_resolve(repo, revision && *revision ? revision : "HEAD", &change->tip, error))
         return false;
-    return !pt_oid_is_none(&change->tip) || pt_fail(error, PT_ERROR_NOT_FOUND, "the repository has no commits yet");
+    return !pt_oid_is_none(&change->tip) ||
+           pt_fail(error, PT_ERROR_NOT_FOUND, "the repository has no commits yet; make one first");
 }
 
 static bool find_commits(const PtRepo *repo, const PtChangeRequest *request, PtChange *change, GError **error)

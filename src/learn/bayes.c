@@ -173,7 +173,8 @@ static void *fit(const PtDataset *train, const PtParams *params, bool gaussian, 
     Bayes *bayes = bayes_new(gaussian, train->n_features, train->n_classes);
     find_used_features(bayes, train);
     if ((size_t)bayes->n_used * bayes->n_classes > MAX_CELLS) {
-        pt_error_set(error, PT_ERROR_LIMIT, "%u features times %u classes is past naive Bayes's limit of %u",
+        pt_error_set(error, PT_ERROR_LIMIT,
+                     "%u features times %u classes is past naive Bayes's limit of %u; choose another --learner",
                      bayes->n_used, bayes->n_classes, MAX_CELLS);
         destroy(bayes);
         return NULL;

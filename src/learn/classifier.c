@@ -53,7 +53,7 @@ bool pt_learner_accepts_rows(const PtDataset *train, GError **error)
                            train->weights[row]);
         weighty = weighty || train->weights[row] > 0;
     }
-    return weighty || pt_fail(error, PT_ERROR_INPUT, "there are no rows to learn from");
+    return weighty || pt_fail(error, PT_ERROR_INPUT, "there are no rows to learn from; give some");
 }
 
 typedef struct {

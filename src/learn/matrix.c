@@ -53,7 +53,8 @@ bool pt_matrix_eigen(float *matrix, size_t size, float *eigenvalues, GError **er
     for (size_t i = 0; i < size * size; i++)
         matrix[i] = -matrix[i];
     if (lapacke->LAPACKE_ssyevd(LAPACK_COL_MAJOR, 'V', 'U', (int)size, matrix, MAX((int)size, 1), eigenvalues) != 0)
-        return pt_fail(error, PT_ERROR_INPUT, "the features' principal directions could not be found");
+        return pt_fail(error, PT_ERROR_INPUT,
+                       "the features' principal directions could not be found; choose another --transfer");
     for (size_t i = 0; i < size; i++)
         eigenvalues[i] = -eigenvalues[i];
     return true;

@@ -1,6 +1,9 @@
 #include "learn/model_file.h"
 
+#include "base/file.h"
+
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #define MAGIC "PORTENTM"
@@ -93,7 +96,7 @@ GBytes *pt_model_file_encode(const PtModelFile *file)
 bool pt_model_file_save(const PtModelFile *file, const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = pt_model_file_encode(file);
-    return g_file_set_contents(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), error);
+    return pt_file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 /* Narrows `in` to what lies between the version and the checksum. */
@@ -101,7 +104,8 @@ static bool open_envelope(PtReader *in, const char *origin, GError **error)
 {
     const uint8_t *start = pt_get_raw(in, MAGIC_SIZE);
     if (!start || memcmp(start, MAGIC, MAGIC_SIZE) != 0)
-        return pt_fail(error, PT_ERROR_CORRUPT, "%s is not a Portent model file", origin);
+        return pt_fail(error, PT_ERROR_CORRUPT,
+                       "%s is not a Portent model file; name one that `model train` or `retrain` wrote", origin);
 
     uint32_t version = pt_get_u32(in);
     bool sound = version > 0 && pt_reader_left(in) >= CHECKSUM_SIZE;
@@ -144,7 +148,11 @@ PtModelFile *pt_model_file_decode(GBytes *bytes, const char *origin, GError **er
 PtModelFile *pt_model_file_load(const char *path, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        pt_error_set(error, PT_ERROR_INPUT, "%s is a folder or a pipe, not a model file", path);
+        pt_error_set(error, PT_ERROR_INPUT, "%s is a folder or a pipe, not a model file; name the file itself", path);
+        return NULL;
+    }
+    if (access(path, R_OK) != 0) {
+        pt_error_set_errno(error, "cannot read the model %s", path);
         return NULL;
     }
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, error);

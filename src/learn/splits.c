@@ -37,7 +37,8 @@ static bool check_count(unsigned count, unsigned fewest, size_t available, const
     if (count < fewest || count > PT_MAX_FOLDS)
         return pt_fail(error, PT_ERROR_USAGE, "the number of folds must be from %u to %u", fewest, PT_MAX_FOLDS);
     return available >= count ||
-           pt_fail(error, PT_ERROR_INPUT, "%u folds need as many %s, and there are only %zu", count, what, available);
+           pt_fail(error, PT_ERROR_INPUT, "%u folds need as many %s, and there are only %zu; lower --folds", count,
+                   what, available);
 }
 
 /* `tested_in` gives each row's fold. */
@@ -161,7 +162,8 @@ PtFolds *pt_folds_in_time(const double *times, size_t n_rows, unsigned count, GE
     while (start < n_rows && (start == 0 || !starts_a_time(times, order, start)))
         start++;
     if (start == n_rows) {
-        pt_error_set(error, PT_ERROR_INPUT, "all rows have the same time, so none can be tested on later ones");
+        pt_error_set(error, PT_ERROR_INPUT,
+                     "all rows have the same time, so none can be tested on later ones; leave out --time");
         return NULL;
     }
     PtFolds *folds = folds_new(count);

@@ -1,6 +1,12 @@
 #include "providers/secret.h"
 
+#include "base/file.h"
+
 #include <string.h>
+
+enum {
+    MAX_FILE_BYTES = 64 << 10
+};
 
 static GPrivate own_settings;
 
@@ -23,10 +29,14 @@ bool pt_secret_find(const char *const *variables, char **secret, GError **error)
         const char *path = look_up(file_variable);
         g_autofree char *value = g_strdup(look_up(*variables));
         if (!(value && *value) && path && *path) {
-            g_clear_pointer(&value, g_free);
+            g_autoptr(GString) text = pt_file_read(path, "secret", MAX_FILE_BYTES, NULL);
             /* The path is left out: people put the token itself there by mistake. */
-            if (!g_file_get_contents(path, &value, NULL, NULL))
-                return pt_fail(error, PT_ERROR_USAGE, "cannot read the file that %s names", file_variable);
+            if (!text)
+                return pt_fail(error, PT_ERROR_USAGE,
+                               "cannot read the file that %s names; give the path of a file of at most %d KB",
+                               file_variable, MAX_FILE_BYTES >> 10);
+            g_free(value);
+            value = g_strdup(text->str);
         }
         if (value && *g_strstrip(value))
             *secret = g_steal_pointer(&value);

@@ -95,10 +95,17 @@ PT_TEST(csv_text_is_never_a_formula)
     g_assert_cmpstr(text, ==, "id,text\n0,'=1+1\n1,'+x\n2,-1\n3,'-1+2\n4,'@a\n5,' =b\n6,''=c\n7,'d\n8,\"'\t1\"\n");
 }
 
+PT_TEST(csv_guards_wide_signs_and_later_parts)
+{
+    g_autofree char *text =
+        written(PT_FORMAT_CSV, write_texts, PT_NAMES("＝1", "\u00a0@a", "a;=f(1)", "a\n- item", "é=1"));
+    g_assert_cmpstr(text, ==, "id,text\n0,'＝1\n1,'\u00a0@a\n2,\"a;'=f(1)\"\n3,\"a\n- item\"\n4,é=1\n");
+}
+
 static GStrv random_texts(void)
 {
     static const char *const pieces[] = {"a", "1",  "=", "-",   "'", "\"",   ",",   ";",        "\n",  " x",
-                                         "é", "\\", "|", "\tx", "@", "\x1b", "##[", "\xc2\x9b", "```", "{"};
+                                         "é", "\\", "|", "\tx", "@", "\x1b", "##[", "\xc2\x9b", "```", "{", "(", "＝"};
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     GPtrArray *texts = g_ptr_array_new();
     for (int i = 0; i < 20000; i++) {

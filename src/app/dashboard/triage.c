@@ -3,6 +3,7 @@
 #include "app/known_defects.h"
 #include "base/dates.h"
 #include "base/redact.h"
+#include "base/unicode.h"
 #include "defects/estimates.h"
 #include "defects/rows.h"
 
@@ -192,6 +193,7 @@ static bool read_member(const json_t *object, const char *name, PtRedactor *reda
     g_free(*text);
     *text = json_is_string(value) ? g_strstrip(pt_redact(redactor, json_string_value(value), -1))
                                   : g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    pt_unicode_compose(text);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "app/run_file/log_pack.h"
 #include "app/run_file/modules.h"
 #include "base/embedded.h"
+#include "base/file.h"
 #include "base/page/page.h"
 
 /* What web/run/run_page.js reads, for a log that belongs to no stored run. */
@@ -82,5 +83,5 @@ PtExplanation *pt_explain_to_file(PtStore *store, const PtExplainRequest *reques
     g_autofree char *top = render_top(page, summary->str);
     g_string_prepend(html, top);
     g_string_append(html, "</body>\n</html>\n");
-    return pt_html_save(html->str, path, error) ? g_steal_pointer(&explanation) : NULL;
+    return pt_file_write(path, html->str, html->len, error) ? g_steal_pointer(&explanation) : NULL;
 }

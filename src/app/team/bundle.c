@@ -25,7 +25,7 @@ GBytes *pt_bundle_pack(const GByteArray *bundle)
 
 bool pt_bundle_damaged(GError **error)
 {
-    return pt_fail(error, PT_ERROR_INPUT, "this is not a bundle of Portent's records, or it is damaged");
+    return pt_fail(error, PT_ERROR_INPUT, "this is not a bundle of Portent's records, or it is damaged; send it again");
 }
 
 GBytes *pt_bundle_unpack(const void *frame, size_t size, size_t most, GError **error)

@@ -37,8 +37,9 @@ static bool send_bundle(const Push *push, GBytes *bundle, GError **error)
         pt_client_send(push->client, &(PtHttpRequest){"POST", "sync/push", .bytes = bundle}, error);
     g_autoptr(json_t) answer = reply ? pt_http_reply_json(reply, error) : NULL;
     /* A proxy's page of welcome must not empty the outbox. */
-    return answer && (json_is_integer(json_object_get(answer, "stored")) ||
-                      pt_fail(error, PT_ERROR_UNAVAILABLE, "%s: this is not a Portent server", reply->request));
+    return answer &&
+           (json_is_integer(json_object_get(answer, "stored")) ||
+            pt_fail(error, PT_ERROR_UNAVAILABLE, "%s: this is not a Portent server; check --server", reply->request));
 }
 
 static bool settle(const Push *push, guint first, guint count, GError **error)

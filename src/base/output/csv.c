@@ -17,6 +17,16 @@ static bool needs_quotes(const char *text, size_t length)
     return found;
 }
 
+static void append_doubling_quotes(GString *out, const char *text, size_t length)
+{
+    const char *end = text + length;
+    for (const char *quote; (quote = memchr(text, '"', (size_t)(end - text))); text = quote + 1) {
+        pt_output_append(out, text, (size_t)(quote + 1 - text));
+        g_string_append_c(out, '"');
+    }
+    pt_output_append(out, text, (size_t)(end - text));
+}
+
 static void append_text(const PtOutput *output, GString *out, const char *text, size_t length)
 {
     g_autofree char *safe = output->on_terminal ? pt_text_safe(text, (gssize)length, 0) : NULL;
@@ -29,14 +39,17 @@ static void append_text(const PtOutput *output, GString *out, const char *text, 
         g_string_append_c(out, '"');
     if (pt_formula_needs_guard(text, length))
         g_string_append_c(out, '\'');
-    const char *end = text + length;
-    for (const char *quote; quoted && (quote = memchr(text, '"', (size_t)(end - text))); text = quote + 1) {
-        pt_output_append(out, text, (size_t)(quote + 1 - text));
-        g_string_append_c(out, '"');
+    if (!quoted) {
+        pt_output_append(out, text, length);
+        return;
     }
-    pt_output_append(out, text, (size_t)(end - text));
-    if (quoted)
-        g_string_append_c(out, '"');
+    for (size_t at = 0, part; at < length; at += part) {
+        part = pt_formula_part_length(text + at, length - at);
+        if (at && pt_formula_part_needs_guard(text + at, part))
+            g_string_append_c(out, '\'');
+        append_doubling_quotes(out, text + at, part);
+    }
+    g_string_append_c(out, '"');
 }
 
 static void append_value(const PtOutput *output, GString *out, const PtValue *value)

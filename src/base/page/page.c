@@ -1,9 +1,8 @@
 #include "base/page/svg.h"
 
 #include "base/embedded.h"
+#include "base/file.h"
 #include "base/output/backend.h"
-
-#include <sys/stat.h>
 
 #define MAX_TABLE_ROWS 500
 #define MAX_UNWRAPPED_CELL 40
@@ -231,18 +230,5 @@ char *pt_page_html(PtPage *page)
 bool pt_page_save(PtPage *page, const char *path, GError **error)
 {
     g_autofree char *html = pt_page_html(page);
-    return pt_html_save(html, path, error);
-}
-
-bool pt_html_save(const char *html, const char *path, GError **error)
-{
-    /* Renaming over a link, a pipe or a device would replace it. */
-    struct stat status;
-    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return g_file_set_contents(path, html, -1, error);
-    FILE *file = fopen(path, "we");
-    bool written = file && fputs(html, file) >= 0;
-    if ((file && fclose(file) != 0) || !written)
-        return pt_fail_errno(error, "cannot write %s", path);
-    return true;
+    return pt_file_write(path, html, strlen(html), error);
 }

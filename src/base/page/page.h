@@ -32,4 +32,3 @@ void pt_page_tree(PtPage *page, const PtTreeChart *chart);
 char *pt_page_html(PtPage *page);
 /* Replaces the file at `path` in one step. */
 bool pt_page_save(PtPage *page, const char *path, GError **error);
-bool pt_html_save(const char *html, const char *path, GError **error);

@@ -1,5 +1,6 @@
 #include "base/table/cursor.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -10,17 +11,20 @@
 
 #define BUFFER_BYTES (128 << 10)
 
+/* Stops once it has copied more than a pipe may carry. */
 static bool copy_all(int from, int to)
 {
     char block[64 << 10];
-    for (;;) {
+    for (size_t all = 0; all <= PT_MAX_PIPED_BYTES;) {
         ssize_t count = TEMP_FAILURE_RETRY(read(from, block, sizeof block));
         if (count <= 0)
             return count == 0;
         for (ssize_t done = 0, written; done < count; done += written)
             if ((written = TEMP_FAILURE_RETRY(write(to, block + done, (size_t)(count - done)))) < 0)
                 return false;
+        all += (size_t)count;
     }
+    return true;
 }
 
 static bool spool(PtTableSource *source, GError **error)
@@ -35,7 +39,9 @@ static bool spool(PtTableSource *source, GError **error)
     close(source->fd);
     source->fd = copy;
     source->size = (uint64_t)lseek(copy, 0, SEEK_CUR);
-    return copied;
+    return copied &&
+           (source->size <= PT_MAX_PIPED_BYTES ||
+            pt_fail(error, PT_ERROR_LIMIT, "%s: a pipe may carry at most 1 GB; save it to a file", source->name));
 }
 
 bool pt_table_source_open(PtTableSource *source, const char *path, GError **error)
@@ -196,12 +202,14 @@ PtRowStatus pt_table_cursor_bad_row(const PtTableCursor *cursor, GError **error,
 
 PtRowStatus pt_table_cursor_past_limit(const PtTableCursor *cursor, GError **error, const char *what, int limit)
 {
-    pt_error_set(error, PT_ERROR_LIMIT, "%s:%" G_GINT64_FORMAT ": this row is past the limit of %d %s",
+    pt_error_set(error, PT_ERROR_LIMIT,
+                 "%s:%" G_GINT64_FORMAT ": this row is past the limit of %d %s; leave out what is not needed",
                  cursor->layout->source.name, cursor->row_line, limit, what);
     return PT_ROW_FAILED;
 }
 
 PtRowStatus pt_table_cursor_not_text(const PtTableCursor *cursor, GError **error)
 {
-    return pt_table_cursor_bad_row(cursor, error, "this row is not UTF-8 text (in a spreadsheet, save as CSV UTF-8)");
+    return pt_table_cursor_bad_row(
+        cursor, error, "this row is not UTF-8 text (in a spreadsheet, save as CSV UTF-8; unpack a compressed file)");
 }

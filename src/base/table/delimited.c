@@ -153,7 +153,8 @@ static G_GNUC_NO_INLINE void clean_cell(PtCell *cell)
     PtCell clean = pt_cell_trimmed((char *)cell->text, cell->length & ~QUOTED);
     if (cell->length & QUOTED) {
         char *start = (char *)clean.text + 1;
-        clean = pt_cell_trimmed(start, (size_t)(unescape(start, start + clean.length - 2) - start));
+        size_t length = (size_t)(unescape(start, start + clean.length - 2) - start);
+        clean = pt_cell_trimmed(start, pt_formula_unguard_parts(start, length));
     }
     if (clean.text[0] == '\'' && pt_formula_needs_guard(clean.text + 1, clean.length - 1))
         clean = pt_cell_trimmed((char *)clean.text + 1, clean.length - 1);

@@ -302,6 +302,9 @@ PtTable *pt_table_load_reader(PtTableReader *reader, const PtTableLoadOptions *o
     for (int i = 0; i < width; i++)
         if (table->columns[i].name)
             table->columns[table->column_count++] = table->columns[i];
+    table->index = pt_name_index_new(NULL);
+    for (int i = 0; i < table->column_count; i++)
+        pt_name_index_add(table->index, table->columns[i].name);
     return g_steal_pointer(&table);
 }
 

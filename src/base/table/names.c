@@ -1,6 +1,7 @@
 #include "base/table/names.h"
 
 #include "base/text.h"
+#include "base/unicode.h"
 
 #include <string.h>
 
@@ -10,7 +11,7 @@ static char *name_key(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
-    char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_ALL);
+    char *key = pt_unicode_normalize(folded, G_NORMALIZE_ALL);
     char *out = key;
     for (const char *at = key; *at; at++)
         if (!strchr(" _-\t\r\n", *at))
@@ -19,12 +20,6 @@ static char *name_key(const char *name)
     if (out > key)
         *out = '\0';
     return key;
-}
-
-static bool has_key(const char *name, const char *key)
-{
-    g_autofree char *own = name_key(name);
-    return strcmp(own, key) == 0;
 }
 
 GHashTable *pt_name_set_new(const char *const *names)
@@ -41,37 +36,72 @@ bool pt_name_set_contains(GHashTable *set, const char *name)
     return g_hash_table_contains(set, key);
 }
 
-static int find_exact(const GPtrArray *names, const char *wanted)
+struct PtNameIndex {
+    GPtrArray *names, *keys;
+    GHashTable *by_name, *by_key; /* to the first column, counted from 1 */
+};
+
+PtNameIndex *pt_name_index_new(const GPtrArray *names)
 {
-    guint index;
-    return g_ptr_array_find_with_equal_func((GPtrArray *)names, wanted, g_str_equal, &index) ? (int)index : -1;
+    PtNameIndex *index = g_new(PtNameIndex, 1);
+    *index = (PtNameIndex){g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free),
+                           g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal)};
+    for (guint i = 0; names && i < names->len; i++)
+        pt_name_index_add(index, names->pdata[i]);
+    return index;
+}
+
+void pt_name_index_free(PtNameIndex *index)
+{
+    if (!index)
+        return;
+    g_hash_table_unref(index->by_name);
+    g_hash_table_unref(index->by_key);
+    g_ptr_array_unref(index->names);
+    g_ptr_array_unref(index->keys);
+    g_free(index);
+}
+
+void pt_name_index_add(PtNameIndex *index, const char *name)
+{
+    char *key = name_key(name);
+    g_ptr_array_add(index->names, (gpointer)name);
+    g_ptr_array_add(index->keys, key);
+    if (!g_hash_table_contains(index->by_name, name))
+        g_hash_table_insert(index->by_name, (gpointer)name, GUINT_TO_POINTER(index->names->len));
+    if (!g_hash_table_contains(index->by_key, key))
+        g_hash_table_insert(index->by_key, key, GUINT_TO_POINTER(index->names->len));
 }
 
 /* The exact spelling comes first, since a table may have both `id` and `_id`. */
-static int find_one(const GPtrArray *names, int start, const char *wanted)
+static int find_one(const PtNameIndex *index, const char *wanted)
 {
-    int exact = start ? -1 : find_exact(names, wanted);
-    if (exact >= 0)
-        return exact;
-    g_autofree char *key = name_key(wanted);
-    for (int i = start; i < (int)names->len; i++)
-        if (has_key(names->pdata[i], key))
+    int exact = GPOINTER_TO_INT(g_hash_table_lookup(index->by_name, wanted));
+    g_autofree char *key = exact ? NULL : name_key(wanted);
+    return (exact ? exact : GPOINTER_TO_INT(g_hash_table_lookup(index->by_key, key))) - 1;
+}
+
+int pt_names_find(const PtNameIndex *index, const char *wanted)
+{
+    int found = find_one(index, wanted);
+    g_auto(GStrv) aliases = g_strsplit(wanted, "|", -1);
+    for (char **alias = aliases; found < 0 && *alias; alias++)
+        found = find_one(index, *alias);
+    return found;
+}
+
+int pt_names_find_repeat(const PtNameIndex *index, int column)
+{
+    for (int i = column + 1; i < (int)index->keys->len; i++)
+        if (g_str_equal(index->keys->pdata[i], index->keys->pdata[column]))
             return i;
     return -1;
 }
 
-int pt_names_find(const GPtrArray *names, int start, const char *wanted)
+int pt_names_require(const PtNameIndex *index, const char *wanted, const char *file, GError **error)
 {
-    int found = find_one(names, start, wanted);
-    g_auto(GStrv) aliases = g_strsplit(wanted, "|", -1);
-    for (char **alias = aliases; found < 0 && *alias; alias++)
-        found = find_one(names, start, *alias);
-    return found;
-}
-
-int pt_names_require(const GPtrArray *names, const char *wanted, const char *file, GError **error)
-{
-    int found = pt_names_find(names, 0, wanted);
+    const GPtrArray *names = index->names;
+    int found = pt_names_find(index, wanted);
     if (found >= 0)
         return found;
     g_autoptr(GString) list = g_string_new(names->len ? "its columns are " : "it has no rows");

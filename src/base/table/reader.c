@@ -57,6 +57,7 @@ static bool start(PtTableReader *reader, GError **error)
     if (!read_layout(&reader->layout, error))
         return false;
     pt_table_cursor_init(&reader->cursor, &reader->layout);
+    reader->index = pt_name_index_new(reader->layout.names);
     reader->spelling = pt_spelling_new(&reader->layout, &reader->options);
     return true;
 }
@@ -80,6 +81,7 @@ void pt_table_reader_free(PtTableReader *reader)
 {
     if (!reader)
         return;
+    pt_name_index_free(reader->index);
     pt_spelling_free(reader->spelling);
     pt_table_cursor_clear(&reader->cursor);
     pt_table_source_clear(&reader->layout.source);
@@ -101,18 +103,17 @@ const char *pt_table_reader_column_name(const PtTableReader *reader, int column)
 
 int pt_table_reader_find(const PtTableReader *reader, const char *names)
 {
-    return pt_names_find(reader->layout.names, 0, names);
+    return pt_names_find(reader->index, names);
 }
 
 int pt_table_reader_require(const PtTableReader *reader, const char *names, GError **error)
 {
-    return pt_names_require(reader->layout.names, names, reader->layout.source.name, error);
+    return pt_names_require(reader->index, names, reader->layout.source.name, error);
 }
 
 int pt_table_reader_find_repeat(const PtTableReader *reader, int column)
 {
-    const GPtrArray *names = reader->layout.names;
-    return column < 0 ? -1 : pt_names_find(names, column + 1, names->pdata[column]);
+    return column < 0 ? -1 : pt_names_find_repeat(reader->index, column);
 }
 
 void pt_table_refuse_bad_row(GError **error, GError *fault)
@@ -185,7 +186,8 @@ bool pt_table_reader_date(PtTableReader *reader, int column, double *seconds, GE
     if (!read_as(reader, PT_SPELLING_NUMBER, column, seconds, error))
         return false;
     *seconds = pt_date_from_number(*seconds);
-    return fabs(*seconds) < 1e11 || refuse(reader, column, "is too large to be a date", error);
+    return fabs(*seconds) < 1e11 ||
+           refuse(reader, column, "is too large to be a date; write it like 2024-01-31", error);
 }
 
 bool pt_table_reader_duration(PtTableReader *reader, int column, double *seconds, GError **error)
@@ -206,6 +208,23 @@ bool pt_table_reader_boolean(PtTableReader *reader, int column, double *value, G
     *value = known ? (double)truth : (double)NAN;
     return known || pt_value_is_missing(cell.text, cell.length) ||
            refuse(reader, column, "is not true or false; write true, false, yes, no, 1 or 0", error);
+}
+
+bool pt_table_reader_identifier(const PtTableReader *reader, int column, PtCell *name, GError **error)
+{
+    static const char digits[] = "0123456789";
+    *name = pt_table_reader_cell(reader, column);
+    const char *mark = name->text;
+    while (g_ascii_isdigit(*mark))
+        mark++;
+    if (mark == name->text || (*mark != '.' && *mark != ','))
+        return true;
+    if (g_str_has_prefix(mark + 1 + strspn(mark + 1, digits), "E+"))
+        return pt_table_reader_fail(reader, error, "a spreadsheet has rounded \"%s\"; save column \"%s\" as text",
+                                    name->text, pt_table_reader_column_name(reader, column));
+    if (strcmp(mark + 1, "0") == 0)
+        name->length -= 2;
+    return true;
 }
 
 int64_t pt_table_reader_line(const PtTableReader *reader)

@@ -71,6 +71,10 @@ bool pt_table_reader_boolean(PtTableReader *reader, int column, double *value, G
 
 /* The line on which the current row starts. */
 int64_t pt_table_reader_line(const PtTableReader *reader);
+/* A name that may be a number which a data frame or a spreadsheet took for a quantity: 103.0 is 103, and 1.03E+10 is
+ * refused. Only its length tells where it ends. */
+bool pt_table_reader_identifier(const PtTableReader *reader, int column, PtCell *name, GError **error);
+
 /* Sets PT_ERROR_INPUT to "FILE:LINE: message", for a row that the caller refuses. */
 void pt_table_reader_error(const PtTableReader *reader, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 #define pt_table_reader_fail(reader, error, ...) (pt_table_reader_error(reader, error, __VA_ARGS__), false)

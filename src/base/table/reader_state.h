@@ -3,11 +3,14 @@
 
 #include "base/table/spelling.h"
 
+#include "base/table/names.h"
+
 struct PtTableReader {
     PtTableLayout layout;
     PtTableOptions options;
     PtTableCursor cursor;
     PtSpelling *spelling;
+    PtNameIndex *index;
 };
 
 /* Adds the remedy to the error of a bad row, and passes it on. */

@@ -140,7 +140,8 @@ static const char *problem_with(const PtSpelling *spelling, PtSpellingKind kind,
                         "--decimal-mark . or --decimal-mark ,"
                       : "may have its day or its month first; say which with --date-order dmy or --date-order mdy";
     if (!pt_spelling_fits(kind, cell))
-        return number ? "is not a number" : "is not a date; write it like 2024-01-31 or 2024-01-31T09:30:00Z";
+        return number ? "is not a number; mend it, or leave it empty"
+                      : "is not a date; write it like 2024-01-31 or 2024-01-31T09:30:00Z";
     if (spelling->surveys[kind].stated)
         return number ? "does not fit --decimal-mark" : "does not fit --date-order";
     return number ? "has another decimal mark than the rest of the column; write them all one way"

@@ -1,7 +1,5 @@
 #include "base/table/table.h"
 
-#include "base/table/names.h"
-
 void pt_table_free(PtTable *table)
 {
     if (!table)
@@ -15,6 +13,7 @@ void pt_table_free(PtTable *table)
         g_clear_pointer(&column->storage, g_string_chunk_free);
     }
     g_clear_pointer(&table->line_jumps, g_array_unref);
+    pt_name_index_free(table->index);
     g_free(table->columns);
     g_free(table->name);
     g_free(table);
@@ -22,10 +21,7 @@ void pt_table_free(PtTable *table)
 
 const PtColumn *pt_table_require(const PtTable *table, const char *names, GError **error)
 {
-    g_autoptr(GPtrArray) own = g_ptr_array_new();
-    for (int i = 0; i < table->column_count; i++)
-        g_ptr_array_add(own, table->columns[i].name);
-    int found = pt_names_require(own, names, table->name, error);
+    int found = pt_names_require(table->index, names, table->name, error);
     return found < 0 ? NULL : &table->columns[found];
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/table/reader.h"
 
+#include "base/table/names.h"
+
 typedef enum {
     PT_COLUMN_NUMBER,
     PT_COLUMN_BOOLEAN, /* 0 or 1, from words such as true and no; a column of digits is a number */
@@ -40,6 +42,7 @@ typedef struct {
     char *name;
     PtColumn *columns;
     int column_count;
+    PtNameIndex *index; /* of the columns */
     size_t row_count;
     GArray *line_jumps; /* of PtLineJump */
 } PtTable;

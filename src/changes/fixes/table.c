@@ -1,5 +1,7 @@
 #include "changes/fixes/table.h"
 
+#include "base/unicode.h"
+
 #include <math.h>
 
 bool pt_commit_columns_find(const PtTableReader *reader, PtCommitColumns *columns, GError **error)
@@ -21,7 +23,7 @@ static bool read_count(PtTableReader *reader, int column, int64_t *count, GError
     if (!pt_table_reader_number(reader, column, &value, error))
         return false;
     if (value < 0)
-        return pt_table_reader_fail(reader, error, "%s is a count, and cannot be negative",
+        return pt_table_reader_fail(reader, error, "%s is a count, and cannot be negative; mend it, or leave it empty",
                                     pt_table_reader_column_name(reader, column));
     *count = isnan(value) ? -1 : (int64_t)MIN(value, G_MAXINT);
     return true;
@@ -34,6 +36,10 @@ bool pt_commit_row_read(PtTableReader *reader, const PtCommitColumns *columns, G
     g_string_append_len(g_string_truncate(text, 0), message.text, (gssize)message.length);
     if (columns->body >= 0)
         g_string_append(g_string_append(text, "\n\n"), pt_table_reader_text(reader, columns->body));
+    if (!g_str_is_ascii(text->str)) {
+        g_autofree char *composed = pt_unicode_normalize(text->str, G_NORMALIZE_NFC);
+        g_string_assign(text, composed);
+    }
     double merge;
     if (!pt_table_reader_boolean(reader, columns->merge, &merge, error))
         return false;

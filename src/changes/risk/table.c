@@ -74,7 +74,7 @@ static bool read_row(PtTableReader *reader, const Columns *columns, Row *row, GE
         !pt_table_reader_number(reader, columns->type, &value, error))
         return false;
     if (isnan(row->time) || isnan(label))
-        return pt_table_reader_fail(reader, error, "%s is empty",
+        return pt_table_reader_fail(reader, error, "%s is empty; fill it in, or delete the row",
                                     pt_table_reader_column_name(reader, isnan(label) ? columns->label : columns->time));
     if (isnan(row->found_at))
         row->found_at = row->time + days * PT_DAY_SECONDS;
@@ -185,7 +185,7 @@ PtChangeStream *pt_change_table_load(const char *path, const PtTableOptions *opt
         }
     }
     if (!failure && !rows->len)
-        pt_error_set(&failure, PT_ERROR_INPUT, "%s has no rows", path);
+        pt_error_set(&failure, PT_ERROR_INPUT, "%s has no rows; give it one for each commit", path);
     if (failure) {
         g_propagate_error(error, failure);
         return NULL;

@@ -67,6 +67,7 @@ static bool run(PtCall *call, GError **error)
         return false;
     if (defect)
         pt_defects_want_similar(store, defect);
+    pt_call_renew_defects(call, store);
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error);
     g_autoptr(PtTracker) tracker = snapshot ? pt_call_open_tracker(call, store, error) : NULL;
     if (!tracker)

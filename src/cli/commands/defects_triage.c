@@ -51,7 +51,10 @@ static bool run(PtCall *call, GError **error)
     if (*pt_call_arguments(call) && pt_call_has_new_report(call))
         return pt_fail(error, PT_ERROR_USAGE, "give either reports' ids, or --title and --text");
     g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_READ, &(PtNeeds){.what = PT_NEED_DEFECTS}, error);
-    g_autoptr(PtTransaction) snapshot = store ? pt_store_begin_read(store, error) : NULL;
+    if (!store)
+        return false;
+    pt_call_renew_defects(call, store);
+    g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error);
     g_autoptr(PtTracker) tracker = snapshot ? pt_call_open_tracker(call, store, error) : NULL;
     g_autoptr(GPtrArray) reports = tracker ? choose_reports(call, store, error) : NULL;
     if (!reports)

@@ -67,7 +67,7 @@ static bool run(PtCall *call, GError **error)
     const char *given = *pt_call_arguments(call), *place = pt_call_text(call, "recipes");
     g_autofree char *folder = g_canonicalize_filename(given ? given : ".", NULL);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such folder", folder);
+        return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such folder; check the path", folder);
     if (place && !g_regex_match_simple("\\A[\\w.][\\w./-]*(@[\\w./-]+)?\\z", place, 0, 0))
         return pt_fail(error, PT_ERROR_USAGE,
                        "--recipes: expected a folder of the repository or OWNER/REPOSITORY/FOLDER@REF, not \"%s\"",

@@ -1,4 +1,5 @@
 #include "base/redact.h"
+#include "base/unicode.h"
 #include "cli/command.h"
 #include "cli/team.h"
 #include "logs/runs/aliases.h"
@@ -28,6 +29,8 @@ static bool add_alias(PtCall *call, PtStore *store, GError **error)
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     g_autofree char *alias = pt_redact(redactor, pt_call_arguments(call)[0], -1);
     g_autofree char *job = pt_redact(redactor, pt_call_arguments(call)[1], -1);
+    pt_unicode_compose(&alias);
+    pt_unicode_compose(&job);
     int64_t moved = 0;
     if (!pt_alias_add(store, pt_call_context(call)->project, alias, job, &moved, error))
         return false;
@@ -42,11 +45,13 @@ static bool run(PtCall *call, GError **error)
     if (removing != (count == 1))
         return pt_fail(error, PT_ERROR_USAGE, "give NAME and JOB, or --remove NAME");
     PtStoreMode mode = !count ? PT_STORE_READ : removing ? PT_STORE_UPDATE : PT_STORE_CREATE;
-    PtNeeds moved = {PT_NEED_LEGS, .runs.job = pt_call_arguments(call)[0]};
+    g_autofree char *name = g_strdup(pt_call_arguments(call)[0]);
+    pt_unicode_compose(&name);
+    PtNeeds moved = {PT_NEED_LEGS, .runs.job = name};
     g_autoptr(PtStore) store = pt_call_open_store(call, mode, count == 2 ? &moved : NULL, error);
     if (!store)
         return false;
-    if (removing && !pt_alias_remove(store, pt_call_context(call)->project, pt_call_arguments(call)[0], error))
+    if (removing && !pt_alias_remove(store, pt_call_context(call)->project, name, error))
         return false;
     return (count < 2 || add_alias(call, store, error)) && list_aliases(call, store, error);
 }

@@ -97,7 +97,7 @@ static bool run(PtCall *call, GError **error)
     if (!entries)
         return false;
     if (!entries->len)
-        return pt_fail(error, PT_ERROR_INPUT, "found no runs to import");
+        return pt_fail(error, PT_ERROR_INPUT, "found no runs to import; check the table, folders or URL");
 
     PtNeeds needs = {PT_NEED_SUMMARIES, .runs.job = pt_call_named_job(call)};
     g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_CREATE, &needs, error);

@@ -107,7 +107,7 @@ static bool run(PtCall *call, GError **error)
         return false;
     for (const char *const *path = pt_call_arguments(call); *path; path++)
         if (!pt_store_is_address(*path) && !g_file_test(*path, G_FILE_TEST_EXISTS))
-            return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such store", *path);
+            return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such store; check the path", *path);
 
     g_autoptr(PtStore) store =
         pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){.what = PT_NEED_SUMMARIES | PT_NEED_DEFECTS}, error);

@@ -34,7 +34,9 @@ static bool report(PtCall *call, const PtTestImportCounts *counts, GError **erro
 {
     if (!counts->files)
         return pt_fail(error, PT_ERROR_INPUT, "%s",
-                       counts->unreadable ? "nothing was imported" : "found no test report to import");
+                       counts->unreadable
+                           ? "nothing was imported; mend what the lines above name"
+                           : "found no test report to import; check that the tests ran and wrote one there");
     if (!counts->results.tests)
         pt_cli_warn("the reports hold no tests; did any run?");
     pt_call_set_status(call, counts->unreadable > 0);

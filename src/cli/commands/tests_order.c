@@ -1,7 +1,11 @@
+#include "base/text.h"
 #include "cli/planning.h"
 #include "suites/order/cut.h"
 #include "suites/order/plan_report.h"
 #include "suites/order/ranker_report.h"
+
+#include <math.h>
+#include <unistd.h>
 
 static PtPlan *load_plan(PtCall *call, const char *path, GError **error)
 {
@@ -68,6 +72,20 @@ static bool read_cut(const PtCall *call, PtPlan *plan, PtCut *cut, GError **erro
     return true;
 }
 
+/* The other parts may have been cut from a history that this runner lacks, so only every test is sure to fill the gap.
+ */
+static void widen_unsure_part(const PtCall *call, const PtPlan *plan, PtCut *cut)
+{
+    const char *doubt = plan->apart ? plan->apart : cut->rest ? pt_cut_obstacle(cut, plan) : NULL;
+    if (!doubt || !(cut->rest || cut->shards > 1) || pt_call_text(call, "save-plan") || pt_call_text(call, "plan"))
+        return;
+    /* Runners that all lack a history still agree on their shards. */
+    *cut = (PtCut){NAN, NAN, NAN, .shard = plan->apart ? 0 : cut->shard, .shards = plan->apart ? 0 : cut->shards};
+    pt_cli_warn("this part is cut so that no test is lost, and may repeat others, because %s; "
+                "for exact parts use --save-plan and --plan",
+                doubt);
+}
+
 static void tell(const PtCall *call, const PtPlan *plan, const PtCut *cut, guint chosen)
 {
     const char *obstacle = pt_cut_obstacle(cut, plan);
@@ -81,6 +99,21 @@ static void tell(const PtCall *call, const PtPlan *plan, const PtCut *cut, guint
         pt_cli_warn("parts fit exactly only if all are cut from one store or, with --plan, from one saved plan");
 }
 
+/* A runner needs the names as they are, and a terminal must not obey them. */
+static bool write_names(const GString *text, GError **error)
+{
+    if (isatty(STDOUT_FILENO)) {
+        g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+        for (char **line = lines; *line; line++) {
+            g_autofree char *safe = pt_text_safe(*line, -1, 0);
+            printf("%s%s", safe, line[1] ? "\n" : "");
+        }
+    } else {
+        fwrite(text->str, 1, text->len, stdout);
+    }
+    return (fflush(stdout) == 0 && !ferror(stdout)) || pt_fail_errno(error, "cannot write the tests");
+}
+
 static bool write_result(const PtCall *call, const PtPlan *plan, const PtRanker *ranker, const GArray *chosen,
                          GError **error)
 {
@@ -88,8 +121,7 @@ static bool write_result(const PtCall *call, const PtPlan *plan, const PtRanker 
     if (pt_call_flag(call, "names") || (plan->runner && !pt_call_flag(call, "reasons"))) {
         g_autoptr(GString) text = g_string_new(NULL);
         pt_plan_write_for_runner(plan, indexes, chosen->len, text);
-        return (fwrite(text->str, 1, text->len, stdout) == text->len && fflush(stdout) == 0) ||
-               pt_fail_errno(error, "cannot write the tests");
+        return write_names(text, error);
     }
     g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
     pt_output_text(pt_output_field(out, "method"), plan->method);
@@ -119,6 +151,7 @@ static bool run(PtCall *call, GError **error)
             pt_cli_warn("--must-run %s matches no test", *pattern);
     if (target && !save_plan(plan, target, error))
         return false;
+    widen_unsure_part(call, plan, &cut);
     g_autoptr(GArray) chosen = pt_cut_apply(&cut, plan);
     tell(call, plan, &cut, chosen->len);
     return write_result(call, plan, ranker, chosen, error);

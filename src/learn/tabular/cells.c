@@ -69,7 +69,8 @@ bool pt_numbers_open(PtNumbers *numbers, const PtTable *table, const PtColumn *c
             continue;
         char buffer[PT_DATE_SIZE];
         g_autofree char *text = pt_text_safe(pt_cell_spell(column, rows[i], buffer), -1, 60);
-        return pt_fail(error, PT_ERROR_INPUT, "%s:%" G_GINT64_FORMAT ": \"%s\" in column \"%s\" is not a %s",
+        return pt_fail(error, PT_ERROR_INPUT,
+                       "%s:%" G_GINT64_FORMAT ": \"%s\" in column \"%s\" is not a %s; mend it, or leave it empty",
                        table->name, pt_table_line(table, rows[i]), text, column->name, dates ? "date" : "number");
     }
     return true;

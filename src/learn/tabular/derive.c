@@ -91,5 +91,6 @@ bool pt_derivation_apply(const PtDerivation *derivation, PtTable *table, bool as
         make_numeric_if_possible(&column, table->row_count);
     table->columns = g_renew(PtColumn, table->columns, table->column_count + 1);
     table->columns[table->column_count++] = column;
+    pt_name_index_add(table->index, column.name);
     return true;
 }

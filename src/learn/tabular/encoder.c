@@ -56,7 +56,7 @@ static bool fit_column(PtEncoder *encoder, const PtExamples *examples, int index
     g_autoptr(PtInput) input = pt_input_fit(examples, index, survey.kind, rows, scaling, &failure);
     if (!input)
         return pt_fail(error, (PtErrorCode)failure->code, "%s%s", failure->message,
-                       column->odd_value ? "; mend it, or name the column in --category or --ignore" : "");
+                       column->odd_value ? ", or name the column in --category or --ignore" : "");
     if (input->count == 0) {
         g_ptr_array_add(encoder->notes, g_strdup_printf("left out \"%s\", in which nothing recurs", column->name));
         return true;

@@ -133,8 +133,9 @@ PtExamples *pt_examples_read(PtTableReader *reader, const PtTableRules *rules, P
 
 bool pt_examples_require_rows(const PtExamples *examples, GError **error)
 {
-    return examples->n_rows > 0 || pt_fail(error, PT_ERROR_INPUT, "%s has no rows%s", examples->table->name,
-                                           examples->table->row_count ? " that pass --where" : "");
+    return examples->n_rows > 0 ||
+           pt_fail(error, PT_ERROR_INPUT, "%s has no rows%s", examples->table->name,
+                   examples->table->row_count ? " that pass --where; loosen it" : "; add some under its header");
 }
 
 PtExamples *pt_examples_load(const char *path, const PtTableRules *rules, GError **error)

@@ -76,7 +76,8 @@ bool pt_input_open(const PtInput *input, const PtTable *table, PtRowList rows, P
             continue;
         g_autofree char *text = pt_text_safe(pt_column_text(column, rows.rows[i]), -1, 60);
         return pt_fail(error, PT_ERROR_INPUT,
-                       "%s:%" G_GINT64_FORMAT ": \"%s\" in column \"%s\" is not in the order that --ordinal gave",
+                       "%s:%" G_GINT64_FORMAT
+                       ": \"%s\" in column \"%s\" is not in the order that --ordinal gave; mend it, or add it there",
                        table->name, pt_table_line(table, rows.rows[i]), text, column->name);
     }
     return true;

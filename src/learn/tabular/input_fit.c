@@ -8,7 +8,8 @@ static bool list_ordinal(PtInput *input, const char *order, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(order, ",", -1);
     if (g_strv_length(names) > PT_MAX_CATEGORIES)
-        return pt_fail(error, PT_ERROR_LIMIT, "--ordinal takes at most %u values", PT_MAX_CATEGORIES);
+        return pt_fail(error, PT_ERROR_LIMIT, "--ordinal takes at most %u values; number them instead",
+                       PT_MAX_CATEGORIES);
     for (char **name = names; *name; name++) {
         uint64_t hash = pt_category_hash(g_strstrip(*name));
         g_ptr_array_add(input->names, g_strdup(*name));

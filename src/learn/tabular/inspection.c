@@ -50,7 +50,8 @@ static bool shuffle_each(PtInspection *inspection, const PtExamples *examples, u
 {
     const PtPipeline *pipeline = inspection->pipeline;
     if (!examples->labels)
-        return pt_fail(error, PT_ERROR_INPUT, "%s needs the label \"%s\"", examples->table->name, pipeline->label);
+        return pt_fail(error, PT_ERROR_INPUT, "%s needs the label \"%s\"; add that column", examples->table->name,
+                       pipeline->label);
     size_t count = SHUFFLED_ROWS;
     unsigned threads = examples->rules.threads;
     g_autofree uint32_t *rows = pt_rows_sample(pt_examples_rows(examples), &count);
@@ -61,7 +62,8 @@ static bool shuffle_each(PtInspection *inspection, const PtExamples *examples, u
     g_autofree uint32_t *labels = pt_examples_labels(examples, (PtRowList){rows, count});
     double whole = auc_of(pipeline, data, labels, threads);
     if (isnan(whole))
-        return pt_fail(error, PT_ERROR_INPUT, "%s needs rows of two classes", examples->table->name);
+        return pt_fail(error, PT_ERROR_INPUT, "%s needs rows of two classes; add some of another",
+                       examples->table->name);
     g_autofree uint32_t *donors = pt_range_new(count);
     g_autoptr(PtProgress) progress = pt_progress_new("Shuffling", SHUFFLES * inspection->importances->len);
     for (unsigned i = 0; i < inspection->importances->len; i++) {

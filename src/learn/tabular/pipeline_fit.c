@@ -162,7 +162,8 @@ static bool learn(PtPipeline *pipeline, const PtExamples *examples, const Traini
     for (uint32_t label = 0; label < data->n_classes; label++) {
         pipeline->shares[label] /= (double)rows.count;
         if (pipeline->shares[label] == 1 && !recipe->bare)
-            return pt_fail(error, PT_ERROR_INPUT, "the rows that are left are all of one class");
+            return pt_fail(error, PT_ERROR_INPUT,
+                           "the rows that are left are all of one class; add rows of another, or keep more");
     }
     if (!recipe->bare && !record_spreads(pipeline, examples->table, rows, error))
         return false;

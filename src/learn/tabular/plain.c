@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,7 +27,7 @@ char *pt_value_key(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
-    g_autofree char *key = g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
+    g_autofree char *key = pt_unicode_normalize(folded, G_NORMALIZE_ALL_COMPOSE);
     tidy(key);
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     double number;
@@ -63,7 +64,7 @@ const char *pt_plain_prose(const char *text, char **copy)
     if (!text || (g_str_is_ascii(text) && !strchr(text, ESCAPE)))
         return text;
     g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, LONGEST_PROSE));
-    g_autofree char *composed = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
+    g_autofree char *composed = pt_unicode_normalize(valid, G_NORMALIZE_ALL_COMPOSE);
     const char *end = composed + strlen(composed);
     GString *plain = g_string_sized_new((size_t)(end - composed));
     for (char *at = composed; at < end;) {

@@ -27,10 +27,12 @@ typedef struct {
     unsigned n_stored;
     uint16_t *marks;
     const char **orders;
+    PtNameIndex *index;
 } Plan;
 
 static void clear_plan(Plan *plan)
 {
+    pt_name_index_free(plan->index);
     g_ptr_array_unref(plan->names);
     g_free(plan->marks);
     g_free(plan->orders);
@@ -40,7 +42,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, clear_plan)
 /* Returns the column's place, or -1. */
 static int mark(Plan *plan, const char *name, unsigned marks, GError **error)
 {
-    int column = pt_names_find(plan->names, 0, name);
+    int column = pt_names_find(plan->index, name);
     if (column < 0)
         return pt_table_reader_require(plan->reader, name, error);
     plan->marks[column] |= marks;
@@ -100,10 +102,12 @@ static bool plan_columns(Plan *plan, const PtTableRules *rules, bool label_optio
     plan->orders = g_new0(const char *, room);
     for (int i = 0; i < (int)plan->n_stored; i++)
         g_ptr_array_add(plan->names, g_strdup(pt_table_reader_column_name(plan->reader, i)));
+    plan->index = pt_name_index_new(plan->names);
     for (const char *const *text = rules->derive; text && *text; text++) {
         g_auto(PtDerivation) derivation = {0};
         if (!pt_derivation_parse(&derivation, *text, error) || mark(plan, derivation.source, SOURCE, error) < 0)
             return false;
+        pt_name_index_add(plan->index, derivation.name);
         g_ptr_array_add(plan->names, g_steal_pointer(&derivation.name));
     }
     if (!mark_all(plan, rules, label_optional, error))
@@ -164,8 +168,9 @@ static PtTable *load_planned(const Plan *plan, const PtTableRules *rules, GError
 PtTable *pt_roles_load(PtTableReader *reader, const PtTableRules *rules, bool label_optional, PtColumnRole **roles,
                        GError **error)
 {
-    g_auto(Plan) plan = {reader, g_ptr_array_new_with_free_func(g_free), (unsigned)pt_table_reader_column_count(reader),
-                         NULL, NULL};
+    g_auto(Plan) plan = {
+        reader, g_ptr_array_new_with_free_func(g_free), (unsigned)pt_table_reader_column_count(reader), NULL, NULL,
+        NULL};
     PtTable *table = plan_columns(&plan, rules, label_optional, error) ? load_planned(&plan, rules, error) : NULL;
     if (!table)
         return NULL;

@@ -50,8 +50,8 @@ static bool add_source(GPtrArray *sources, const char *path, const PtExamples *t
         return false;
     g_ptr_array_add(sources, source);
     return pt_examples_require_rows(source, error) &&
-           (source->labels ||
-            pt_fail(error, PT_ERROR_INPUT, "%s has no \"%s\" to learn from", path, target->label->name));
+           (source->labels || pt_fail(error, PT_ERROR_INPUT, "%s has no \"%s\" to learn from; leave this --source out",
+                                      path, target->label->name));
 }
 
 GPtrArray *pt_sources_load(const char *const *paths, const PtExamples *target, GError **error)

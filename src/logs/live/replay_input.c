@@ -56,7 +56,7 @@ PtReplayInput *pt_replay_input_from_manifest(const char *path, const PtTableOpti
             g_array_append_val(input->runs, run);
     }
     if (job && !input->runs->len) {
-        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s lists no run of the job '%s'", path, job);
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s lists no run of the job '%s'; check --job", path, job);
         return NULL;
     }
     options->scan = scan_file;

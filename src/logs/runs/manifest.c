@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/numbers.h"
+#include "base/unicode.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -87,19 +88,12 @@ static char *copy_cell(const PtTableReader *reader, int column)
     return pt_value_is_missing(cell.text, cell.length) ? NULL : g_strdup(cell.text);
 }
 
-/* A number that names something, after a data frame or a spreadsheet took it for a quantity: 103.0 or 1.03E+10. */
 static bool read_number_name(const PtTableReader *reader, int column, char **name, GError **error)
 {
-    static const char digits[] = "0123456789";
-    *name = copy_cell(reader, column);
-    char *mark = *name ? *name + strspn(*name, digits) : NULL;
-    if (mark == *name || (*mark != '.' && *mark != ','))
-        return true;
-    if (g_str_has_prefix(mark + 1 + strspn(mark + 1, digits), "E+"))
-        return pt_table_reader_fail(reader, error, "a spreadsheet has rounded \"%s\"; save column \"%s\" as text",
-                                    *name, pt_table_reader_column_name(reader, column));
-    if (strcmp(mark + 1, "0") == 0)
-        *mark = '\0';
+    PtCell cell;
+    if (!pt_table_reader_identifier(reader, column, &cell, error))
+        return false;
+    *name = pt_value_is_missing(cell.text, cell.length) ? NULL : g_strndup(cell.text, cell.length);
     return true;
 }
 
@@ -118,7 +112,8 @@ static bool read_numbers(PtTableReader *reader, const Columns *columns, PtManife
         return false;
     if (!isnan(attempt)) {
         if (attempt < 1 || attempt > G_MAXINT || attempt != floor(attempt))
-            return pt_table_reader_fail(reader, error, "the attempt must be a whole number from 1");
+            return pt_table_reader_fail(reader, error,
+                                        "the attempt must be a whole number from 1; mend it, or leave it empty");
         entry->attempt = (int)attempt;
     }
     entry->started_at = microseconds(isnan(started) ? ended - (isnan(duration) ? 0 : duration) : started);
@@ -140,12 +135,14 @@ static bool read_entry(PtTableReader *reader, const Columns *columns, const char
     const char *path = pt_table_reader_text(reader, columns->path);
     const char *outcome = pt_table_reader_text(reader, columns->outcome);
     if (!*path)
-        return pt_table_reader_fail(reader, error, "the row names no log file");
+        return pt_table_reader_fail(reader, error, "the row names no log file; fill it in, or pass --skip-bad-rows");
     if (!pt_outcome_parse(outcome, &entry->outcome))
-        return pt_table_reader_fail(reader, error, "the outcome \"%s\" is none of pass, fail, cancelled and unknown",
-                                    outcome);
+        return pt_table_reader_fail(
+            reader, error, "the outcome \"%s\" is none of pass, fail, cancelled and unknown; write one of them",
+            outcome);
     const char *own_job = pt_table_reader_text(reader, columns->job);
     entry->job = g_strdup(*own_job ? own_job : job);
+    pt_unicode_compose(&entry->job);
     if (!entry->job)
         return pt_table_reader_fail(reader, error, "the row names no job; fill it in, or give --job");
 
@@ -239,9 +236,9 @@ static bool add_folder(const Walk *walk, const char *top, GError **error)
     g_ptr_array_add(folders, g_strdup(""));
     for (guint i = 0; i < folders->len; i++) {
         g_autofree char *folder = g_build_filename(top, folders->pdata[i], NULL);
-        g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+        g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
         if (!listing)
-            return false;
+            return pt_fail_errno(error, "cannot list the folder %s", folder);
         for (const char *name; (name = g_dir_read_name(listing));) {
             g_autofree char *below = g_build_filename(folders->pdata[i], name, NULL);
             g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -40,7 +40,8 @@ static char *to_regex(const PtMute *mute)
 static bool check_pattern(const PtMute *mute, GError **error)
 {
     if (strlen(mute->pattern) > LONGEST_PATTERN)
-        return pt_fail(error, PT_ERROR_LIMIT, "a pattern may have at most %d bytes", LONGEST_PATTERN);
+        return pt_fail(error, PT_ERROR_LIMIT, "a pattern may have at most %d bytes; give a part of the line",
+                       LONGEST_PATTERN);
     if (!g_utf8_validate(mute->pattern, -1, NULL) || strpbrk(mute->pattern, "\r\n"))
         return pt_fail(error, PT_ERROR_USAGE, "a pattern must be one line of UTF-8 text");
     g_autofree char *text = to_regex(mute);

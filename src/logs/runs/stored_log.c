@@ -103,8 +103,9 @@ static bool visit_chunk(Reading *reading, const Chunk *chunk, int64_t *offset, G
     const void *packed = chunk->packed ? g_bytes_get_data(chunk->packed, &packed_size) : NULL;
     size_t size = ZSTD_decompressDCtx(reading->decompressor, reading->text, PT_LOG_CHUNK_BYTES, packed, packed_size);
     if (ZSTD_isError(size) || size == 0 || chunk->first_line < 1 || chunk->first_line - 1 > chunk->offset)
-        return pt_fail(error, PT_ERROR_CORRUPT, "%s: the log of run %.12s is damaged", pt_store_path(reading->store),
-                       reading->run->id);
+        return pt_fail(error, PT_ERROR_CORRUPT,
+                       "%s: the log of run %.12s is damaged; restore the store, or name another run",
+                       pt_store_path(reading->store), reading->run->id);
     /* Small chunks may have been joined since the last was read. */
     size_t seen = (size_t)CLAMP(*offset - chunk->offset, 0, (int64_t)size);
     PtLogPiece piece = {.text = reading->text + seen,

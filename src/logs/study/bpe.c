@@ -2,7 +2,7 @@
  * lowest rank merge first. The table is open-addressed, over one block that holds every token's bytes. */
 #include "logs/study/bpe.h"
 
-#include "base/source.h"
+#include "base/file.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -114,26 +114,9 @@ static bool add_line(PtBpe *bpe, char *line)
     return length && pt_bpe_add(bpe, line, length, (uint32_t)rank) == rank;
 }
 
-static GString *read_text(const char *path, GError **error)
-{
-    g_autoptr(PtSource) source = pt_source_open(path, "rank file", error);
-    g_autoptr(GString) text = g_string_new(NULL);
-    const char *block = NULL;
-    size_t size = 0;
-    while (source && pt_source_read(source, &block, &size, error)) {
-        if (!size)
-            return g_steal_pointer(&text);
-        if (g_string_append_len(text, block, (gssize)size)->len > MAX_FILE_BYTES) {
-            pt_error_set(error, PT_ERROR_LIMIT, "%s: a rank file may have at most 32 MB", path);
-            break;
-        }
-    }
-    return NULL;
-}
-
 PtBpe *pt_bpe_read(const char *path, GError **error)
 {
-    g_autoptr(GString) text = read_text(path, error);
+    g_autoptr(GString) text = pt_file_read(path, "rank file", MAX_FILE_BYTES, error);
     if (!text)
         return NULL;
     g_autoptr(PtBpe) bpe = new_empty();
@@ -151,7 +134,8 @@ PtBpe *pt_bpe_read(const char *path, GError **error)
     }
     if (has_every_byte(bpe))
         return g_steal_pointer(&bpe);
-    pt_error_set(error, PT_ERROR_INPUT, "%s: a rank file must rank each of the 256 single bytes", path);
+    pt_error_set(error, PT_ERROR_INPUT,
+                 "%s: a rank file must rank each of the 256 single bytes; name a whole tiktoken file", path);
     return NULL;
 }
 

@@ -94,7 +94,8 @@ static bool add_space(PtRecipeSpaces *spaces, const PtFamily *family, const PtMe
     }
     g_autofree char *text = space_text(menu, family);
     if (!timed && strstr(text, framings[PT_FRAMING_LOG_TIME]))
-        return pt_fail(error, PT_ERROR_INPUT, "the log-time framing needs timestamps, and these logs have none");
+        return pt_fail(error, PT_ERROR_INPUT,
+                       "the log-time framing needs timestamps, and these logs have none; choose another --framing");
     spaces->families[spaces->count] = family;
     return (spaces->spaces[spaces->count++] = pt_space_new(specs, text, error));
 }

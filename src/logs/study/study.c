@@ -43,12 +43,14 @@ static bool check_outcomes(PtStudyRuns part, const char *place, size_t least, GE
 PtStudy *pt_study_new(PtStudyRuns runs, GError **error)
 {
     if (runs.count < PT_STUDY_LEAST_RUNS) {
-        pt_error_set(error, PT_ERROR_INPUT, "too few runs: %zu passed or failed, and it takes %d", runs.count,
-                     PT_STUDY_LEAST_RUNS);
+        pt_error_set(error, PT_ERROR_INPUT,
+                     "too few runs: %zu passed or failed, and it takes %d; add more with `portent logs import`",
+                     runs.count, PT_STUDY_LEAST_RUNS);
         return NULL;
     }
     if (!pt_study_failures(runs)) {
-        pt_error_set(error, PT_ERROR_INPUT, "none of the %zu runs failed, so there is nothing to learn", runs.count);
+        pt_error_set(error, PT_ERROR_INPUT,
+                     "none of the %zu runs failed, so there is nothing to learn; try again once some have", runs.count);
         return NULL;
     }
     size_t half = runs.count / 2, seen = runs.count * 7 / 10;

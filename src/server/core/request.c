@@ -142,7 +142,8 @@ json_t *pt_request_json(const PtRequest *request, GError **error)
     for (size_t i = 0; i < size; i++)
         separators += text[i] == ',' || text[i] == '[' || text[i] == '{';
     if (separators > MAX_JSON_VALUES) {
-        pt_error_set(error, PT_ERROR_LIMIT, "the body holds more than %d commas and brackets", MAX_JSON_VALUES);
+        pt_error_set(error, PT_ERROR_LIMIT, "the body holds more than %d commas and brackets; send it in parts",
+                     MAX_JSON_VALUES);
         return NULL;
     }
     json_error_t fault;

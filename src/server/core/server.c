@@ -1,6 +1,7 @@
 #include "server/core/core.h"
 
 #include "api_list.h"
+#include "base/file.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -120,13 +121,19 @@ static size_t keep_escapes(G_GNUC_UNUSED void *data, G_GNUC_UNUSED struct MHD_Co
     return strlen(text);
 }
 
+static char *read_pem(const char *path, const char *kind, GError **error)
+{
+    GString *text = pt_file_read(path, kind, 1 << 20, error);
+    return text ? g_string_free(text, FALSE) : NULL;
+}
+
 static bool read_tls_files(PtServer *server, GError **error)
 {
     const PtServerOptions *options = server->options;
     if (!options->tls_certificate != !options->tls_key)
         return pt_fail(error, PT_ERROR_USAGE, "--tls-cert and --tls-key go together");
-    return !options->tls_key || (g_file_get_contents(options->tls_certificate, &server->certificate, NULL, error) &&
-                                 g_file_get_contents(options->tls_key, &server->key, NULL, error));
+    return !options->tls_key || ((server->certificate = read_pem(options->tls_certificate, "certificate", error)) &&
+                                 (server->key = read_pem(options->tls_key, "key", error)));
 }
 
 static bool start_daemon(PtServer *server, GError **error)

@@ -1,5 +1,7 @@
 #include "server/work/channels.h"
 
+#include "base/ini.h"
+
 #define ANY_PROJECT "*"
 
 static void free_channels(void *data)
@@ -24,8 +26,8 @@ static bool read_section(GKeyFile *file, const char *project, PtProjectChannels 
 {
     g_auto(GStrv) keys = g_key_file_get_keys(file, project, NULL, NULL);
     for (char **key = keys; *key; key++)
-        g_hash_table_insert(channels->settings, g_ascii_strup(*key, -1),
-                            g_strstrip(g_key_file_get_value(file, project, *key, NULL)));
+        g_hash_table_insert(channels->settings, g_strdelimit(g_ascii_strup(*key, -1), "-", '_'),
+                            pt_ini_value(file, project, *key));
     const char *names = g_hash_table_lookup(channels->settings, "NOTIFY");
     if (!names)
         return pt_fail(error, PT_ERROR_USAGE, "name its channels, as in notify = comment, slack");
@@ -37,13 +39,10 @@ static bool read_section(GKeyFile *file, const char *project, PtProjectChannels 
 
 GHashTable *pt_channels_load(const char *path, GError **error)
 {
-    g_autoptr(GKeyFile) file = g_key_file_new();
     g_autoptr(GError) failure = NULL;
-    if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, &failure)) {
-        /* GLib would quote the line, which may hold a secret. */
-        pt_error_set(error, PT_ERROR_USAGE, "%s: %s", path,
-                     failure->domain == G_FILE_ERROR ? failure->message
-                                                     : "expected lines of [PROJECT] and NAME = VALUE");
+    g_autoptr(GKeyFile) file = pt_ini_load(path, NULL, &failure);
+    if (!file) {
+        pt_error_set(error, PT_ERROR_USAGE, "%s", failure->message);
         return NULL;
     }
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_channels);

@@ -1,5 +1,6 @@
 /* Retraining. A job's own model is fitted by `portent logs train`, in a process that can be bounded and stopped. */
 #include "defects/models.h"
+#include "defects/shelf.h"
 #include "logs/study/study.h"
 #include "server/work/tasks.h"
 
@@ -97,5 +98,6 @@ bool pt_task_train(const PtTask *task, GError **error)
 
 bool pt_task_train_defects(const PtTask *task, GError **error)
 {
-    return pt_defect_models_refresh_until(task->store, task->work->project, 1, task->stopping, error);
+    return pt_defects_renew_index(task->store, task->work->project, error) &&
+           pt_defect_models_refresh_until(task->store, task->work->project, 1, task->stopping, error);
 }

@@ -65,12 +65,15 @@ void pt_sqlite_set_error(PtSqlite *store, int code, GError **error)
         pt_error_set(error, PT_ERROR_SYSTEM, "%s: the disk is full; free some space, or run `portent prune`", path);
         break;
     case SQLITE_READONLY:
-        pt_error_set(error, PT_ERROR_SYSTEM, "%s: the store or its folder is read-only", path);
+        pt_error_set(error, PT_ERROR_SYSTEM,
+                     "%s: the store or its folder is read-only; check the permissions, or name another with --store",
+                     path);
         break;
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
-        pt_error_set(error, PT_ERROR_SYSTEM, "%s: cannot use the store: %s", path,
-                     cause ? g_strerror(cause) : sqlite3_errstr(code));
+        pt_error_set(error, PT_ERROR_SYSTEM, "%s: cannot use the store: %s%s", path,
+                     cause ? g_strerror(cause) : sqlite3_errstr(code),
+                     *pt_errno_remedy(cause) ? pt_errno_remedy(cause) : "; check the path and the disk");
         break;
     default:
         pt_error_set(error, PT_ERROR_SYSTEM, "%s: %s", path, sqlite3_errmsg(store->db));
@@ -130,6 +133,10 @@ static bool connect_to_file(PtSqlite *store, PtStoreMode mode, GError **error)
     if (mode == PT_STORE_CREATE && !make_folder(folder, error))
         return false;
 
+    /* SQLite would report why its second, read-only try failed. */
+    if (mode == PT_STORE_CREATE && !g_file_test(path, G_FILE_TEST_EXISTS) && g_access(folder, W_OK) != 0)
+        return pt_fail_errno(error, "%s: cannot use the store", store->base.path);
+
     /* Even a reader connects for writing, since only a writer may remove the log as it closes. Where it could not,
      * the file is read as it stands, which needs no log. */
     bool frozen = mode == PT_STORE_READ && (g_access(path, W_OK) != 0 || g_access(folder, W_OK) != 0) &&
@@ -181,6 +188,9 @@ static bool open_database(PtSqlite *store, PtStoreMode mode, GError **error)
     bool exists = g_stat(store->base.path, &status) == 0;
     if (!exists && errno != ENOENT)
         return pt_fail_errno(error, "%s: cannot use the store", store->base.path);
+    if (exists && S_ISDIR(status.st_mode))
+        return pt_fail(error, PT_ERROR_CORRUPT, "%s: a folder, not a Portent store; name the file in it",
+                       store->base.path);
     /* SQLite would take a device, or a file of one byte, for an empty database and write over it. */
     if (exists && (!S_ISREG(status.st_mode) || (status.st_size > 0 && status.st_size < SMALLEST_DATABASE)))
         return pt_fail(error, PT_ERROR_CORRUPT, "%s: not a Portent store; name another file with --store",

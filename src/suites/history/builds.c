@@ -142,7 +142,9 @@ char *pt_builds_previous_commit(PtStore *store, const PtRunContext *context)
 
 bool pt_builds_damaged(PtStore *store, const char *id, GError **error)
 {
-    return pt_fail(error, PT_ERROR_CORRUPT, "%s: the test results of build %s are damaged", pt_store_path(store), id);
+    return pt_fail(error, PT_ERROR_CORRUPT,
+                   "%s: the test results of build %s are damaged; restore the store, or move it away to start anew",
+                   pt_store_path(store), id);
 }
 
 /* Which job a result came from, and which try of it. Both only grow, part by part. */

@@ -1,11 +1,13 @@
 /* A plan as JSON. Numbers keep nine digits, which read back as the same floats, so every reader cuts it alike. */
+#include "base/file.h"
 #include "base/output.h"
 #include "suites/order/plan.h"
 
 #include <math.h>
 
 enum {
-    FORMAT = 1
+    FORMAT = 1,
+    MAX_FILE_BYTES = 256 << 20
 };
 
 bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
@@ -39,7 +41,12 @@ bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
     }
     bool written = pt_output_finish(out, error);
     pt_output_free(out);
-    return fclose(buffer) == 0 && written && g_file_set_contents(path, text, (gssize)size, error);
+    if (fclose(buffer) != 0 || !written)
+        return written && pt_fail_errno(error, "cannot write %s", path);
+    if (size > MAX_FILE_BYTES)
+        return pt_fail(error, PT_ERROR_LIMIT, "%s: a plan may have at most %d MB; plan each suite apart", path,
+                       MAX_FILE_BYTES >> 20);
+    return pt_file_write(path, text, size, error);
 }
 
 static const char *text_of(PtPlan *plan, const json_t *object, const char *key)
@@ -74,11 +81,10 @@ static bool read_tests(PtPlan *plan, const json_t *tests)
 
 PtPlan *pt_plan_load(const char *path, GError **error)
 {
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &text, &size, error))
+    g_autoptr(GString) text = pt_file_read(path, "plan", MAX_FILE_BYTES, error);
+    if (!text)
         return NULL;
-    g_autoptr(json_t) root = json_loadb(text, size, 0, NULL);
+    g_autoptr(json_t) root = json_loadb(text->str, text->len, 0, NULL);
     json_int_t format = json_integer_value(json_object_get(root, "portent_plan"));
     if (format > FORMAT) {
         pt_error_set(error, PT_ERROR_NEWER, "%s: this plan comes from a later release; upgrade Portent", path);

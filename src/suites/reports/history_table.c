@@ -132,13 +132,12 @@ static uint32_t read_test(History *history, PtTableReader *reader, const Columns
     return code;
 }
 
-static Group *read_group(History *history, PtTableReader *reader, const Columns *columns)
+static Group *read_group(History *history, PtTableReader *reader, const Columns *columns, PtCell id)
 {
-    PtCell id = pt_table_reader_cell(reader, columns->build);
     uint32_t code = pt_interner_add(&history->builds, id.text, id.length);
     if (code == history->groups->len) {
         Group group = {
-            .id = keep(history, id.text),
+            .id = keep(history, history->builds.values[code]),
             .branch = keep(history, pt_table_reader_text(reader, columns->branch)),
             .commit = keep(history, pt_table_reader_text(reader, columns->commit)),
             .started_at = NAN,
@@ -153,12 +152,15 @@ static Group *read_group(History *history, PtTableReader *reader, const Columns 
 static bool read_row(History *history, PtTableReader *reader, const Columns *columns, GError **error)
 {
     if (!*pt_table_reader_text(reader, columns->build) || !*pt_table_reader_text(reader, columns->test))
-        return pt_table_reader_fail(reader, error, "the row needs a build and a test");
+        return pt_table_reader_fail(reader, error,
+                                    "the row needs a build and a test; fill them in, or pass --skip-bad-rows");
     PtRan outcome;
     double seconds = NAN;
-    if (!read_outcome(reader, columns, &outcome, error) || !read_seconds(reader, columns, &seconds, error))
+    PtCell id;
+    if (!pt_table_reader_identifier(reader, columns->build, &id, error) ||
+        !read_outcome(reader, columns, &outcome, error) || !read_seconds(reader, columns, &seconds, error))
         return false;
-    Group *group = read_group(history, reader, columns);
+    Group *group = read_group(history, reader, columns, id);
     if (isnan(group->started_at) && !pt_table_reader_date(reader, columns->started_at, &group->started_at, error))
         return false;
     PtCell job = pt_table_reader_cell(reader, columns->job);
@@ -200,13 +202,19 @@ static bool read_changes(History *history, const char *path, GError **error)
     if (file < 0)
         return false;
     GError *failure = NULL;
-    while (pt_table_reader_next(reader, &failure)) {
-        PtCell id = pt_table_reader_cell(reader, build);
+    bool any = false, matched = false;
+    for (PtCell id;
+         pt_table_reader_next(reader, &failure) && pt_table_reader_identifier(reader, build, &id, &failure);) {
         uint32_t code = pt_interner_add(&history->builds, id.text, id.length);
         const char *changed = keep(history, pt_table_reader_text(reader, file));
         if (code < history->groups->len && changed)
             g_ptr_array_add(g_array_index(history->groups, Group, code).changes, (void *)changed);
+        any = true;
+        matched |= code < history->groups->len;
     }
+    if (!failure && any && !matched)
+        pt_error_set(&failure, PT_ERROR_INPUT, "%s names none of the history's builds; spell them alike in both tables",
+                     path);
     if (failure)
         g_propagate_error(error, failure);
     return !failure;

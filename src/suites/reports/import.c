@@ -3,6 +3,7 @@
 #include "suites/reports/import.h"
 
 #include "base/compare.h"
+#include "base/file.h"
 #include "base/parallel.h"
 #include "base/source.h"
 #include "suites/history/builds.h"
@@ -15,7 +16,6 @@
 #define BATCH_BYTES ((int64_t)128 << 20)
 #define SHARED_PART_TESTS 2000
 #define SHARED_PART_FILES 100
-#define MAX_PIPED_BYTES ((guint)1 << 30)
 
 typedef struct {
     char *path;
@@ -86,7 +86,7 @@ static GBytes *read_pipe(const char *path, GError **error)
     for (size_t size; source && pt_source_read(source, &bytes, &size, error);) {
         if (!size)
             return g_byte_array_free_to_bytes(g_steal_pointer(&all));
-        if (all->len + size > MAX_PIPED_BYTES) {
+        if (all->len + size > PT_MAX_PIPED_BYTES) {
             pt_error_set(error, PT_ERROR_LIMIT, "%s: a pipe may carry at most 1 GB; save it to a file", path);
             break;
         }

@@ -45,7 +45,9 @@ bool pt_input_more(PtInput *input)
     size_t kept = pt_slice_length(input->unread), filled = kept;
     if (kept >= PT_REPORT_MAX_TOKEN_BYTES) {
         input->source = NULL;
-        return pt_fail(&input->error, PT_ERROR_LIMIT, "%s:%" G_GINT64_FORMAT ": one tag or line is longer than 64 MB",
+        return pt_fail(&input->error, PT_ERROR_LIMIT,
+                       "%s:%" G_GINT64_FORMAT
+                       ": one tag or line is longer than 64 MB; have the runner write less there",
                        input->name, pt_input_line_number(input));
     }
     input->lines_dropped += count_lines(input->buffer, input->unread.at);

@@ -7,6 +7,7 @@
 #include "suites/runners/runner.h"
 
 #define MAX_LISTED_TESTS 5000000
+#define MAX_JSON_BYTES ((size_t)256 << 20)
 #define NAMES_PER_SEARCH 512
 
 struct PtListing {
@@ -109,11 +110,22 @@ PtListing *pt_listing_from_ids(const PtRunner *runner, const char *const *ids, s
     return listing;
 }
 
+typedef struct {
+    PtInput *input;
+    size_t fed;
+} Feed;
+
 static size_t feed_json(void *buffer, size_t size, void *data)
 {
-    PtInput *input = data;
+    Feed *feed = data;
+    PtInput *input = feed->input;
     pt_input_want(input, 1);
     size = MIN(size, pt_slice_length(input->unread));
+    if ((feed->fed += size) > MAX_JSON_BYTES && !input->error) {
+        pt_error_set(&input->error, PT_ERROR_LIMIT,
+                     "%s: a list in JSON may have at most 256 MB; order each suite apart", input->name);
+        return (size_t)-1;
+    }
     memcpy(buffer, input->unread.at, size);
     input->unread.at += size;
     return size;
@@ -127,7 +139,7 @@ static void read_listing(PtListingReader *reader, PtInput *input)
     for (PtSlice line; reader->listing->tests->len <= MAX_LISTED_TESTS && pt_input_line(input, &line);) {
         if (runner->read_json && (pt_slice_starts(line, "{") || pt_slice_starts(line, "[\""))) {
             input->unread.at = line.at;
-            g_autoptr(json_t) document = json_load_callback(feed_json, input, JSON_DISABLE_EOF_CHECK, NULL);
+            g_autoptr(json_t) document = json_load_callback(feed_json, &(Feed){input, 0}, JSON_DISABLE_EOF_CHECK, NULL);
             reader->failed |= !document;
             runner->read_json(reader, document);
             return;
@@ -151,7 +163,10 @@ PtListing *pt_listing_load(const PtRunner *runner, const char *path, GError **er
     if (input.error)
         g_propagate_error(error, g_steal_pointer(&input.error));
     else if (listing->tests->len > MAX_LISTED_TESTS)
-        pt_error_set(error, PT_ERROR_LIMIT, "%s: lists more than 5,000,000 tests", name);
+        pt_error_set(error, PT_ERROR_LIMIT, "%s: lists more than 5,000,000 tests; order each suite apart", name);
+    else if (listing->runner == &pt_runner_plain && (reader.failed || !listing->tests->len))
+        pt_error_set(error, PT_ERROR_INPUT, "%s: %s; give a text with one test to a line", name,
+                     reader.failed ? "is no list of tests" : "lists no tests");
     else if (reader.failed || queued->len)
         pt_error_set(error, PT_ERROR_INPUT, "%s: the list of tests failed or is incomplete; check that `%s` succeeds",
                      name, command);

@@ -1,0 +1,66 @@
+#include "base/file.h"
+
+#include "base/error.h"
+#include "base/source.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+GString *pt_file_read(const char *path, const char *kind, size_t most, GError **error)
+{
+    g_autoptr(PtSource) source = pt_source_open(path, kind, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *block = NULL;
+    for (size_t size = 0; source && pt_source_read(source, &block, &size, error);) {
+        if (!size) {
+            if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
+                g_string_erase(text, 0, (gssize)strlen(BYTE_ORDER_MARK));
+            return g_steal_pointer(&text);
+        }
+        if (text->len + size > most) {
+            pt_error_set(error, PT_ERROR_LIMIT, "%s: a %s may have at most %s; name a smaller one", path, kind,
+                         pt_size_format(most).text);
+            break;
+        }
+        g_string_append_len(text, block, (gssize)size);
+    }
+    return NULL;
+}
+
+/* GLib's message would name its temporary file, and errno may have changed since. */
+static int errno_of(const GError *failure)
+{
+    static const int causes[] = {ENOENT, ENOTDIR, EISDIR, EACCES, EPERM, EROFS, ENOSPC, ENAMETOOLONG, EMFILE, ENOMEM};
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        if ((int)g_file_error_from_errno(causes[i]) == failure->code)
+            return causes[i];
+    return errno ? errno : EIO;
+}
+
+static bool replace(const char *path, const void *bytes, size_t size)
+{
+    g_autoptr(GError) failure = NULL;
+    if (g_file_set_contents(path, bytes, (gssize)size, &failure))
+        return true;
+    errno = errno_of(failure);
+    return false;
+}
+
+static bool write_through(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "we");
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    return file && fclose(file) == 0 && written;
+}
+
+bool pt_file_write(const char *path, const void *bytes, size_t size, GError **error)
+{
+    /* Renaming over a link, a pipe or a device would replace it. */
+    struct stat status;
+    bool is_plain = lstat(path, &status) != 0 || S_ISREG(status.st_mode);
+    return (is_plain ? replace : write_through)(path, bytes, size) || pt_fail_errno(error, "cannot write %s", path);
+}

@@ -1,0 +1,123 @@
+"""Files as people, Windows and spreadsheets save them, and files that cannot be read or written."""
+import contextlib
+import os
+import sqlite3
+import unicodedata
+
+import pytest
+
+HISTORY = "build,test,outcome\n" + "".join(f"{build},{test},{'fail' if build % 2 == turn else 'pass'}\n"
+                                           for build in range(100, 108) for turn, test in enumerate(["a.py", "b.py"]))
+
+
+def put(portent, name, text, encoding="utf-8"):
+    (portent.folder / name).write_bytes(text.encode(encoding))
+    return name
+
+
+def decomposed(text):
+    return unicodedata.normalize("NFD", text)
+
+
+@pytest.mark.parametrize("line_end, encoding", [("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\r\n", "utf-16")])
+def test_settings(portent, line_end, encoding):
+    put(portent, "portent.ini", line_end.join(["  ; a note", "[Tests Order]", 'Must_Run = "café"']), encoding)
+    assert "--must-run café matches no test" in portent.run("tests", "order", "--tests=-", input="a\n").stderr
+
+
+def test_a_bad_line_of_settings_is_named(portent):
+    put(portent, "portent.ini", "[watch]\r\n\r\nfalse-alarms 1%\r\n")
+    assert "portent.ini:3: expected [SECTION] or NAME = VALUE" in portent.error("logs", "list")
+
+
+def test_channels(portent):
+    put(portent, "channels.ini", '; ours\r\n[*]\r\nNotify = "comment"\r\n', "utf-8-sig")
+    assert "comment needs the section" in portent.error("serve", "--listen=127.0.0.1:0", "--channels=channels.ini")
+
+
+def test_a_plan(portent):
+    portent.run("tests", "order", "--tests=-", "--save-plan=plan.json", input="café\n")
+    put(portent, "plan.json", (portent.folder / "plan.json").read_text(), "utf-8-sig")
+    assert portent.run("tests", "order", "--plan=plan.json", "--names").stdout == "café\n"
+
+
+def test_a_job_has_one_name_however_its_accents_are_stored(portent):
+    put(portent, "log", "fine\n")
+    put(portent, "runs.csv", f"job,run,outcome,path\ncafé 한글,1,pass,log\n{decomposed('café 한글')},2,pass,log\n")
+    portent.run("logs", "import", "runs.csv")
+    portent.run("watch", "--job", decomposed("café 한글"), "--", "true")
+    assert [run["job"] for run in portent.rows("logs", "list", "--job", decomposed("café 한글"))] == ["café 한글"] * 3
+
+
+def test_a_report_matches_however_its_accents_are_stored(portent):
+    put(portent, "reports.csv", decomposed("id,created,title\n1,2024-01-31,Réglé déjà\n2,2024-01-31,Slow start\n"))
+    portent.run("defects", "import", "reports.csv")
+    matches = portent.rows("defects", "similar", "--title", "Réglé déjà")
+    assert [(match["id"], match["title"]) for match in matches] == [("1", "Réglé déjà")]
+
+
+def test_builds_match_when_a_data_frame_made_floats_of_them(portent):
+    def changes(spelling):
+        return put(portent, "changes.csv", "build,file\n" + "".join(
+            f"{spelling.format(build)},{'ab'[build % 2]}.py\n" for build in range(100, 108)))
+
+    replay = ["tests", "replay", put(portent, "history.csv", HISTORY), "--changes"]
+    assert portent.rows(*replay, changes("{}.0")) == portent.rows(*replay, changes("{}")) != portent.rows(*replay[:3])
+    assert "a spreadsheet has rounded" in portent.error(*replay, changes("{:.1E}"))
+    assert "none of the history's builds" in portent.error(*replay, changes("#{}"))
+
+
+@pytest.mark.parametrize("part", [["--budget=1%", "--rest"], ["--shard=2/2"]])
+def test_a_part_loses_no_test_when_the_store_is_broken(portent, part):
+    portent.store.write_text("not a store")
+    done = portent.run("tests", "order", "--tests=-", "--names", *part, input="a\nb\nc\n")
+    assert sorted(done.stdout.split()) == ["a", "b", "c"] and "no test is lost" in done.stderr
+
+
+def test_a_shard_loses_no_test_when_the_server_is_gone(portent, server):
+    shard = ["tests", "order", "--tests=-", "--names", "--shard=2/2", "--server", server.url]
+    assert len(portent.run(*shard, input="a\nb\n").stdout.split()) == 1
+    server.stop()
+    assert sorted(portent.run(*shard, input="a\nb\n").stdout.split()) == ["a", "b"]
+
+
+def test_the_rest_loses_no_test_when_the_history_is_missing(portent):
+    rest = ["tests", "order", "--tests=-", "--names", "--budget=1%", "--rest"]
+    assert sorted(portent.run(*rest, input="a\nb\n").stdout.split()) == ["a", "b"]
+    assert portent.run(*rest, "--save-plan=plan.json", input="a\nb\n").stdout == ""
+
+
+def test_a_stale_index_of_reports_is_rebuilt(api):
+    portent = api.portent
+    put(portent, "reports.csv", "id,created,title\n1,2024-01-31,Crash on save\n2,2024-01-31,Slow start\n")
+    portent.run("defects", "import", "reports.csv")
+    api.publish()
+    before = portent.rows("defects", "similar", "--title=Crash on save"), api.get("defects/search", q="crash")
+    for store in portent.store, api.server.store:
+        with contextlib.closing(sqlite3.connect(store, isolation_level=None, timeout=60)) as connection:
+            connection.execute("UPDATE defect_indexes SET version = 0")
+    assert (portent.rows("defects", "similar", "--title=Crash on save"), api.get("defects/search", q="crash")) == before
+    assert before[0][0]["id"] == "1" and portent.sql("SELECT version > 0 FROM defect_indexes") == [(1,)]
+
+
+READERS = ["model audit", "model inspect", "commits classify", "tests import", "tests order --plan",
+           "tests order --tests", "logs import", "defects import", "merge", "serve --listen=127.0.0.1:0 --channels"]
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_a_file_that_cannot_be_read_gets_a_remedy(portent, command):
+    (portent.folder / "binary").write_bytes(bytes(range(256)) * 4)
+    (portent.folder / "folder").mkdir()
+    assert "check the path" in portent.error(*command.split(), "missing")
+    for name in "binary", "folder":
+        assert "; " in portent.error(*command.split(), name)
+
+
+@pytest.mark.parametrize("command", ["model train table.csv --label=y --learner=logistic -o",
+                                     "model audit table.csv --html", "tests order --tests table.csv --save-plan"])
+def test_a_file_that_cannot_be_written_gets_a_remedy(portent, command):
+    put(portent, "table.csv", "x,y\n" + "1,a\n2,b\n2,a\n" * 10)
+    os.symlink("/dev/full", portent.folder / "full")
+    assert "no/file: No such file or directory; check the path" in portent.error(*command.split(), "no/file")
+    assert "free some space" in portent.error(*command.split(), "full")
+    assert (portent.folder / "full").is_symlink()
