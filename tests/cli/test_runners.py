@@ -352,3 +352,14 @@ def test_the_end_of_a_run_with_a_killed_step_replaces_what_was_streamed(portent,
     server.post("/api/v1/live", parcel(b"one\n", opening=True), project="default")
     portent.run("merge", portent.store, "--store", server.store)
     assert outcomes(team) == {"1": "cancelled"}
+
+
+def test_no_token_of_portents_own_reaches_the_server(portent, server):
+    own, other = (server.create_token(name, "--write") for name in ("own", "other"))
+    for name, secret in ("token", own), ("jenkins", "plain-words-of-no-shape"):
+        (portent.folder / name).write_text(secret + "\n")
+    runner = Runner(portent, server.url, PORTENT_TOKEN_FILE="token", PORTENT_JENKINS_TOKEN_FILE="jenkins")
+    metric = "portent_http_request_duration_seconds_bucket"
+    runner.run("watch", "--job", "j", "--", "sh", "-c", f"cat token jenkins; echo {other} {metric}")
+    assert eventually(lambda: runner.run("logs", "show", status=None).stdout) == f"***\n***\n*** {metric}\n"
+    assert other not in str(select(server, "SELECT * FROM run_steps"))

@@ -99,6 +99,18 @@ void pt_secret_finder_add(PtSecretFinder *finder, const char *value)
     add_encoded(finder, in_quotes);
 }
 
+/* Portent's own PORTENT_TOKEN_FILE and the like. A pipe is left unread, since it could be read only once. */
+static void add_own_file(PtSecretFinder *finder, const char *name, const char *path)
+{
+    if (!g_str_has_prefix(name, "PORTENT_") || !g_str_has_suffix(name, "_FILE") ||
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autofree char *stem = g_strndup(name, strlen(name) - strlen("_FILE"));
+    g_autofree char *value = NULL;
+    if (g_file_get_contents(path, &value, NULL, NULL) && pt_variable_is_secret(stem, g_strstrip(value)))
+        pt_secret_finder_add(finder, value);
+}
+
 static void add_variable(PtSecretFinder *finder, const char *assignment)
 {
     const char *equals = strchr(assignment, '=');
@@ -108,6 +120,7 @@ static void add_variable(PtSecretFinder *finder, const char *assignment)
     const char *value = equals + 1;
     if (pt_variable_is_secret(name, value))
         pt_secret_finder_add(finder, value);
+    add_own_file(finder, name, value);
     const char *at_sign = strrchr(value, '@');
     PtSlice password = at_sign ? pt_url_secret((PtSlice){value, at_sign}, at_sign) : (PtSlice){0};
     if (pt_slice_length(password) >= PART_MIN_BYTES) {

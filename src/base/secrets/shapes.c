@@ -237,6 +237,7 @@ static const Shape exact_shapes[] = {
     {"ghs_", prefixed_token, 30},
     {"ghr_", prefixed_token, 30},
     {"github_pat_", prefixed_token, 30},
+    {"portent_", prefixed_token, 64},
     {"glpat-", prefixed_token, 20},
     {"glrt-", prefixed_token, 20},
     {"glcbt-", prefixed_token, 20},
