@@ -138,3 +138,16 @@ def test_a_runners_verdict_goes_out_once_though_a_fuller_record_replaces_it(port
         await_no(portent, "dispatch")
         assert portent.sql("SELECT steps FROM runs") == [(2,)]
         assert [request.json["state"] for request in chat.requests].count("failed") == 1
+
+
+def test_a_drain_cuts_the_fitting_of_defect_models_short(portent, serve):
+    server = serve()
+    portent.sql("INSERT INTO defects (project, id, title, description, duplicate_of, url, product, component, version, "
+                "severity, os, resolution, created) WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
+                "WHERE i < 30000) SELECT 'p', 'd' || i, 'Crash on save ' || i, "
+                "'', '', '', '', '', '', '', '', 1, i FROM n")
+    portent.sql("INSERT INTO work (project, kind, name, due_at) VALUES ('p', 'defects', '', 0)")
+    eventually(lambda: portent.sql("SELECT 1 FROM work WHERE kind = 'defects' AND claim IS NOT NULL"))
+    server.stop()
+    assert portent.sql("SELECT claim FROM work WHERE kind = 'defects'") == [(None,)]
+    assert not portent.sql("SELECT name FROM defect_models")
