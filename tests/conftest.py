@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import signal
 import sqlite3
 import subprocess
 
@@ -132,6 +133,12 @@ def runners(portent):
     fleet = Runners(portent)
     yield fleet
     fleet.kill_senders()
+
+
+def pytest_configure():
+    """A shell starts background jobs with these ignored, which the programs under test would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 def pytest_unconfigure(config):

@@ -32,7 +32,8 @@ class Project:
 
     def commit(self):
         self.git("add", "-A")
-        self.git("commit", "-q", "-m", "Add the ledger")
+        # Long ago, so that the seconds which a test takes do not move the file's age, and with it the risk.
+        self.git("commit", "-q", "-m", "Add the ledger", "--date", "2001-01-01T00:00:00Z")
 
     def job(self, script, job="build"):
         """The arguments and variables of the next CI job."""

@@ -12,8 +12,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from cli.watching import wait_for
 from paths import PACKAGE, SERVICES
+from watching import wait_for
 
 NOBODY = 65534
 SETTINGS = """
