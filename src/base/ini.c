@@ -3,9 +3,23 @@
 #include "base/error.h"
 #include "base/file.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 enum {
     MAX_FILE_BYTES = 1 << 20
 };
+
+/* Text that is copied from a web page has no-break spaces. */
+static void plain_spaces(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        bool no_break = at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
+        *out++ = no_break ? (char)' ' : *at;
+        at += no_break;
+    }
+    *out = '\0';
+}
 
 static bool is_sound(const char *line, bool in_section)
 {
@@ -40,6 +54,7 @@ GKeyFile *pt_ini_load(const char *path, const char *first_section, GError **erro
         pt_error_set(error, PT_ERROR_INPUT, "%s: this is not UTF-8 text; save it as UTF-8", path);
         return NULL;
     }
+    plain_spaces(text->str);
     g_autoptr(GString) plain = g_string_new(NULL);
     if (first_section)
         g_string_printf(plain, "[%s]\n", first_section);
@@ -52,10 +67,22 @@ GKeyFile *pt_ini_load(const char *path, const char *first_section, GError **erro
     return NULL;
 }
 
+/* A comment's mark needs a space on each side, so that `Build #2` and `a;b` stay whole. */
+static char *without_comment(char *value)
+{
+    char *closing = *value && strchr("\"'", *value) ? strchr(value + 1, *value) : NULL;
+    for (char *at = closing ? closing : value; *at; at++)
+        if (g_ascii_isspace(at[0]) && (at[1] == '#' || at[1] == ';') && g_ascii_isspace(at[2]))
+            at[1] = '\0';
+    return g_strstrip(value);
+}
+
 char *pt_ini_value(GKeyFile *file, const char *section, const char *name)
 {
     g_autofree char *value = g_key_file_get_value(file, section, name, NULL);
-    size_t length = value ? strlen(value) : 0;
+    if (!value)
+        return g_strdup("");
+    size_t length = strlen(without_comment(value));
     bool quoted = length > 1 && strchr("\"'", value[0]) && strchr(value + 1, value[0]) == value + length - 1;
-    return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value ? value : "");
+    return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
 }

@@ -7,5 +7,5 @@
  * file, which may hold a secret. */
 GKeyFile *pt_ini_load(const char *path, const char *first_section, GError **error);
 
-/* The value, without spaces or a pair of quotes around it. */
+/* The value, without a comment after it, or spaces or a pair of quotes around it. */
 char *pt_ini_value(GKeyFile *file, const char *section, const char *name);

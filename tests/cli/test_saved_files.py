@@ -21,8 +21,9 @@ def decomposed(text):
 
 @pytest.mark.parametrize("line_end, encoding", [("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\r\n", "utf-16")])
 def test_settings(portent, line_end, encoding):
-    put(portent, "portent.ini", line_end.join(["  ; a note", "[Tests Order]", 'Must_Run = "café"']), encoding)
-    assert "--must-run café matches no test" in portent.run("tests", "order", "--tests=-", input="a\n").stderr
+    lines = ["  ; a note", "[Tests Order]", 'Must_Run\xa0= "café # 1" ; why']
+    put(portent, "portent.ini", line_end.join(lines), encoding)
+    assert "--must-run café # 1 matches no test" in portent.run("tests", "order", "--tests=-", input="a\n").stderr
 
 
 def test_a_bad_line_of_settings_is_named(portent):
