@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "cli/team.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -84,6 +85,18 @@ static void hint_at_subcommand(const PtCommand *command, const char *argument)
         pt_cli_warn("did you mean \"%s %s\"?", command->name, meant);
 }
 
+static volatile sig_atomic_t pipe_broke;
+
+static void note_broken_pipe(int signal_number)
+{
+    pipe_broke = signal_number;
+}
+
+static bool reader_left(void)
+{
+    return pipe_broke && ferror(stdout);
+}
+
 static int run(const PtCommand *command, char **words)
 {
     g_autoptr(GError) error = NULL;
@@ -95,12 +108,26 @@ static int run(const PtCommand *command, char **words)
     bool done = pt_call_wants_help(call) || command->run(call, &error);
     if (done && !command->wraps_a_job && (fflush(stdout) != 0 || ferror(stdout)))
         done = pt_fail_errno(&error, "cannot write the result");
-    if (!done) {
+    if (!done && !reader_left()) {
         pt_call_set_status(call, report(command, error));
         hint_at_subcommand(command, words[0]);
     }
     pt_call_finish_team(call);
     return pt_call_status(call);
+}
+
+/* A reader that leaves early, as `head` does, ends the program as it ends any, but only once the store is one whole
+ * file and the records are sent. Unlike ignoring the signal, a handler is not passed on to other programs. */
+static int run_to_the_end(const PtCommand *command, char **words)
+{
+    if (!command->wraps_a_job)
+        sigaction(SIGPIPE, &(struct sigaction){.sa_handler = note_broken_pipe, .sa_flags = SA_RESTART}, NULL);
+    int status = run(command, words);
+    if (reader_left()) {
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -121,7 +148,7 @@ int main(int argc, char **argv)
         return 0;
     }
     if (command)
-        return run(command, words + (strchr(command->name, ' ') ? 2 : 1));
+        return run_to_the_end(command, words + (strchr(command->name, ' ') ? 2 : 1));
     if (!is_family(words[0]) || (words[1] && !asks_for_help(words[1])))
         return refuse_command(words);
     help = help || words[1];

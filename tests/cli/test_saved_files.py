@@ -1,7 +1,9 @@
 """Files as people, Windows and spreadsheets save them, and files that cannot be read or written."""
 import contextlib
 import os
+import signal
 import sqlite3
+import subprocess
 import unicodedata
 
 import pytest
@@ -122,3 +124,14 @@ def test_a_file_that_cannot_be_written_gets_a_remedy(portent, command):
     assert "no/file: No such file or directory; check the path" in portent.error(*command.split(), "no/file")
     assert "free some space" in portent.error(*command.split(), "full")
     assert (portent.folder / "full").is_symlink()
+
+
+def test_a_closed_pipe_ends_quietly_and_leaves_one_whole_store(portent):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = portent.popen("tests", "import", put(portent, "history.csv", HISTORY), stdout=writer,
+                            stderr=subprocess.PIPE)
+    os.close(writer)
+    assert b"cannot write" not in process.communicate()[1] and process.returncode == -signal.SIGPIPE
+    assert [path.name for path in portent.folder.glob("store.db*")] == ["store.db"]
+    assert len(portent.rows("tests", "order")) == 2

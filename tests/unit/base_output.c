@@ -104,8 +104,8 @@ PT_TEST(csv_guards_wide_signs_and_later_parts)
 
 static GStrv random_texts(void)
 {
-    static const char *const pieces[] = {"a", "1",  "=", "-",   "'", "\"",   ",",   ";",        "\n",  " x",
-                                         "é", "\\", "|", "\tx", "@", "\x1b", "##[", "\xc2\x9b", "```", "{", "(", "＝"};
+    static const char *const pieces[] = {"a",  "1", "=",   "-", "'",    "\"",  ",",        ";",   "\n", " x", "é",
+                                         "\\", "|", "\tx", "@", "\x1b", "##[", "\xc2\x9b", "```", "{",  "(",  "＝"};
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     GPtrArray *texts = g_ptr_array_new();
     for (int i = 0; i < 20000; i++) {

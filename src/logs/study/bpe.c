@@ -126,7 +126,8 @@ PtBpe *pt_bpe_read(const char *path, GError **error)
         stop = stop ? stop : end;
         *stop = '\0';
         if (*g_strstrip(line) && !add_line(bpe, line)) {
-            pt_error_set(error, PT_ERROR_INPUT, "%s:%u: expected a new token in base64, then its rank below %u; name a tiktoken file", path,
+            pt_error_set(error, PT_ERROR_INPUT,
+                         "%s:%u: expected a new token in base64, then its rank below %u; name a tiktoken file", path,
                          number, PT_MAX_RANKS);
             return NULL;
         }

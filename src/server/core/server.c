@@ -154,7 +154,8 @@ static bool start_daemon(PtServer *server, GError **error)
         MHD_OPTION_NOTIFY_COMPLETED, pt_exchange_end, server, MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
         MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
     if (!server->daemon && server->key)
-        return pt_fail(error, PT_ERROR_INPUT, "%s and %s are not a certificate and its unencrypted key, both as PEM; name such files",
+        return pt_fail(error, PT_ERROR_INPUT,
+                       "%s and %s are not a certificate and its unencrypted key, both as PEM; name such files",
                        server->options->tls_certificate, server->options->tls_key);
     return server->daemon || pt_fail_errno(error, "cannot start libmicrohttpd");
 }
