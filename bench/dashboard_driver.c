@@ -1,7 +1,8 @@
 /* dashboard_driver STORE RUNS: fills the project "shop" for bench/dashboard, through the code that stores real records.
  *
  * A year of runs of 200 jobs, the first of which has 30% of them. Two in five are on main, and the others on 5,000
- * branches. One in four fails, and a fifth of those with one cause. */
+ * branches. One in four fails, and a fifth of those with one cause. To every 100 runs there are
+ * one that still runs, one build of tests, 30 assessed commits and 1,000 lines in each of two big logs. */
 #include "changes/assessments.h"
 #include "logs/runs/recorder.h"
 #include "suites/history/builds.h"
@@ -15,18 +16,14 @@
 
 enum {
     JOBS = 200,
-    RUNNING = 1000,
-    BUILDS = 1000,
     TESTS = 5000,
-    CHANGES = 30000,
-    BIG_LOG_LINES = 1000000,
     TRANSACTION = 100,
 };
 
 static PtStore *store;
 static GRand *dice;
 static GError *error;
-static int64_t runs;
+static int runs, builds, big_log_lines;
 
 static void check(bool done)
 {
@@ -72,7 +69,7 @@ static void record(PtRunContext *context, int64_t started_at, PtOutcome outcome,
     for (size_t i = 0; i < points; i++)
         curve[i] = (PtVerdictPoint){lines * (int64_t)i / (int64_t)points, (float)i, (float)g_rand_double(dice)};
     bool failed = outcome == PT_OUTCOME_FAIL, alerted = chance(failed ? 0.6 : 0.02);
-    uint64_t signature = chance(0.2) || lines == BIG_LOG_LINES ? 1 : 2 + (uint64_t)pow(50000, g_rand_double(dice));
+    uint64_t signature = chance(0.2) || lines == big_log_lines ? 1 : 2 + (uint64_t)pow(50000, g_rand_double(dice));
     PtRunCause cause = {signature * 0x9e3779b97f4a7c15, lines - 5, FAULT, lines - 7, .last_line = lines - 2};
     PtStepResult result = {.outcome = outcome,
                            .stopped = outcome == PT_OUTCOME_CANCELLED && alerted,
@@ -91,7 +88,7 @@ static void add_run(int number)
     g_autofree char *job = g_strdup_printf("job-%d", chance(0.3) ? 0 : g_rand_int_range(dice, 1, JOBS));
     g_autofree char *branch = chance(0.4) ? g_strdup("main") : g_strdup_printf("topic-%d", number / 20);
     g_autofree char *name = g_strdup_printf("%d", number), *commit = name_commit(number / 4);
-    bool running = number >= runs - RUNNING;
+    bool running = number >= runs - runs / 100;
     int64_t age = running ? G_TIME_SPAN_SECOND * (runs - number) : 365 * G_TIME_SPAN_DAY / runs * (runs - number);
     PtOutcome outcome = chance(0.25) ? PT_OUTCOME_FAIL : chance(0.03) ? PT_OUTCOME_CANCELLED : PT_OUTCOME_PASS;
     record(&(PtRunContext){.job = job, .branch = branch, .run = name, .commit = commit}, g_get_real_time() - age,
@@ -103,7 +100,7 @@ static void add_build(int number)
 {
     g_autoptr(PtBuild) build = pt_build_new();
     g_autofree char *id = g_strdup_printf("build-%d", number), *commit = name_commit(number / 2);
-    bool last = number == BUILDS - 1;
+    bool last = number == builds - 1;
     build->id = build->run = last ? "big" : id;
     build->commit = commit;
     build->lineage = "";
@@ -142,18 +139,20 @@ int main(int count, char **arguments)
 {
     if (count != 3)
         return 2;
-    runs = g_ascii_strtoll(arguments[2], NULL, 10);
+    runs = (int)g_ascii_strtoll(arguments[2], NULL, 10);
+    builds = runs / 100;
+    big_log_lines = runs * 10;
     dice = g_rand_new_with_seed(1);
     check((store = pt_store_open(arguments[1], PT_STORE_CREATE, &error)));
-    add_many(add_run, (int)runs);
+    add_many(add_run, runs);
     /* One was stored whole; the other is still coming, 100 lines to a chunk. */
     record(&(PtRunContext){.job = (char *)"job-0", .run = (char *)"big", .branch = (char *)"big"},
-           g_get_real_time() - G_TIME_SPAN_HOUR, PT_OUTCOME_FAIL, BIG_LOG_LINES, 0);
+           g_get_real_time() - G_TIME_SPAN_HOUR, PT_OUTCOME_FAIL, big_log_lines, 0);
     record(&(PtRunContext){.job = (char *)"job-1", .run = (char *)"streamed", .branch = (char *)"streamed"},
-           g_get_real_time() - G_TIME_SPAN_HOUR, PT_OUTCOME_UNKNOWN, BIG_LOG_LINES, 100);
-    add_many(add_build, BUILDS);
+           g_get_real_time() - G_TIME_SPAN_HOUR, PT_OUTCOME_UNKNOWN, big_log_lines, 100);
+    add_many(add_build, builds);
     check(pt_suite_history_learn(store, PROJECT, "", &error));
-    add_many(add_change, CHANGES);
+    add_many(add_change, runs / 100 * 30);
     pt_store_free(store);
     return 0;
 }
