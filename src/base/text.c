@@ -8,12 +8,6 @@
 #define REPLACEMENT_CHARACTER 0xFFFD
 #define ELLIPSIS "…"
 
-static bool starts_with(const char *text, size_t length, const char *prefix)
-{
-    size_t needed = strlen(prefix);
-    return length >= needed && g_ascii_strncasecmp(text, prefix, needed) == 0;
-}
-
 /* Parameter and intermediate bytes, then one final byte (ECMA-48, 5.4). */
 static size_t sequence_end(const char *text, size_t length, size_t at, char last_inner)
 {
@@ -72,6 +66,8 @@ size_t pt_text_width(const char *text, gssize length)
 {
     const char *end = text + (length < 0 ? strlen(text) : (size_t)length);
     size_t width = 0;
+    for (; text < end && (guchar)*text < 0x80; text++)
+        width++;
     for (; text < end; text = g_utf8_next_char(text))
         width += character_width(g_utf8_get_char(text));
     return width;
@@ -105,21 +101,27 @@ void pt_text_append_printable(GString *out, const char *text, size_t length)
     }
 }
 
-/* How many bytes of a CI command at `text` go before the space that disarms it; 0 if none starts. */
-static size_t command_break(const char *text, size_t length)
+/* Where the next space that disarms a CI command goes, past `after`; 0 if none does. */
+static size_t next_command_break(const char *text, size_t after)
 {
     static const struct {
-        const char *marker;
+        const char *marker; /* ends in one of `endings` */
         size_t before_space;
     } commands[] = {
         {"##[", 2},           {"##vso[", 2},        {"##teamcity[", 2},   {"section_start:", 13},
         {"section_end:", 11}, {"travis_fold:", 11}, {"travis_time:", 11},
     };
-    if (!strchr("#st", *text))
-        return 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (starts_with(text, length, commands[i].marker))
-            return commands[i].before_space;
+    static const char endings[] = "[:";
+    for (const char *last = text + after; (last = strpbrk(last, endings)); last++) {
+        size_t end = (size_t)(last + 1 - text);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+            size_t length = strlen(commands[i].marker), start = end - length;
+            if (length <= end && text[start] == commands[i].marker[0] && start + commands[i].before_space > after &&
+                g_ascii_strncasecmp(text + start, commands[i].marker, length) == 0)
+                return start + commands[i].before_space;
+        }
+    }
     return 0;
 }
 
@@ -129,24 +131,19 @@ static size_t leading_command_break(const char *text, size_t length)
     size_t indent = 0;
     while (indent < length && text[indent] == ' ')
         indent++;
-    return starts_with(text + indent, length - indent, "::") ? indent + 1 : 0;
+    return length - indent >= 2 && memcmp(text + indent, "::", 2) == 0 ? indent + 1 : 0;
 }
 
 static void disarm_commands(GString *out, size_t start)
 {
-    size_t leading = leading_command_break(out->str + start, out->len - start);
+    size_t space = leading_command_break(out->str + start, out->len - start), copied = 0;
+    if (!space && !(space = next_command_break(out->str + start, 0)))
+        return;
     g_autofree char *text = g_strdup(out->str + start);
-    size_t length = out->len - start;
-    size_t next_space = leading ? leading : SIZE_MAX;
     g_string_truncate(out, start);
-    for (size_t at = 0; at < length; at++) {
-        if (at == next_space)
-            g_string_append_c(out, ' ');
-        size_t before_space = command_break(text + at, length - at);
-        if (before_space)
-            next_space = at + before_space;
-        g_string_append_c(out, text[at]);
-    }
+    for (; space; copied = space, space = next_command_break(text, space))
+        g_string_append_c(g_string_append_len(out, text + copied, (gssize)(space - copied)), ' ');
+    g_string_append(out, text + copied);
 }
 
 static void clip(GString *out, size_t start, size_t width)
@@ -170,7 +167,7 @@ void pt_text_append_safe(GString *out, const char *text, gssize length, size_t w
     size_t start = out->len;
     pt_text_append_printable(out, text, length < 0 ? strlen(text) : (size_t)length);
     disarm_commands(out, start);
-    if (width)
+    if (width && out->len - start > width) /* no character is wider than its bytes */
         clip(out, start, width);
 }
 

@@ -27,6 +27,7 @@ PT_TEST(ci_commands_are_disarmed)
     assert_safe("a ##[error]b ##VSO[task.complete] ###teamcity[x]", 0,
                 "a ## [error]b ## VSO[task.complete] ### teamcity[x]");
     assert_safe("section_start:1:x travis_fold:end:y", 0, "section_start :1:x travis_fold :end:y");
+    assert_safe("::##[##[section_end:travis_time:[", 0, ": :## [## [section_end :travis_time :[");
     assert_safe("std::vector<int> ## heading", 0, "std::vector<int> ## heading");
 }
 
