@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <string.h>
 
 /* Stored as these numbers. */
 typedef enum {
@@ -44,3 +45,10 @@ double pt_defect_known_at(const PtDefect *defect);
 
 /* When it was first fixed, or NAN if it never was. */
 double pt_defect_fixed_at(const PtDefect *defect);
+
+/* In any case of letters. Training asks this a thousand times a report, so the quick tests come first. */
+static inline bool pt_defects_share_field(const PtDefect *one, const PtDefect *other, int field)
+{
+    const char *ours = one->fields[field], *theirs = other->fields[field];
+    return (*ours | 0x20) == (*theirs | 0x20) && (!strcmp(ours, theirs) || !g_ascii_strcasecmp(ours, theirs));
+}

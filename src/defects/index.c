@@ -6,10 +6,12 @@
 #include "defects/index.h"
 
 #include "base/packing.h"
+#include "learn/simd.h"
 #include "store/any_of.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     SEGMENT_BITS = 13,
@@ -17,6 +19,7 @@ enum {
     CHECK_SHIFT = SEGMENT_BITS + SHARE_BITS,
     BUCKET_BITS = 12,
     COUNTERS = 1 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
     SEARCHED_TERMS = PT_ANY_OF_COUNT,
 };
 
@@ -37,10 +40,19 @@ static void free_postings(void *postings)
         g_array_unref(postings);
 }
 
+/* They are read at random, which costs far less in huge pages, where the system has them. */
+static uint32_t *new_counters(void)
+{
+    size_t size = COUNTERS * sizeof(uint32_t);
+    uint32_t *counters = g_aligned_alloc(1, size, HUGE_PAGE_BYTES);
+    madvise(counters, size, MADV_HUGEPAGE);
+    return memset(counters, 0, size);
+}
+
 PtDefectIndex *pt_defect_index_new(void)
 {
     PtDefectIndex *index = g_new0(PtDefectIndex, 1);
-    index->counters = g_new0(uint32_t, COUNTERS);
+    index->counters = new_counters();
     index->days = g_array_new(FALSE, FALSE, sizeof(float));
     index->added = g_ptr_array_new_with_free_func(free_postings);
     return index;
@@ -51,7 +63,7 @@ void pt_defect_index_free(PtDefectIndex *index)
     if (!index)
         return;
     g_free(index->project);
-    g_free(index->counters);
+    g_aligned_free(index->counters);
     g_array_unref(index->days);
     g_ptr_array_unref(index->added);
     g_free(index);
@@ -116,24 +128,45 @@ uint32_t pt_defect_index_count(const PtDefectIndex *index)
 }
 
 /* Within 0.09, which is all that a weight needs, from a float's own bits. */
-static float rough_log2(float value)
+PT_INLINE float rough_log2(float value)
 {
     int32_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
     return (float)bits / (1 << 23) - 127;
 }
 
+PT_INLINE float rarity_of(float holders, guint reports)
+{
+    float rarity = 1 - rough_log2(holders + 1) / rough_log2((float)reports + 2);
+    return MAX(rarity, 0);
+}
+
 float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash)
 {
-    float all = rough_log2((float)index->days->len + 2);
-    float rarity = 1 - rough_log2((float)index->counters[hash % COUNTERS] + 1) / all;
-    return MAX(rarity, 0);
+    return rarity_of((float)index->counters[hash % COUNTERS], index->days->len);
+}
+
+PT_VECTORIZED static void turn_into_rarities(float *holders, size_t count, guint reports)
+{
+    for (size_t i = 0; i < count; i++)
+        holders[i] = rarity_of(holders[i], reports);
+}
+
+/* The counters miss the cache, so a loop of its own fetches many at once. */
+float *pt_defect_index_rarities(const PtDefectIndex *index, const PtTerms *terms)
+{
+    float *rarities = g_new(float, terms->count);
+    for (uint32_t i = 0; i < terms->count; i++)
+        rarities[i] = (float)index->counters[terms->items[i].hash % COUNTERS];
+    turn_into_rarities(rarities, terms->count, index->days->len);
+    return rarities;
 }
 
 void pt_defect_index_note_rarities(const PtDefectIndex *index, PtTerms *terms)
 {
-    for (PtTerm *term = terms->items; term < terms->items + terms->count; term++)
-        term->rarity = (uint8_t)(UINT8_MAX * MIN(pt_defect_index_rarity(index, term->hash), 1));
+    g_autofree float *rarities = pt_defect_index_rarities(index, terms);
+    for (uint32_t i = 0; i < terms->count; i++)
+        terms->items[i].rarity = (uint8_t)(UINT8_MAX * MIN(rarities[i], 1));
 }
 
 static uint32_t row_of(uint32_t segment, uint32_t hash)
@@ -246,9 +279,9 @@ static void add_scores(const char *postings, size_t count, Ranked term, float *s
     for (size_t i = 0; i < count; i++) {
         uint32_t posting = 0;
         memcpy(&posting, postings + i * sizeof posting, sizeof posting);
-        if (posting >> CHECK_SHIFT == check)
-            segment_scores[posting >> SHARE_BITS & ((1U << SEGMENT_BITS) - 1)] +=
-                term.score * (float)(posting & ((1U << SHARE_BITS) - 1));
+        /* A mask, since no processor can guess which postings are this term's. */
+        uint32_t share = posting & ((1U << SHARE_BITS) - 1) & -(uint32_t)(posting >> CHECK_SHIFT == check);
+        segment_scores[posting >> SHARE_BITS & ((1U << SEGMENT_BITS) - 1)] += term.score * (float)share;
     }
 }
 
@@ -283,8 +316,9 @@ static bool score_segment(const PtDefectIndex *index, uint32_t segment, const Ra
 static uint32_t choose_terms(const PtDefectIndex *index, const PtTerms *terms, Ranked *chosen)
 {
     uint32_t count = 0;
+    g_autofree float *rarities = pt_defect_index_rarities(index, terms);
     for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
-        float rarity = pt_defect_index_rarity(index, term->hash);
+        float rarity = rarities[term - terms->items];
         float weight = pt_term_strength(term) * rarity * rarity * (term->kind == PT_TERM_PAIR ? 0.3F : 1);
         if (is_indexed(term) && index->counters[term->hash % COUNTERS] && weight > 0)
             offer(chosen, &count, SEARCHED_TERMS, (Ranked){weight, term->hash});
@@ -298,6 +332,15 @@ void pt_defect_index_list_places(const PtDefectIndex *index, const PtTerms *term
     for (uint32_t i = choose_terms(index, terms, chosen); i-- > 0;)
         for (uint32_t first = 0; first < index->days->len; first += 1U << SEGMENT_BITS)
             g_array_append_vals(places, &(uint32_t){row_of(first >> SEGMENT_BITS, chosen[i].value)}, 1);
+}
+
+/* A report counts less the further from today it was filed, and not at all past `last_day`. */
+PT_VECTORIZED static void fade(float *restrict scores, const float *days, size_t count, float today, float last_day)
+{
+    for (size_t i = 0; i < count; i++) {
+        float faded = scores[i] / (1 + 0.15F * rough_log2(1 + fabsf(today - days[i]) / 8));
+        scores[i] = days[i] > last_day ? 0 : faded;
+    }
 }
 
 bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,
@@ -316,12 +359,10 @@ bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double w
         memset(scores, 0, sizeof *scores << SEGMENT_BITS);
         if (!score_segment(index, segment, chosen, chosen_count, scores, error))
             return false;
-        for (uint32_t number = end; number-- > first;) {
-            float score = scores[number - first];
-            if (score > (found == wanted ? best[wanted - 1].score : 0) && !(only_earlier && days[number] > today))
-                offer(best, &found, wanted,
-                      (Ranked){score / (1 + 0.15F * rough_log2(1 + fabsf(today - days[number]) / 8)), number});
-        }
+        fade(scores, days + first, end - first, today, only_earlier ? today : INFINITY);
+        for (uint32_t number = end; number-- > first;)
+            if (scores[number - first] > (found == wanted ? best[wanted - 1].score : 0))
+                offer(best, &found, wanted, (Ranked){scores[number - first], number});
     }
     for (uint32_t i = 0; i < found; i++)
         g_array_append_val(numbers, best[i].value);

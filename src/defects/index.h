@@ -26,6 +26,9 @@ bool pt_defect_index_save(PtDefectIndex *index, GError **error);
 /* The inverse document frequency, from 0 for a term in every report to 1. Template text ends near 0. */
 float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash);
 
+/* That of each of the terms. Free it with g_free. */
+float *pt_defect_index_rarities(const PtDefectIndex *index, const PtTerms *terms);
+
 /* Notes in each term how rare it is now, which later reports then cannot change. */
 void pt_defect_index_note_rarities(const PtDefectIndex *index, PtTerms *terms);
 

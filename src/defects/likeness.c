@@ -1,9 +1,12 @@
 #include "defects/likeness.h"
 
+#include "learn/simd.h"
+
 #include <string.h>
 
 enum {
-    SHOWN_WORDS = 6
+    SHOWN_WORDS = 6,
+    SIEVE_BITS = 13,
 };
 
 #define SECONDS_A_DAY 86400.0
@@ -17,28 +20,35 @@ struct PtProbe {
     const PtTerms *terms;
     Weights *weights;
     Weights squares;
+    bool sieve[1 << SIEVE_BITS]; /* by the top of a hash: whether one of the terms may have it */
 };
 
-static void weigh(const PtTerm *term, float rarity, bool is_probe, Weights weights)
+/* By products alone, since no processor can guess a term's kind or place. */
+PT_INLINE void weigh(const PtTerm *term, float rarity, bool is_probe, Weights weights)
 {
-    float word = term->kind == PT_TERM_WORD ? rarity : 0;
-    float text = word * pt_term_strength(term), title = term->in_title ? word : 0;
-    weights[PT_LIKE_WORDS] = text;
-    weights[PT_LIKE_TITLES] = title;
-    weights[PT_LIKE_TITLE_IN_TEXT] = is_probe ? title : text;
-    weights[PT_LIKE_TEXT_IN_TITLE] = is_probe ? text : title;
-    weights[PT_LIKE_PAIRS] = term->kind == PT_TERM_PAIR ? rarity * pt_term_strength(term) : 0;
-    weights[PT_LIKE_ERRORS] = term->in_errors ? rarity : 0;
-    weights[PT_LIKE_GRAMS] = term->kind == PT_TERM_GRAM ? rarity : 0;
-    weights[PT_LIKE_RAREST] = word;
+    static const Weights strong[] = {
+        [PT_TERM_WORD] = {[PT_LIKE_WORDS] = 1}, [PT_TERM_PAIR] = {[PT_LIKE_PAIRS] = 1}, [PT_TERM_GRAM] = {0}};
+    static const Weights present[] = {[PT_TERM_WORD] = {[PT_LIKE_RAREST] = 1}, [PT_TERM_GRAM] = {[PT_LIKE_GRAMS] = 1}};
+    static const Weights in_errors[] = {[true] = {[PT_LIKE_ERRORS] = 1}};
+    /* A word's text and title meet the other side's title and text. */
+    static const Weights across[][2] = {
+        {[true] = {[PT_LIKE_TITLE_IN_TEXT] = 1}}, [true] = {[true] = {[PT_LIKE_TEXT_IN_TITLE] = 1}}};
+    static const Weights titles[] = {[true] = {[PT_LIKE_TITLES] = 1}};
+    bool word = term->kind == PT_TERM_WORD, title = word & (term->in_title > 0);
+    float strength = pt_term_strength(term);
+    for (int i = 0; i <= PT_LIKE_COSINES; i++)
+        weights[i] = rarity * (strength * (strong[term->kind][i] + across[is_probe][word][i]) + present[term->kind][i] +
+                               in_errors[term->in_errors > 0][i] + titles[title][i] + across[!is_probe][title][i]);
 }
 
 PtProbe *pt_probe_new(const PtDefectIndex *index, const PtDefect *defect, const PtTerms *terms)
 {
     PtProbe *probe = g_new(PtProbe, 1);
-    *probe = (PtProbe){index, defect, terms, g_new(Weights, terms->count), {0}};
+    *probe = (PtProbe){index, defect, terms, g_new(Weights, terms->count), {0}, {0}};
+    g_autofree float *rarities = pt_defect_index_rarities(index, terms);
     for (uint32_t i = 0; i < terms->count; i++) {
-        weigh(&terms->items[i], pt_defect_index_rarity(index, terms->items[i].hash), true, probe->weights[i]);
+        probe->sieve[terms->items[i].hash >> (32 - SIEVE_BITS)] = true;
+        weigh(&terms->items[i], rarities[i], true, probe->weights[i]);
         for (int cosine = 0; cosine < PT_LIKE_COSINES; cosine++)
             probe->squares[cosine] += probe->weights[i][cosine] * probe->weights[i][cosine];
     }
@@ -60,17 +70,34 @@ static bool seek(const PtProbe *probe, uint32_t hash, uint32_t *at)
     return *at < probe->terms->count && probe->terms->items[*at].hash == hash;
 }
 
+PT_VECTORIZED static void sum_squares(const PtTerms *terms, const float *rarities, Weights squares)
+{
+    Weights sums = {0}, weights;
+    for (uint32_t at = 0; at < terms->count; at++) {
+        weigh(&terms->items[at], rarities[at], false, weights);
+        for (int i = 0; i <= PT_LIKE_COSINES; i++)
+            sums[i] += weights[i] * weights[i];
+    }
+    memcpy(squares, sums, sizeof sums);
+}
+
 static void compare_text(const PtProbe *probe, const PtTerms *terms, float *features)
 {
-    Weights products = {0}, squares = {0}, theirs;
+    Weights products = {0}, squares, theirs;
+    g_autofree float *rarities = pt_defect_index_rarities(probe->index, terms);
+    sum_squares(terms, rarities, squares);
+    g_autofree uint32_t *likely = g_new(uint32_t, terms->count);
+    uint32_t likely_count = 0;
+    for (uint32_t i = 0; i < terms->count; i++) {
+        likely[likely_count] = i;
+        likely_count += probe->sieve[terms->items[i].hash >> (32 - SIEVE_BITS)];
+    }
     float rarest = 0;
-    uint32_t at = 0;
-    for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
-        weigh(term, pt_defect_index_rarity(probe->index, term->hash), false, theirs);
-        for (int i = 0; i <= PT_LIKE_COSINES; i++)
-            squares[i] += theirs[i] * theirs[i];
+    for (uint32_t next = 0, at = 0; next < likely_count; next++) {
+        const PtTerm *term = &terms->items[likely[next]];
         if (!seek(probe, term->hash, &at))
             continue;
+        weigh(term, rarities[likely[next]], false, theirs);
         for (int i = 0; i <= PT_LIKE_COSINES; i++)
             products[i] += theirs[i] * probe->weights[at][i];
         rarest = MAX(rarest, theirs[PT_LIKE_RAREST]);
@@ -91,9 +118,8 @@ void pt_probe_compare(const PtProbe *probe, const PtDefect *other, const PtTerms
         closed ? (float)((probe->defect->created - pt_defect_known_at(other)) / SECONDS_A_DAY) : NAN;
     features[PT_LIKE_RESOLUTION] = closed ? (float)other->resolution : PT_DEFECT_OPEN;
     for (int field = 0; field < PT_DEFECT_FIELDS; field++) {
-        const char *ours = probe->defect->fields[field];
         features[PT_LIKE_FIRST_FIELD + field] =
-            *ours ? (float)(g_ascii_strcasecmp(ours, other->fields[field]) == 0) : NAN;
+            *probe->defect->fields[field] ? (float)pt_defects_share_field(probe->defect, other, field) : NAN;
     }
 }
 

@@ -59,7 +59,7 @@ void pt_neighbourhood_add_trends(PtNeighbourhood *near, const PtDefect *defect, 
     float counts[PT_TREND_FIELDS + 1][PT_QUESTION_COUNT][2] = {{{0}}};
     for (size_t i = 0; i < count; i++) {
         int levels = 0;
-        while (levels < PT_TREND_FIELDS && g_ascii_strcasecmp(recent[i]->fields[levels], defect->fields[levels]) == 0)
+        while (levels < PT_TREND_FIELDS && pt_defects_share_field(recent[i], defect, levels))
             levels++;
         for (PtQuestion question = 0; question < PT_QUESTION_COUNT; question++) {
             int answer = pt_question_answer(question, recent[i], defect->created);

@@ -207,14 +207,3 @@ char *pt_term_text(const PtTerm *term, const PtDefect *defect)
 {
     return g_utf8_make_valid((term->in_title ? defect->title : defect->description) + term->start, term->length);
 }
-
-float pt_term_damp(unsigned count)
-{
-    static const float few[] = {0, 1, 1.693F, 2.099F, 2.386F, 2.609F, 2.792F, 2.946F, 3.079F};
-    return few[MIN(count, G_N_ELEMENTS(few) - 1)];
-}
-
-float pt_term_strength(const PtTerm *term)
-{
-    return pt_term_damp(term->in_body) + (term->in_title ? 2.0F : 0);
-}

@@ -35,11 +35,18 @@ PtTerms *pt_terms_new(const PtDefect *defect);
 /* The term as the report spells it. */
 char *pt_term_text(const PtTerm *term, const PtDefect *defect);
 
-/* How strongly the report uses it. */
-float pt_term_strength(const PtTerm *term);
-
 /* 1 + ln(count), and 0 for 0. */
-float pt_term_damp(unsigned count);
+static inline float pt_term_damp(unsigned count)
+{
+    static const float few[] = {0, 1, 1.693F, 2.099F, 2.386F, 2.609F, 2.792F, 2.946F, 3.079F};
+    return few[MIN(count, G_N_ELEMENTS(few) - 1)];
+}
+
+/* How strongly the report uses it. */
+static inline float pt_term_strength(const PtTerm *term)
+{
+    return pt_term_damp(term->in_body) + (float)(2 * (term->in_title > 0));
+}
 
 /* Its weight in plain TF-IDF, which is the baseline. */
 static inline float pt_term_plain_weight(const PtTerm *term, float rarity)
