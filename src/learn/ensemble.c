@@ -1,5 +1,7 @@
 #include "learn/ensemble.h"
 
+#include "learn/simd.h"
+
 enum {
     TOGETHER = 8
 };
@@ -44,9 +46,8 @@ const PtEnsemble *pt_classifier_ensemble(const PtClassifier *model)
 }
 
 /* Walks several trees in step: their loads overlap, and only the end of the longest path is a branch to guess. */
-static float add_trees_together(const PtTree *trees, const float *values, float sum)
+PT_INLINE void walk_together(const PtTree *trees, const float *values, uint32_t *at, float scale, float *contributions)
 {
-    uint32_t at[TOGETHER] = {0};
     for (uint32_t moved = 1; moved;) {
         moved = 0;
 #pragma GCC unroll 8
@@ -55,8 +56,16 @@ static float add_trees_together(const PtTree *trees, const float *values, float 
             uint32_t child = pt_node_child(node, values[node->feature]);
             at[i] = MAX(at[i], child);
             moved |= child;
+            if (contributions)
+                contributions[node->feature] += scale * (trees[i].nodes[at[i]].value - node->value);
         }
     }
+}
+
+static float add_trees_together(const PtTree *trees, const float *values, float sum)
+{
+    uint32_t at[TOGETHER] = {0};
+    walk_together(trees, values, at, 0, NULL);
     for (int i = 0; i < TOGETHER; i++)
         sum += trees[i].nodes[at[i]].value;
     return sum;
@@ -95,10 +104,13 @@ float pt_ensemble_contributions(const void *state, PtRow row, uint32_t label, fl
 {
     const PtEnsemble *ensemble = state;
     float sum = ensemble->base, scale = pt_ensemble_score_of_sum(ensemble, label ? 1 : -1);
-    for (uint32_t i = 0; i < ensemble->n_trees; i++) {
-        sum += ensemble->trees[i].nodes[0].value;
+    uint32_t i = 0;
+    for (; !row.columns && row.count > 0 && i + TOGETHER <= ensemble->n_trees; i += TOGETHER)
+        walk_together(ensemble->trees + i, row.values, (uint32_t[TOGETHER]){0}, scale, contributions);
+    for (; i < ensemble->n_trees; i++)
         pt_tree_contributions(&ensemble->trees[i], row, scale, contributions);
-    }
+    for (i = 0; i < ensemble->n_trees; i++)
+        sum += ensemble->trees[i].nodes[0].value;
     return sum * scale + (!label && !ensemble->boosted ? 1.0F : 0.0F);
 }
 

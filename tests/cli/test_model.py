@@ -245,3 +245,15 @@ def test_bad_input_gets_a_clear_error(portent):
     model = portent.folder / "m"
     model.write_bytes(model.read_bytes()[:-20])
     assert "damaged" in portent.error("model", "predict", "m", "new.csv")
+
+
+def test_of_a_wide_table_only_the_strongest_columns_are_shuffled(portent):
+    dice = random.Random(1)
+    rows = [[dice.randrange(100) for _ in range(60)] for _ in range(200)]
+    lines = [[*(f"c{index}" for index in range(60)), "late"], *([*row, row[57] + row[3] / 2 > 80] for row in rows)]
+    (portent.folder / "wide.csv").write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+    portent.run("model", "train", "wide.csv", "--label", "late", "--learner", "logistic", "-o", "m")
+    importances = portent.json("model", "inspect", "m", "wide.csv")["importances"]
+    assert importances[0]["column"] == "c57"
+    assert [row["permutation"] is None for row in importances] == [False] * 50 + [True] * 10
+    assert max(row["gain"] for row in importances[50:]) <= min(row["gain"] for row in importances[:50])

@@ -9,6 +9,7 @@ enum {
     HELD_OUT_EVERY = 5,
     FEWEST_HELD_OUT = 4, /* of each class */
     MOST_TRIAL_TREES = 600,
+    FINE_ROWS = 30000,
     MANY_ROWS = 200000,
     SHARE_STEPS = 10,
     MOST_EVIDENCE = 400, /* held-out rows are more like the training rows than later ones will be */
@@ -21,6 +22,12 @@ enum {
 typedef struct {
     double trees, leaves, l2, tree_share; /* as in the settings */
 } Plan;
+
+/* More rows bear longer steps, and would otherwise call for ever more trees. */
+static double stride_for(const PtDataset *train)
+{
+    return pt_dataset_is_sparse(train) ? 1 : CLAMP(sqrt((double)train->n_rows / FINE_ROWS), 1, 2);
+}
 
 typedef struct {
     const PtFitOptions *options;
@@ -152,11 +159,12 @@ static PtDataset *run_trial(PtViews *views, const PtDataset *train, const PtData
     PtDataset *tree_view = pt_views_for_trees(views, train, options->threads);
     g_autoptr(PtDataset) fitted = side_of(tree_view, parting, false);
     g_autoptr(PtDataset) held = side_of(tree_view, parting, true);
-    Plan trial = {.trees = MOST_TRIAL_TREES, .leaves = plan->leaves};
-    g_autoptr(PtEnsemble) trees = fit_trees(fitted, held, trial, TRIAL_RATE, (Stage){options, 0.15, 0.4});
+    double stride = stride_for(train);
+    Plan trial = {.trees = MOST_TRIAL_TREES / stride, .leaves = plan->leaves};
+    g_autoptr(PtEnsemble) trees = fit_trees(fitted, held, trial, TRIAL_RATE * stride, (Stage){options, 0.15, 0.4});
     pt_ensemble_score_batch(trees, held, options->threads, tree_margins);
     if (plan->trees == 0)
-        plan->trees = MAX(trees->n_trees, 20) * TRIAL_RATE / FINAL_RATE;
+        plan->trees = MAX(trees->n_trees, 20) * TRIAL_RATE / FINAL_RATE / stride;
     if (plan->tree_share < 0)
         plan->tree_share = choose_share(held, linear_margins, tree_margins);
     return tree_view;
@@ -164,6 +172,7 @@ static PtDataset *run_trial(PtViews *views, const PtDataset *train, const PtData
 
 static void fit_both_halves(PtBlend *blend, const PtDataset *train, Plan plan, const PtFitOptions *options)
 {
+    double rate = FINAL_RATE * (plan.trees > 0 ? 1 : pow(stride_for(train), 2));
     if (plan.leaves == 0)
         plan.leaves = CLAMP(round(sqrt((double)train->n_rows) / 10), 6, 31);
     if (plan.l2 == 0 && pt_dataset_is_sparse(train))
@@ -181,7 +190,7 @@ static void fit_both_halves(PtBlend *blend, const PtDataset *train, Plan plan, c
         tree_view = pt_views_for_trees(blend->views, train, options->threads);
     }
     plan.trees = plan.trees > 0 ? plan.trees : 150;
-    blend->trees = fit_trees(tree_view, NULL, plan, FINAL_RATE, (Stage){options, 0.55, 1});
+    blend->trees = fit_trees(tree_view, NULL, plan, rate, (Stage){options, 0.55, 1});
     blend->tree_share = plan.tree_share < 0 ? 0.5F : (float)plan.tree_share;
 }
 

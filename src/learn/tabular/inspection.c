@@ -8,6 +8,7 @@
 enum {
     SHUFFLED_ROWS = 10000,
     SHUFFLES = 5,
+    SHUFFLED_COLUMNS = 50, /* each costs a prediction from all columns */
     STRONGEST = 5,
     MOST_BARS = 20,
 };
@@ -65,8 +66,11 @@ static bool shuffle_each(PtInspection *inspection, const PtExamples *examples, u
         return pt_fail(error, PT_ERROR_INPUT, "%s needs rows of two classes; add some of another",
                        examples->table->name);
     g_autofree uint32_t *donors = pt_range_new(count);
-    g_autoptr(PtProgress) progress = pt_progress_new("Shuffling", SHUFFLES * inspection->importances->len);
-    for (unsigned i = 0; i < inspection->importances->len; i++) {
+    unsigned columns = inspection->importances->len;
+    if (pipeline->classifier->learner->importances)
+        columns = MIN(columns, SHUFFLED_COLUMNS);
+    g_autoptr(PtProgress) progress = pt_progress_new("Shuffling", (size_t)SHUFFLES * columns);
+    for (unsigned i = 0; i < columns; i++) {
         PtImportance *importance = &g_array_index(inspection->importances, PtImportance, i);
         PtRandom random = pt_random(seed, i);
         double sum = 0, squares = 0;
@@ -87,6 +91,8 @@ static bool shuffle_each(PtInspection *inspection, const PtExamples *examples, u
 static int compare_importances(gconstpointer a, gconstpointer b)
 {
     const PtImportance *first = a, *second = b;
+    if (!isnan(first->loss) != !isnan(second->loss))
+        return isnan(first->loss) ? 1 : -1;
     double difference = isnan(first->loss) ? second->gain - first->gain : second->loss - first->loss;
     return (difference > 0) - (difference < 0);
 }
@@ -106,6 +112,7 @@ PtInspection *pt_inspection_new(const PtPipeline *pipeline, const PtExamples *ex
             importance.gain += gains[feature];
         g_array_append_val(inspection->importances, importance);
     }
+    g_array_sort(inspection->importances, compare_importances);
     if (examples && !shuffle_each(inspection, examples, seed, error))
         return NULL;
     g_array_sort(inspection->importances, compare_importances);
