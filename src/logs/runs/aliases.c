@@ -54,7 +54,7 @@ static bool move_run(PtStore *store, const PtRun *run, const char *job, GError *
 }
 
 /* A condition on the column `job`, and what it becomes. ?2 is the alias and ?3 the job. */
-#define IS_ALIAS "project = ?1 AND (job = ?2 OR substr(job, 1, length(?2) + 2) = ?2 || ' (')"
+#define IS_ALIAS "project = ?1 AND " PT_IS_JOB_OR_LEG("?2")
 #define RENAMED "?3 || substr(job, length(?2) + 1)"
 
 bool pt_alias_add(PtStore *store, const char *project, const char *alias, const char *job, int64_t *moved,

@@ -3,6 +3,10 @@
 
 #include "store/store.h"
 
+/* In SQL: the column `job` names this job or one of its legs. As ranges, so that an index applies. */
+#define PT_IS_JOB_OR_LEG(name)                                                                                         \
+    "job >= " name " AND job < " name " || ' )' AND (job = " name " OR job >= " name " || ' (')"
+
 /* The name under which the runs of `job` are kept. */
 char *pt_alias_resolve(PtStore *store, const char *project, const char *job, GError **error);
 

@@ -1,5 +1,6 @@
 #include "logs/runs/retention.h"
 
+#include "base/compare.h"
 #include "logs/runs/run_rows.h"
 
 enum {
@@ -13,14 +14,20 @@ typedef struct {
     const char *project;
     const PtRetention *retention;
     int64_t limit;
-    GHashTable *doomed; /* ids */
+    GHashTable *doomed; /* id to when the run started, in seconds */
 } Sweep;
+
+/* Maps the first column to the time in the second. */
+static void add_row(GHashTable *texts, PtQuery *query)
+{
+    g_hash_table_insert(texts, pt_query_copy_text(query, 0), GSIZE_TO_POINTER(pt_query_int(query, 1) / G_USEC_PER_SEC));
+}
 
 static bool collect(PtStore *store, const char *sql, const PtSqlValue *values, GHashTable *texts, GError **error)
 {
     g_autoptr(PtQuery) query = pt_store_query(store, sql, values);
     while (pt_query_next(query))
-        g_hash_table_add(texts, g_strdup(pt_query_text(query, 0)));
+        add_row(texts, query);
     return pt_query_check(query, error);
 }
 
@@ -38,7 +45,7 @@ static bool find_surplus(const Sweep *sweep, const char *job, GError **error)
 {
     return !sweep->retention->runs_per_job ||
            collect(sweep->store,
-                   "SELECT id FROM runs WHERE project = ?1 AND job = ?2 "
+                   "SELECT id, started_at FROM runs WHERE project = ?1 AND job = ?2 "
                    "ORDER BY started_at DESC, id DESC LIMIT ?3 OFFSET ?4",
                    PT_VALUES(PT_TEXT(sweep->project), PT_TEXT(job), PT_INT(sweep->limit),
                              PT_INT(sweep->retention->runs_per_job)),
@@ -47,7 +54,7 @@ static bool find_surplus(const Sweep *sweep, const char *job, GError **error)
 
 static bool find_expired(const Sweep *sweep, GError **error)
 {
-    return collect(sweep->store, "SELECT id FROM runs WHERE project = ?1 AND stored_at < ?2 LIMIT ?3",
+    return collect(sweep->store, "SELECT id, started_at FROM runs WHERE project = ?1 AND stored_at < ?2 LIMIT ?3",
                    PT_VALUES(PT_TEXT(sweep->project), PT_INT(oldest_kept(sweep->retention)), PT_INT(sweep->limit)),
                    sweep->doomed, error);
 }
@@ -58,16 +65,16 @@ static bool find_overflow(const Sweep *sweep, int64_t room, GError **error)
 {
     g_autoptr(PtQuery) query =
         pt_store_query(sweep->store,
-                       "SELECT id, stored_bytes, row_number() OVER newest, sum(stored_bytes) OVER newest AS held "
-                       "FROM runs WHERE project = ?1 "
-                       "WINDOW newest AS (PARTITION BY job ORDER BY started_at DESC, id DESC) ORDER BY held, 3, id",
+                       "SELECT id, started_at, stored_bytes, row_number() OVER newest, "
+                       "sum(stored_bytes) OVER newest AS held FROM runs WHERE project = ?1 "
+                       "WINDOW newest AS (PARTITION BY job ORDER BY started_at DESC, id DESC) ORDER BY held, 4, id",
                        PT_VALUES(PT_TEXT(sweep->project)));
     while (pt_query_next(query)) {
         if (g_hash_table_contains(sweep->doomed, pt_query_text(query, 0)))
             continue;
-        room -= pt_query_int(query, 1);
-        if (room < 0 && pt_query_int(query, 2) > 1)
-            g_hash_table_add(sweep->doomed, g_strdup(pt_query_text(query, 0)));
+        room -= pt_query_int(query, 2);
+        if (room < 0 && pt_query_int(query, 3) > 1)
+            add_row(sweep->doomed, query);
     }
     return pt_query_check(query, error);
 }
@@ -93,10 +100,18 @@ static bool drop_idle_memories(PtStore *store, const char *project, const char *
                             PT_VALUES(PT_TEXT(project), PT_TEXT(job), PT_INT(BRANCH_MEMORIES)), error);
 }
 
+static int compare_starts(const void *first, const void *second, void *doomed)
+{
+    return PT_COMPARE(GPOINTER_TO_SIZE(g_hash_table_lookup(doomed, *(char *const *)first)),
+                      GPOINTER_TO_SIZE(g_hash_table_lookup(doomed, *(char *const *)second)));
+}
+
+/* The oldest first: neighbours in time share pages, and a sweep that is cut short leaves no gap. */
 static bool remove_doomed(const Sweep *sweep, GError **error)
 {
     guint count = 0;
     g_autofree const char **ids = (const char **)g_hash_table_get_keys_as_array(sweep->doomed, &count);
+    g_qsort_with_data(ids, (gint)count, sizeof *ids, compare_starts, sweep->doomed);
     for (guint first = 0; first < count; first += TRANSACTION_RUNS) {
         g_autoptr(PtTransaction) transaction = pt_store_begin(sweep->store, error);
         if (!transaction)
@@ -134,7 +149,8 @@ bool pt_runs_prune(PtStore *store, const char *project, const PtRetention *reten
     g_autoptr(GHashTable) jobs = new_text_set();
     g_autoptr(GHashTable) doomed = new_text_set();
     Sweep sweep = {store, project, retention, G_MAXINT, doomed};
-    if (!collect(store, "SELECT DISTINCT job FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(project)), jobs, error))
+    if (!collect(store, "SELECT DISTINCT job, 0 FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(project)), jobs,
+                 error))
         return false;
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(jobs, NULL);
     for (const char **job = names; *job; job++)

@@ -37,7 +37,7 @@ CREATE INDEX runs_by_outcome ON runs (project, outcome, started_at, id, job, bra
 CREATE INDEX runs_by_commit ON runs (project, commit_sha, job, outcome, started_at);
 CREATE INDEX runs_by_name ON runs (project, name, job, outcome, started_at);
 CREATE INDEX runs_by_age ON runs (project, stored_at);
-CREATE INDEX runs_by_lesson ON runs (project, job, lineage, lesson, started_at);
+CREATE INDEX runs_by_lesson ON runs (project, job, lineage, lesson, started_at, id);
 
 -- Here and in log_chunks, lines and offsets count within the step.
 CREATE TABLE run_steps (
