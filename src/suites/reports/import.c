@@ -12,7 +12,7 @@
 
 #include <glib/gstdio.h>
 
-#define BATCH_FILES 4096
+#define BATCH_FILES 400 /* few enough that the next batch reuses their memory */
 #define BATCH_BYTES ((int64_t)128 << 20)
 #define SHARED_PART_TESTS 2000
 #define SHARED_PART_FILES 100
