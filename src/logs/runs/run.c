@@ -94,6 +94,10 @@ bool pt_run_look_up(PtStore *store, const char *project, const char *job, const 
                               error);
 }
 
+#define NAME_OR_ID                                                                                                     \
+    "id IN (SELECT id FROM runs WHERE project = ?1 AND name = ?6 UNION SELECT id FROM runs WHERE project = ?1 AND id " \
+    ">= ?6 AND id < ?6 || 'g')"
+
 GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **error)
 {
     g_autofree char *job = NULL;
@@ -109,11 +113,11 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         const char *condition;
     } conditions[] = {
         {filter->project, PT_TEXT(filter->project), "project = ?1"},
-        {filter->job, PT_TEXT(job ? job : filter->job), "job = ?2"},
+        {filter->job, PT_TEXT(job ? job : filter->job), may_be_id ? "job || '' = ?2" : "job = ?2"},
         {filter->branch, PT_TEXT(filter->branch), "branch = ?3"},
         {filter->outcome, PT_TEXT(filter->outcome), among_passes ? "outcome || '' = ?4" : "outcome = ?4"},
-        {filter->commit, PT_TEXT(filter->commit), "substr(commit_sha, 1, length(?5)) = ?5"},
-        {filter->run, PT_TEXT(filter->run), may_be_id ? "(name = ?6 OR substr(id, 1, length(?6)) = ?6)" : "name = ?6"},
+        {filter->commit, PT_TEXT(filter->commit), "commit_sha >= ?5 AND commit_sha < ?5 || '~'"},
+        {filter->run, PT_TEXT(filter->run), may_be_id ? NAME_OR_ID : "name = ?6"},
         {filter->attempt, PT_INT(filter->attempt), "attempt = ?7"},
         /* No run lasts a week, so lost ones need not be looked at for ever. */
         {filter->running, PT_INT(g_get_real_time()), "started_at > ?8 - 604800000000 AND " PT_RUN_IS_LIVE("?8")},
@@ -129,7 +133,9 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
         if (conditions[i].used)
             g_string_append_printf(rest, " AND %s", conditions[i].condition);
     }
-    g_string_append(rest, " ORDER BY started_at DESC, id DESC LIMIT ?12");
+    /* Few runs have one name or commit, so an index of order or job must not be chosen over theirs. */
+    g_string_append_printf(rest, " ORDER BY started_at%s DESC, id DESC LIMIT ?12",
+                           filter->run || filter->commit ? " + 0" : "");
     return pt_runs_select(store, rest->str, values, error);
 }
 

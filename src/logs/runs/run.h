@@ -49,7 +49,7 @@ typedef struct {
     const char *branch;
     const char *source_branch; /* of its pull request */
     const char *commit;        /* or the start of one */
-    const char *run;           /* a name, an id, or at least 6 characters of an id */
+    const char *run;           /* a name or, with `project`, at least 6 characters of an id */
     const char *outcome;       /* as pt_outcome_name spells it */
     int attempt;
     int64_t limit;
