@@ -125,7 +125,9 @@ static bool catch_up(Walk *walk, double now, uint32_t filed, GError **error)
         g_hash_table_remove(walk->pending, GUINT_TO_POINTER(report));
     }
     walk->catalog.now = now;
-    if (walk->lessons < LEAST_LESSONS || walk->lessons < walk->lessons_at_fit * (isinf(now) ? 1 : RETRAIN_GROWTH))
+    bool wanted = isinf(now) || !walk->options->only_last_reranker;
+    if (!wanted || walk->lessons < LEAST_LESSONS ||
+        walk->lessons < walk->lessons_at_fit * (isinf(now) ? 1 : RETRAIN_GROWTH))
         return true;
     walk->lessons_at_fit = walk->lessons;
     pt_classifier_free(walk->result->reranker);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     bool triage;
     bool baselines;
+    bool only_last_reranker; /* the earlier ones only order `duplicates`; no lesson depends on them */
     unsigned threads;
     const int *stop; /* atomic, or NULL: once it is set the work fails with PT_ERROR_BUSY */
 } PtChronicleOptions;

@@ -77,9 +77,11 @@ bool pt_defect_models_refresh_until(PtStore *store, const char *project, unsigne
                           "DESC, id DESC LIMIT ?2) ORDER BY created, id",
                           PT_VALUES(PT_TEXT(project), PT_INT(LEARNED_REPORTS)), error);
     g_autoptr(PtChronicle) chronicle =
-        latest
-            ? pt_chronicle_new(latest, &(PtChronicleOptions){.triage = true, .threads = threads, .stop = stop}, error)
-            : NULL;
+        latest ? pt_chronicle_new(latest,
+                                  &(PtChronicleOptions){
+                                      .triage = true, .only_last_reranker = true, .threads = threads, .stop = stop},
+                                  error)
+               : NULL;
     return chronicle && save_all(store, project, chronicle, latest->len, error);
 }
 
