@@ -264,10 +264,8 @@ GTree *pt_units_select(PtStore *store, const char *project, const PtNeeds *needs
         (!(what & (PT_NEED_RUNS | PT_NEED_LOGS | PT_NEED_SUMMARIES | PT_NEED_PAST)) || add_runs(selection, error)) &&
         (!(what & PT_NEED_MEMORY) || !needs->runs.job || add_memory(selection, error)) &&
         (!(what & PT_NEED_LEGS) ||
-         add_found(
-             selection, PT_UNIT_RUN,
-             "SELECT id FROM runs WHERE project = ?1 AND (job = ?2 OR substr(job, 1, length(?2) + 2) = ?2 || ' (')",
-             PT_TEXT(needs->runs.job), PT_NULL, error)) &&
+         add_found(selection, PT_UNIT_RUN, "SELECT id FROM runs WHERE project = ?1 AND " PT_IS_JOB_OR_LEG("?2"),
+                   PT_TEXT(needs->runs.job), PT_NULL, error)) &&
         (!(what & PT_NEED_SIMILAR) || add_similar(selection, error)) &&
         (!(what & PT_NEED_CAUSE) || add_precedents(selection, error)) &&
         (!(what & PT_NEED_TESTS) || add_test_memory(selection, needs->lineage ? needs->lineage : "", error)) &&

@@ -1,4 +1,5 @@
 #include "app/ci/history.h"
+#include "app/team/arrivals.h"
 #include "cli/remote.h"
 #include "cli/storage.h"
 #include "cli/team.h"
@@ -99,8 +100,11 @@ static bool run(PtCall *call, GError **error)
     if (!entries->len)
         return pt_fail(error, PT_ERROR_INPUT, "found no runs to import; check the table, folders or URL");
 
-    PtNeeds needs = {PT_NEED_SUMMARIES, .runs.job = pt_call_named_job(call)};
-    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_CREATE, &needs, error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){0}, error);
+    g_autoptr(GHashTable) jobs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < entries->len; i++)
+        g_hash_table_add(jobs, ((PtManifestEntry *)entries->pdata[i])->job);
+    pt_team_want_jobs(store, jobs);
     PtImportCounts counts;
     return store && pt_import_runs(store, entries, &import, &counts, error) && report(call, &counts, NULL, error);
 }

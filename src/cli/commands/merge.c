@@ -1,6 +1,7 @@
 #include "app/merge.h"
 
 #include "app/projects.h"
+#include "app/team/arrivals.h"
 #include "cli/storage.h"
 #include "cli/team.h"
 
@@ -40,6 +41,8 @@ static bool merge_file(PtCall *call, PtStore *store, const char *path, PtMergeOp
     if (!source || (guarded && !pt_merge_find_writer(source, &writer, error)))
         return false;
     if (how.project && !warn_of_other_projects(source, how.project, error))
+        return false;
+    if (pt_call_server(call) && !pt_team_want_for_merge(store, source, how.project, error))
         return false;
     if (writer)
         how.pull_request = writer;
@@ -109,8 +112,7 @@ static bool run(PtCall *call, GError **error)
         if (!pt_store_is_address(*path) && !g_file_test(*path, G_FILE_TEST_EXISTS))
             return pt_fail(error, PT_ERROR_NOT_FOUND, "%s: no such store; check the path", *path);
 
-    g_autoptr(PtStore) store =
-        pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){.what = PT_NEED_SUMMARIES | PT_NEED_DEFECTS}, error);
+    g_autoptr(PtStore) store = pt_call_open_store(call, PT_STORE_CREATE, &(PtNeeds){0}, error);
     if (!store || !plan_move(call, store, &how, error))
         return false;
     PtMergeResult result = {0};
