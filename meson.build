@@ -33,7 +33,7 @@ foreach name : core_names
   libraries += dependency(name, include_type: 'system')
 endforeach
 sources = {}
-foreach kind : ['library', 'cli', 'commands', 'apis', 'embedded', 'unit', 'bench']
+foreach kind : ['library', 'cli', 'commands', 'apis', 'embedded', 'unit', 'fuzz', 'bench']
   sources += {kind: run_command('tools/list-sources', kind, check: true).stdout().split()}
 endforeach
 
@@ -112,3 +112,4 @@ endif
 
 subdir('bench')
 subdir('packaging')
+subdir('tests')

@@ -34,6 +34,7 @@ class Portent:
             "G_DEBUG": "fatal-warnings",
             "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
+            "TSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
         }
 
     def popen(self, *arguments, env=None, **options):

@@ -43,7 +43,7 @@ static bool read_amount(const char **text, double *amount)
         length += 1 + strspn(at + length + 1, "+-0123456789");
     char mark = memchr(at, ',', length) ? '\0' : '.';
     *text = skip_spaces(at + length);
-    return pt_number_parse(at, length, &mark, amount) == PT_NUMBER_VALID;
+    return pt_number_parse(at, length, &mark, amount) == PT_NUMBER_VALID && *amount >= 0; /* "1e3-" is not */
 }
 
 /* Returns the size of the unit that `*text` starts with, or 0. */

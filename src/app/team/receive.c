@@ -287,5 +287,6 @@ bool pt_receive(PtStore *store, const char *project, bool branches_only, GBytes 
         return pt_fail(error, fault->code == PT_ERROR_LIMIT ? PT_ERROR_LIMIT : PT_ERROR_INPUT,
                        "nothing of the bundle was stored: %s", fault->message + strspn(fault->message, ": "));
     g_clear_pointer(&bundle, g_bytes_unref);
-    return (!branches_only || check_branches_only(&delivery, error)) && store_all(&delivery, receipt, error);
+    g_autoptr(PtTransaction) held = pt_store_begin(sent, error); /* as in pt_merge, the source is locked first */
+    return held && (!branches_only || check_branches_only(&delivery, error)) && store_all(&delivery, receipt, error);
 }

@@ -9,7 +9,7 @@
 #define PT_SIMD_BLOCK 64
 
 /* Compiles a function of plain C, and all that it calls in its file, for newer processors too. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
 #define PT_FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
 #else
 #define PT_FOR_EACH_PROCESSOR

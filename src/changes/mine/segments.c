@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/packing.h"
+#include "changes/mine/soundness.h"
 #include "changes/mine/state.h"
 
 #include <xxhash.h>
@@ -72,6 +73,7 @@ static bool decode(const PtSegmentPlace *place, PtMined *mined, PtReader in)
     PtReader records = unpack(pt_get_block(&in), &plain), messages = pt_get_block(&in);
     if (records.failed || !pt_reader_done(&in))
         return false;
+    uint32_t first = mined->n_commits;
     for (int i = 0; i < PT_COLUMN_COUNT; i++) {
         GArray *column = mined->state->columns[i];
         PtReader block = pt_get_block(&records);
@@ -84,7 +86,10 @@ static bool decode(const PtSegmentPlace *place, PtMined *mined, PtReader in)
     segment.packed = g_bytes_new(messages.at, pt_reader_left(&messages));
     g_array_append_val(mined->state->segments, segment);
     pt_mined_sync(mined);
-    return true;
+    bool sound = pt_mined_is_sound(mined, first);
+    if (!sound)
+        pt_mined_truncate(mined, first);
+    return sound;
 }
 
 bool pt_segments_load(const PtSegmentPlace *place, PtMined *mined, GError **error)

@@ -22,8 +22,8 @@ static void handle(PtRequest *request)
     request->store = store;
     if (error || !route->handle(request, &error))
         pt_reply_error(request, error);
-    else
-        g_assert(request->promised || request->status);
+    else if (!request->promised) /* else another thread may be replying */
+        g_assert(request->status);
 }
 
 static void work(void *request, G_GNUC_UNUSED void *unused)

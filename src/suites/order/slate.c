@@ -34,10 +34,10 @@ void pt_slate_free(PtSlate *slate)
 static void take_logarithms(float *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        int32_t bits;
+        uint32_t bits;
         memcpy(&bits, &values[i], sizeof bits);
-        int32_t exponent = (bits - 0x3f3504f3) >> 23;
-        bits -= exponent * (1 << 23);
+        int32_t exponent = (int32_t)(bits - 0x3f3504f3) >> 23;
+        bits -= (uint32_t)exponent << 23;
         float mantissa;
         memcpy(&mantissa, &bits, sizeof mantissa);
         float ratio = (mantissa - 1) / (mantissa + 1);

@@ -1,0 +1,1 @@
+<test-run start-time="2026-01-31 09:30:00Z"><test-suite name="s"><test-case fullname="A.b" classname="A" name="b" result="Failed" duration="0.1"><failure><message>no</message></failure></test-case></test-suite></test-run>

@@ -1,0 +1,1 @@
+<assemblies><assembly run-date="2026-01-31" run-time="09:30:00"><collection><test name="A.b(x: 1)" type="A" method="b" result="Fail" time="0.1"><failure><message>no</message></failure></test></collection></assembly></assemblies>
