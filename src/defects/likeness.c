@@ -86,7 +86,7 @@ static void compare_text(const PtProbe *probe, const PtTerms *terms, float *feat
     Weights products = {0}, squares, theirs;
     g_autofree float *rarities = pt_defect_index_rarities(probe->index, terms);
     sum_squares(terms, rarities, squares);
-    g_autofree uint32_t *likely = g_new(uint32_t, terms->count);
+    g_autofree uint32_t *likely = g_new0(uint32_t, terms->count);
     uint32_t likely_count = 0;
     for (uint32_t i = 0; i < terms->count; i++) {
         likely[likely_count] = i;
