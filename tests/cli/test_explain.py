@@ -11,6 +11,8 @@ SETUP = "".join(f"Downloading {name}-1.{n}.tar.gz\nInstalling {name}\n" for n, n
 SETUP_LINES = SETUP.count("\n")
 GCC = (LOGS / "gcc.log").read_text()
 FLAKY_CACHE = "ERROR: cannot connect to the build cache: Connection refused\n"
+BOOT = ("[    0.412001] rtc: unable to open device rtc0\n[    0.498113] mmc1: switch to lane 4 failed\n"
+        "[    1.020554] phy 2 not found\n")
 
 
 def write(portent, name, text):
@@ -174,12 +176,35 @@ def test_retraining_learns_a_teams_own_causes_and_keeps_projects_whole(portent):
     FLAKY_CACHE + SETUP + "Finished: SUCCESS\n",
     SETUP + GCC + "Job succeeded\n",
     FLAKY_CACHE + SETUP + "Post job cleanup.\nCleaning up orphan processes\n",
-    "".join(f"cp: cannot stat '{name}': No such file or directory\n" + SETUP for name in NAMES) + "=== 9 passed ===\n"])
+    "".join(f"cp: cannot stat '{name}': No such file or directory\n" + SETUP for name in NAMES) + "=== 9 passed ===\n",
+    FLAKY_CACHE + SETUP,
+    BOOT + "./probe.sh: line 9:   412 Killed      cat /dev/kmsg\n" + SETUP,
+    SETUP + "lib/paths.py:22: DeprecationWarning: cannot keep this name\n  import old\n=== 9 passed in 0.4s ===\n"])
 def test_errors_in_a_log_that_passed_are_no_cause(portent, text):
     write(portent, "build.log", text)
     said = portent.run("explain", "build.log").stdout
     assert said.startswith("Nothing stands out") and "--failed" in said
     assert portent.json("explain", "build.log", "--failed")["causes"]
+
+
+@pytest.mark.parametrize("before, fault, after", [
+    (SETUP, FLAKY_CACHE, ""),
+    (BOOT, "[    2.100342] Kernel panic - not syncing: no init\n", SETUP * 2),
+    (SETUP, 'Exception in thread "main" java.lang.IllegalStateException: no till\n',
+     "".join(f"\tat shop.Till.{name}(Till.java:7)\n" for name in NAMES * 4))])
+def test_last_words_and_crashes_show_a_failure_without_a_verdict(portent, before, fault, after):
+    causes = portent.json("explain", write(portent, "build.log", before + fault + after))["causes"]
+    assert causes[0]["text"] == fault.strip()
+
+
+@pytest.mark.parametrize("fault, reason", [
+    ("docs/guide.md: 14: MD012/no-multiple-blanks Too many blank lines", "a linter's finding"),
+    ("src/till.js:8 Missing semicolon. (semi)", "a linter's finding"),
+    ("❌  /src/Shop/Till.swift:12:5: use of unknown name 'totl'", "a compiler or linker error"),
+    ("till_SUITE:adds_up failed on line 31", "a test or check failed")])
+def test_knows_what_kind_of_fault_a_line_states(portent, fault, reason):
+    cause = portent.json("explain", write(portent, "job.log", SETUP + fault + "\n"), "--failed")["causes"][0]
+    assert (cause["text"], cause["reasons"][0]) == (fault, reason)
 
 
 def test_a_stored_outcome_settles_whether_there_is_a_cause(portent):

@@ -14,7 +14,7 @@ enum {
 /* Tags that build tools, containers and monorepo runners put before other tools' lines. */
 #define MARGIN                                                                                                         \
     "^\\s*(?:\\[(?i:info|error|warn(?:ing)?|exec|java|javac|junit|test|\\d+)\\]\\s+|#\\d+ \\d+\\.\\d+ |\\d+> ?|"       \
-    "[\\w.-]+[_-]\\d+ +\\| |\\[\\d\\d:\\d\\d:\\d\\d\\] |@?[\\w/-]+:(?:build|test|lint): )*\\s*"
+    "[\\w.-]+[_-]\\d+ +\\| |\\[\\d\\d:\\d\\d:\\d\\d\\] |\\[ *\\d+\\.\\d{6}\\] |@?[\\w/-]+:(?:build|test|lint): )*\\s*"
 
 typedef struct {
     const char *at_start; /* matched after the margin */
@@ -28,14 +28,15 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
     [PT_KIND_COMPILER_ERROR] =
         {"error(?:\\[E\\d+\\]| [A-Z]{1,5}\\d{3,5}):|e: \\S+\\.kts?|CMake Error|" SOURCE ":\\[\\d+,\\d+\\] |"
          "(?:Syntax|Indentation|Parse|Compile)Error\\b|(?:PHP )?(?:Parse|Fatal) error:|ERROR in \\S|-- \\[E\\d+\\]|"
-         "\\S+\\.go:\\d+:\\d+: |Undefined symbols|\\S+meson\\.build:\\d+:\\d+: ERROR|! (?:LaTeX|Undefined|Package)|"
-         "Module not found:|\\*\\* \\((?:Compile|Syntax)Error",
+         "\\S+\\.go:\\d+:\\d+: |Undefined symbols|\\S+meson\\.build:\\d+:\\d+: ERROR|! "
+         "(?:LaTeX|Undefined|Package)|" CROSS " +" SOURCE
+         ":\\d+:\\d+: |Module not found:|\\*\\* \\((?:Compile|Syntax)Error",
          "(?:\\d|\\d\\)):? (?:- )?(?i:(?:fatal |syntax )?error)(?: [A-Z]+\\d+)?:|undefined reference to|"
          "multiple definition of|unresolved external|cannot find symbol|ld(?:\\.\\w+)?: (?:error|cannot find)",
          ANY_WORD},
-    [PT_KIND_LINT] = {"\\d+:\\d+ +(?:error|✖) |" SOURCE ":\\d+(?::\\d+)?:? (?:[A-Z]{1,4}\\d{2,4}\\b|[CWEF]: )|"
-                      "would reformat|Would reformat|Diff in \\S+|\\d+ \\| ERROR|Line \\d+:\\d+: |"
-                      "\\S+\\.go:\\d+(?::\\d+)?: .*\\(\\w+\\)$|Code style issues|\\^-+\\^? SC\\d+",
+    [PT_KIND_LINT] = {"\\d+:\\d+ +(?:error|✖) |" SOURCE ": ?\\d+(?::\\d+)?:? (?:[A-Z]{1,4}\\d{2,4}\\b|[CWEF]: )|"
+                      "would reformat|Would reformat|Diff in \\S+|\\d+ \\| ERROR|Line \\d+:\\d+: |" SOURCE
+                      ":\\d+(?::\\d+)?:? .* \\([a-z@][\\w/-]+\\)$|Code style issues|\\^-+\\^? SC\\d+",
                       NULL, 0},
     [PT_KIND_TEST_FAILED] =
         {"--- FAIL: |(?:FAIL|FAILED|ERROR): +\\w+ ?[(\\[]|FAIL(?:ED)?:? +\\S|not ok\\b|\\[ *FAIL(?:ED)? *\\]|" CROSS
@@ -44,7 +45,7 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "\\d+ - \\S+ \\((?:Failed|SEGFAULT|Timeout)|\\[Fail\\] ",
          "\\.{4}Failed$|\\S +(?:FAILED|FAIL)(?: +\\[ *\\d+%\\]| \\(.*| in \\S+)?$|\\[FAIL(?:ED)?\\]|\\*\\*\\* "
          "?(?:FAILED|Failed)|"
-         "<<< (?:FAILURE|ERROR)|\\.\\.\\. ?(?:FAIL(?:ED)?|ERROR)\\b|' failed \\(",
+         "<<< (?:FAILURE|ERROR)|\\.\\.\\. ?(?:FAIL(?:ED)?|ERROR)\\b|' failed \\(|\\w failed on line \\d",
          PT_WORD_FAIL | PT_WORD_ERROR},
     [PT_KIND_ASSERTION] =
         {"E {3,}\\S|(?:[-+#] *)?(?i:expected|actual|received|got|want|left|right|but was)(?: \\w+)? *:|Failure/Error:|"
@@ -69,7 +70,8 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
     [PT_KIND_ENVIRONMENT] =
         {"E: |No (?:rule|matching|\\w+ (?:found|named))|The job exceeded|CONFLICT \\(",
          "(?i)command not found|: not found|no such file|permission denied|no space left|connection (?:refused|reset|"
-         "timed out)|could(?:n't| not) (?:resolve|find|connect|read|open|load|be found)|unable to (?:locate|access|"
+         "timed out)|could(?:n't| not) (?:resolve|find|connect|read|open|load|be (?:found|resolved))|unable to "
+         "(?:locate|access|"
          "find|resolve|connect|load|open)|can(?:no|')t (?:find|open|locate|load|connect|stat|access|import)|"
          "no module named|no rule to make|no matching (?:version|distribution)|\\b(?:40[134]|429|50[0234])\\b:? "
          "\\(?(?:not|forb|unauth|too|int|bad|serv|gate)|timed out|does not exist|is not (?:recognized|installed)|"
@@ -80,7 +82,8 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
     [PT_KIND_ERROR_LABEL] = {"(?:[\\w./+-]+: ){0,2}\\W{0,4}(?i:error|fatal|fatal error|failure|critical)\\]?[:!] *\\S",
                              NULL, 0},
     [PT_KIND_NUMBERED] = {"\\d{1,3}[).] +\\S", NULL, 0},
-    [PT_KIND_LOCATED] = {SOURCE "(?::\\[?\\d+|\\(\\d+)|File \".*\", line \\d+, char|--> \\S+:\\d", NULL, 0},
+    [PT_KIND_LOCATED] = {SOURCE "(?::\\[?\\d+|: \\d+:| ?\\(\\d+[,)])|File \".*\", line \\d+, char|--> \\S+:\\d", NULL,
+                         0},
     [PT_KIND_HEADING] = {"\\W*(?i:failures|errors|failed tests|failing tests|tests in error|failed examples|"
                          "what went wrong|compilation error|offenses|issues|short test summary info|"
                          "summary of (?:all )?fail\\w+(?: tests)?|the following tests failed)\\W*$|\\d+ failing$|"
@@ -122,7 +125,7 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
         {NULL,
          "(?i)" SOME
          " (?:tests? |specs? |examples? )?(?:failed|failing|failures?|errors?|problems?|violations?|offenses?)\\b|"
-         "\\b(?:failures|errors|failed|fail)[:= ] *[1-9]",
+         "\\b(?:failures|errors|failed|fail)[:= ] *[1-9](?!\\d\\d [a-z])",
          0},
     [PT_KIND_GOOD_TOTAL] =
         {"(?:BUILD SUCCESS|OK(?: \\(|$)|PASS$|All (?:\\d+ )?tests (?:passed|succ)|Result: PASS|"
@@ -144,7 +147,8 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "copy|creat|generat|pull|updat|runn|us|sett|prepar|select|process|look|clon|remov|upload|lint|test|scann|"
          "analy[sz]|finish|start|load|writ)"
          "(?:ing|ed)\\b|\\[ *\\d+(?:%|/\\d+)\\]|=== (?:RUN|CONT|PAUSE)|(?:Get|Hit|Ign):? ?\\d|CC |"
-         "Requirement already|Done in |\\[ RUN|> Task",
+         "\\w*make(?:\\[\\d+\\])?: (?:Entering|Leaving)|yarn run v|> \\S+@\\d|Requirement already|Done in |\\[ RUN|> "
+         "Task",
          NULL, 0},
     [PT_KIND_LOGGED] =
         {"\\W?(?:\\d{4}[-/]\\d\\d[-/]\\d\\d[ T]|\\w{3} \\d\\d, \\d{4} |[IWE]\\d{4} )?\\d\\d?:\\d\\d:\\d\\d|"
@@ -206,6 +210,8 @@ static uint32_t settle(uint32_t found)
         found &= ~PT_KINDS_FAULT | PT_KIND(LINT) | PT_KIND(ERROR_LABEL);
     if (found & (PT_KIND(CONSEQUENCE) | PT_KIND(BAD_TOTAL)))
         found &= ~(PT_KIND(TEST_FAILED) | PT_KIND(ERROR_LABEL) | PT_KIND(EXCEPTION));
+    if (found & PT_KIND(TEST_FAILED))
+        found &= ~PT_KIND(ROUTINE);
     if (found & PT_KIND(TOLERATED))
         found &= ~PT_KIND(ENVIRONMENT);
     if (found & (PT_KIND(ROUTINE) | PT_KIND(SNIPPET)))

@@ -9,28 +9,38 @@ enum {
 /* A later place needs this share to be worth a reader's time. */
 #define MIN_SHARE 0.002
 #define AS_LIKELY 0.75
+#define SIBLING_APPEAL 0.3
 /* Below this text score an error word is taken for part of a name or of routine output. */
 #define MIN_WORDY_SCORE (-2.0f)
 
-static double *shares_of(const PtSurvey *survey, const PtCauseModel *model, const PtCauseLessons *lessons,
-                         const GArray *candidates, PtRegard *regards)
+/* Each array has an entry per candidate. */
+typedef struct {
+    const PtSurvey *survey;
+    const PtCandidate *candidates;
+    size_t count;
+    PtRegard *regards;
+    double *odds;
+    double *shares;
+    double *appeals; /* the share, less what the places so far already tell; negative once taken */
+} Field;
+
+static void score(Field *field, const PtCauseModel *model, const PtCauseLessons *lessons, const GArray *candidates)
 {
-    g_autofree float *rows = pt_cause_features(survey, candidates);
+    g_autofree float *rows = pt_cause_features(field->survey, candidates);
     const PtEnsemble *ranker = pt_classifier_ensemble(model->ranker);
-    double *shares = g_new(double, candidates->len);
-    for (size_t i = 0; i < candidates->len; i++)
-        shares[i] = (double)pt_ensemble_score(ranker, pt_row_dense(rows + i * PT_CAUSE_FEATURES, PT_CAUSE_FEATURES));
+    for (size_t i = 0; i < field->count; i++)
+        field->odds[i] =
+            (double)pt_ensemble_score(ranker, pt_row_dense(rows + i * PT_CAUSE_FEATURES, PT_CAUSE_FEATURES));
     if (lessons)
-        pt_cause_lessons_apply(lessons, survey, candidates, shares, regards);
+        pt_cause_lessons_apply(lessons, field->survey, candidates, field->odds, field->regards);
     double highest = -HUGE_VAL;
-    for (size_t i = 0; i < candidates->len; i++)
-        highest = MAX(highest, shares[i]);
+    for (size_t i = 0; i < field->count; i++)
+        highest = MAX(highest, field->odds[i]);
     double total = 0;
-    for (size_t i = 0; i < candidates->len; i++)
-        total += shares[i] = exp(shares[i] - highest);
-    for (size_t i = 0; i < candidates->len; i++)
-        shares[i] /= total;
-    return shares;
+    for (size_t i = 0; i < field->count; i++)
+        total += field->shares[i] = exp(field->odds[i] - highest);
+    for (size_t i = 0; i < field->count; i++)
+        field->appeals[i] = field->shares[i] /= total;
 }
 
 bool pt_place_ends_failed_step(const PtSurvey *survey, const PtPlace *place)
@@ -69,31 +79,49 @@ static bool holds(PtSpan span, uint32_t note)
     return note >= span.first && note <= span.last;
 }
 
-/* Makes a place of the best candidate left, and takes from `shares` all that the place covers or repeats. */
-static bool take_best(const PtSurvey *survey, const GArray *candidates, const PtRegard *regards, double *shares,
-                      PtPlace *place)
+/* Messages that open alike, such as the reports of one runner's failed tests, tell much the same. */
+static bool are_siblings(const PtSurvey *survey, PtSpan a, PtSpan b)
 {
-    const PtCandidate *all = (const void *)candidates->data;
+    const uint32_t opening = PT_KINDS_FAULT | PT_KIND(NUMBERED) | PT_KIND(LOCATED);
+    uint32_t kinds = survey->notes[a.first].kinds & opening;
+    return kinds && kinds == (survey->notes[b.first].kinds & opening);
+}
+
+/* Makes a place of the best candidate left, and takes from the field all that the place covers or repeats. */
+static bool take_best(Field *field, PtPlace *place)
+{
+    const PtNote *notes = field->survey->notes;
+    const PtCandidate *all = field->candidates;
+    double *appeals = field->appeals;
     size_t best = 0;
-    for (size_t i = 1; i < candidates->len; i++)
-        if (shares[i] > shares[best])
+    for (size_t i = 1; i < field->count; i++)
+        if (appeals[i] > appeals[best])
             best = i;
-    if (shares[best] < 0)
+    if (appeals[best] < 0)
         return false;
     /* Of places that are about as likely, the earliest: later ones tend to follow from it. */
-    double enough = shares[best] * AS_LIKELY;
-    bool needs_fault = survey->notes[all[best].note].kinds & PT_KINDS_FAULT;
-    for (best = 0; shares[best] < enough || (needs_fault && !(survey->notes[all[best].note].kinds & PT_KINDS_FAULT));)
+    double enough = appeals[best] * AS_LIKELY;
+    bool needs_fault = notes[all[best].note].kinds & PT_KINDS_FAULT;
+    for (best = 0; appeals[best] < enough || (needs_fault && !(notes[all[best].note].kinds & PT_KINDS_FAULT));)
         best++;
-    *place = (PtPlace){.key = all[best].note, .span = all[best].span, .regard = regards[best]};
-    for (size_t i = 0; i < candidates->len; i++) {
-        bool repeats = survey->notes[all[i].note].first == survey->notes[place->key].first;
-        if (shares[i] >= 0 && (repeats || holds(place->span, all[i].note))) {
-            place->share += shares[i];
-            shares[i] = -1;
+    *place = (PtPlace){
+        .key = all[best].note, .span = all[best].span, .odds = field->odds[best], .regard = field->regards[best]};
+    for (size_t i = 0; i < field->count; i++) {
+        bool repeats = notes[all[i].note].first == notes[place->key].first;
+        if (appeals[i] >= 0 && (repeats || holds(place->span, all[i].note))) {
+            place->share += field->shares[i];
+            appeals[i] = -1;
         }
     }
     return true;
+}
+
+/* So that the first few places are different explanations, and not three of a list of failed tests. */
+static void put_back_siblings(Field *field, const PtPlace *place)
+{
+    for (size_t i = 0; i < field->count; i++)
+        if (field->appeals[i] > 0 && are_siblings(field->survey, place->span, field->candidates[i].span))
+            field->appeals[i] = field->shares[i] * SIBLING_APPEAL;
 }
 
 static void avoid(PtPlace *place, const PtPlace *better)
@@ -113,14 +141,21 @@ GArray *pt_cause_places(const PtSurvey *survey, const PtCauseModel *model, PtMut
         pt_cause_lessons_nominate(lessons, survey, muted, candidates);
     if (!candidates->len)
         return places;
-    g_autofree PtRegard *regards = g_new0(PtRegard, candidates->len);
-    g_autofree double *shares = shares_of(survey, model, lessons, candidates, regards);
+    size_t count = candidates->len;
+    g_autofree PtRegard *regards = g_new0(PtRegard, count);
+    g_autofree double *odds = g_new(double, count);
+    g_autofree double *shares = g_new(double, count);
+    g_autofree double *appeals = g_new(double, count);
+    Field field = {survey, (const void *)candidates->data, count, regards, odds, shares, appeals};
+    score(&field, model, lessons, candidates);
     PtPlace place;
-    while (places->len < limit && take_best(survey, candidates, regards, shares, &place)) {
+    while (places->len < limit && take_best(&field, &place)) {
         for (guint i = 0; i < places->len; i++)
             avoid(&place, &g_array_index(places, PtPlace, i));
-        if (stands_out(survey, &place) && (!places->len || place.share >= MIN_SHARE))
+        if (stands_out(survey, &place) && (!places->len || place.share >= MIN_SHARE)) {
             g_array_append_val(places, place);
+            put_back_siblings(&field, &place);
+        }
     }
     return places;
 }

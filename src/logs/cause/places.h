@@ -8,6 +8,7 @@ typedef struct {
     uint32_t key; /* a note */
     PtSpan span;
     double share; /* of the model's belief */
+    double odds;  /* the log-odds that the key line is a cause, whatever its rivals are */
     PtRegard regard;
 } PtPlace;
 
