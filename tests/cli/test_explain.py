@@ -179,7 +179,7 @@ def test_retraining_learns_a_teams_own_causes_and_keeps_projects_whole(portent):
     "".join(f"cp: cannot stat '{name}': No such file or directory\n" + SETUP for name in NAMES) + "=== 9 passed ===\n",
     FLAKY_CACHE + SETUP,
     BOOT + "./probe.sh: line 9:   412 Killed      cat /dev/kmsg\n" + SETUP,
-    SETUP + "lib/paths.py:22: DeprecationWarning: cannot keep this name\n  import old\n=== 9 passed in 0.4s ===\n"])
+    SETUP + FLAKY_CACHE + "=== 9 passed in 0.4s ===\n"])
 def test_errors_in_a_log_that_passed_are_no_cause(portent, text):
     write(portent, "build.log", text)
     said = portent.run("explain", "build.log").stdout

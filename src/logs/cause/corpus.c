@@ -1,5 +1,6 @@
 #include "logs/cause/corpus.h"
 
+#include "base/compare.h"
 #include "base/pattern.h"
 #include "base/table/reader.h"
 #include "logs/line/source.h"
@@ -149,11 +150,6 @@ static bool load_set(const char *folder, const char *set, GPtrArray *logs, GErro
     return true;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void number_projects(GPtrArray *logs)
 {
     g_autoptr(GHashTable) order = g_hash_table_new(g_str_hash, g_str_equal);
@@ -173,7 +169,7 @@ GPtrArray *pt_cause_corpus_load(const char *folder, GError **error)
     g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         g_ptr_array_add(sets, g_strdup(name));
-    g_ptr_array_sort(sets, compare_names);
+    g_ptr_array_sort(sets, pt_compare_texts);
 
     g_autoptr(GPtrArray) logs = g_ptr_array_new_with_free_func(free_log);
     for (guint i = 0; i < sets->len; i++) {

@@ -2,6 +2,7 @@
  * model's score, so that a stray one cannot outweigh a plain fault. */
 #include "logs/cause/regard.h"
 
+#include "base/compare.h"
 #include "learn/text_features.h"
 
 enum {
@@ -44,18 +45,12 @@ struct PtCauseLessons {
     GHashTable *by_signature;
 };
 
-static int compare_columns(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 static Terms terms_of(const char *text, size_t length)
 {
     static const PtTextFeatures spec = {.bits = 24, .word_ngrams = 2, .punctuation = true};
     Terms terms;
     size_t count = pt_text_features(&spec, text, MIN(length, READ_BYTES), terms.columns, TERMS);
-    qsort(terms.columns, count, sizeof *terms.columns, compare_columns);
+    qsort(terms.columns, count, sizeof *terms.columns, pt_compare_u32);
     terms.count = 0;
     for (size_t i = 0; i < count; i++)
         if (!terms.count || terms.columns[i] != terms.columns[terms.count - 1])

@@ -52,8 +52,8 @@ static bool is_sign(const PtSurvey *survey, const PtNote *note, size_t said)
 /* A panic or a segmentation fault; jobs kill their own helpers as a matter of course. */
 static bool is_crash(const PtNote *note)
 {
-    return note->kinds & PT_KIND(CRASH) && !pt_note_is_usual(note) &&
-           (note->line->claims & PT_WORD_PANIC || pt_line_severity(note->line) >= PT_SEVERITY_REPORT);
+    return pt_note_is_panic(note) || (note->kinds & PT_KIND(CRASH) && !pt_note_is_usual(note) &&
+                                      pt_line_severity(note->line) >= PT_SEVERITY_REPORT);
 }
 
 static bool is_outstanding(const PtSurvey *survey, const PtPlace *best)

@@ -10,6 +10,8 @@ enum {
 #define MIN_SHARE 0.002
 #define AS_LIKELY 0.75
 #define SIBLING_APPEAL 0.3
+/* Labelled logs of builds and tests cannot teach that a panic outweighs the complaints of every boot. */
+#define PANIC_ODDS 3.0
 /* Below this text score an error word is taken for part of a name or of routine output. */
 #define MIN_WORDY_SCORE (-2.0f)
 
@@ -31,6 +33,9 @@ static void score(Field *field, const PtCauseModel *model, const PtCauseLessons 
     for (size_t i = 0; i < field->count; i++)
         field->odds[i] =
             (double)pt_ensemble_score(ranker, pt_row_dense(rows + i * PT_CAUSE_FEATURES, PT_CAUSE_FEATURES));
+    for (size_t i = 0; i < field->count; i++)
+        if (pt_note_is_panic(&field->survey->notes[field->candidates[i].note]))
+            field->odds[i] += PANIC_ODDS;
     if (lessons)
         pt_cause_lessons_apply(lessons, field->survey, candidates, field->odds, field->regards);
     double highest = -HUGE_VAL;

@@ -72,3 +72,9 @@ static inline bool pt_note_is_usual(const PtNote *note)
 {
     return note->passing >= 0.5f;
 }
+
+/* A kernel's panic or oops. */
+static inline bool pt_note_is_panic(const PtNote *note)
+{
+    return note->kinds & PT_KIND(CRASH) && note->line->claims & PT_WORD_PANIC && !pt_note_is_usual(note);
+}
