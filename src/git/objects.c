@@ -15,6 +15,12 @@ PtGit *pt_objects_start(const PtRepo *repo, const GString *names, GError **error
                         error);
 }
 
+PtGit *pt_objects_start_fetching(const PtRepo *repo, const GString *names, GError **error)
+{
+    return pt_git_start(repo, repo->partial ? PT_GIT_AS_USER : PT_GIT_SEALED,
+                        PT_GIT_ARGUMENTS("--no-replace-objects", "cat-file", "--batch=%(objectsize)"), names, error);
+}
+
 PtObjectResult pt_objects_next(PtGit *git, size_t max_size, GString *content)
 {
     g_string_truncate(content, 0);
@@ -101,11 +107,8 @@ GStrv pt_repo_map_authors(const PtRepo *repo, const GString *authors, GError **e
 
 bool pt_repo_read_conventions(const PtRepo *repo, GString *mailmap, GString *ignored_revisions, GError **error)
 {
-    /* A blobless clone with no checkout may have to fetch these two. */
     g_autoptr(GString) names = g_string_new("HEAD:.mailmap\nHEAD:.git-blame-ignore-revs\n");
-    g_autoptr(PtGit) git =
-        pt_git_start(repo, repo->partial ? PT_GIT_AS_USER : PT_GIT_SEALED,
-                     PT_GIT_ARGUMENTS("--no-replace-objects", "cat-file", "--batch=%(objectsize)"), names, error);
+    g_autoptr(PtGit) git = pt_objects_start_fetching(repo, names, error);
     if (!git)
         return false;
     pt_objects_next(git, MAX_CONVENTIONS_SIZE, mailmap);

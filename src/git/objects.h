@@ -5,6 +5,8 @@
 
 /* `names` has one object per line. Read them in that order, then call pt_git_finish. */
 PtGit *pt_objects_start(const PtRepo *repo, const GString *names, GError **error);
+/* The same for a few files that a blobless clone with no checkout may have to fetch, one by one. */
+PtGit *pt_objects_start_fetching(const PtRepo *repo, const GString *names, GError **error);
 
 typedef enum {
     PT_OBJECT_READ,

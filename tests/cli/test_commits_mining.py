@@ -191,6 +191,27 @@ def test_hotspots_follow_renames_and_leave_out_foreign_files(portent, repo, stor
         ("src/c.c", "2"), ("lib/b.c", "1"), ("src/", "2"), ("lib/", "1")]
 
 
+def test_linguist_attributes_are_read_as_git_reads_them(portent, repo):
+    paths = ["a.c", "a.gen.c", "x/b.gen.c", "x/kept.gen.c", "top.c", "x/top.c", "one/a.c", "one/two/a.c", "any/b/c/d.c",
+             "any/d.c", "any/e.c", "all/b/c.c", "folder/a.c", "my file.c", "sub/a.c", "sub/own.c", "deps/own.c"]
+    repo.commit("fix: all", {path: code(f"v{n}") for n, path in enumerate(paths)})
+
+    def written():
+        return {row["path"] for row in portent.rows("commits", "hotspots", "--repo", repo.folder)}
+
+    assert written() >= set(paths) - {"deps/own.c"}
+    repo.commit("Mark files", {
+        ".gitattributes": [
+            "# a.c linguist-generated", "*.gen.c text linguist-generated=true\r", "/top.c linguist-generated",
+            "kept.* linguist-generated=false", "one/*.c linguist-generated", "any/**/d.c linguist-generated",
+            "all/** linguist-generated", "folder/ linguist-generated", '"my file.c" linguist-generated',
+            "sub/* linguist-generated", "deps/** -linguist-vendored"],
+        "sub/.gitattributes": ["own.c !linguist-generated"]})
+    said = repo.git("check-attr", "linguist-generated", "--", *paths).splitlines()
+    generated = {line.split(":")[0] for line in said if line.endswith((": set", ": true"))}
+    assert len(generated) == 9 and written() & set(paths) == set(paths) - generated
+
+
 def test_messages_are_redacted(portent, repo):
     secret = "ghp_" + "a1B2" * 9
     sha = repo.commit(f"Use {secret}", {"a.c": code("a")})

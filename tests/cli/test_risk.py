@@ -88,6 +88,21 @@ def test_a_young_repository_gets_the_built_in_model(portent, young):
     assert "400 lines" in " ".join(large["reasons"]) and "Add tests" in " ".join(large["advice"])
 
 
+@pytest.mark.parametrize("path", ["package-lock.json", "web/yarn.lock", "vendor/x.c", "api/client.c", "lib/zip/z.c"])
+def test_files_that_nobody_wrote_leave_the_risk_alone(portent, young, monkeypatch, path):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setitem(GIT_ENVIRONMENT, name, f"{START} +0000")
+    marks = "api/*.c linguist-generated\n/lib/** linguist-vendored\n"
+    commit(young, "Start", {"a.c": code("a", 5), ".gitattributes": marks})
+    commit(young, "Fix the totals", {"a.c": code("more", 9)})
+    alone = portent.json("risk")
+    (young / path).parent.mkdir(parents=True, exist_ok=True)
+    git(young, "reset", "--soft", "HEAD~")
+    commit(young, "Fix the totals", {path: code("foreign", 3000)})
+    beside = portent.json("risk")
+    assert (beside["added"], beside["risk"], beside["reasons"]) == (3009, alone["risk"], alone["reasons"])
+
+
 def test_each_way_to_name_a_change(portent, young):
     commit(young, "Start", {"a.c": code("a", 1)})
     git(young, "switch", "-c", "topic")

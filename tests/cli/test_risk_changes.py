@@ -89,7 +89,7 @@ def test_a_new_mailmap_gives_what_a_fresh_store_gives(portent, repo, tmp_path):
 
 def test_a_deletion_is_said_to_add_no_lines(portent, repo):
     repo.commit("Shorten", {"app/a.c": code("a", 9)})
-    assert "It adds no lines." in portent.json("risk", cwd=repo.folder)["reasons"]
+    assert "It adds no hand-written lines." in portent.json("risk", cwd=repo.folder)["reasons"]
 
 
 def test_a_threshold_may_be_a_percentage(portent, repo):

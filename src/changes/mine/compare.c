@@ -7,7 +7,7 @@ enum {
     TAB_COLUMNS = 4
 };
 
-static void describe(PtDraftFile *file, const PtLines *before, const PtLines *after)
+static void describe(PtDraftFile *file, const PtLines *before, const PtLines *after, const PtAttributes *attributes)
 {
     const PtFileVersion *old = &file->delta->before[0], *new = &file->delta->after;
     PtFileChange *change = &file->change;
@@ -16,7 +16,7 @@ static void describe(PtDraftFile *file, const PtLines *before, const PtLines *af
     bool submodule = (new->mode ? new->mode : old->mode) == PT_MODE_SUBMODULE;
     change->kind = submodule        ? PT_FILE_SUBMODULE
                    : before->binary ? PT_FILE_BINARY
-                                    : pt_file_kind(new->path, new->mode ? after : before);
+                                    : pt_file_kind(new->path, new->mode ? after : before, attributes);
     change->lines_before = before->count;
     change->lines_after = after->count;
     file->edits = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -60,10 +60,11 @@ static uint32_t count_own_lines(const PtDraftFile *file)
     return own;
 }
 
-void pt_compare_versions(PtDraft *draft, PtDraftFile *file, const PtLines *before, const PtLines *after)
+void pt_compare_versions(PtDraft *draft, PtDraftFile *file, const PtLines *before, const PtLines *after,
+                         const PtAttributes *attributes)
 {
     if (!file->edits)
-        describe(file, before, after);
+        describe(file, before, after, attributes);
     PtFileChange *change = &file->change;
     PtCommentSyntax syntax = pt_comment_syntax(file->delta->after.path);
     g_autoptr(GArray) exact = g_array_new(FALSE, FALSE, sizeof(PtEdit));

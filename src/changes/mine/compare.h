@@ -4,4 +4,5 @@
 #include "changes/mine/drafts.h"
 
 /* Call once per parent, in order. */
-void pt_compare_versions(PtDraft *draft, PtDraftFile *file, const PtLines *before, const PtLines *after);
+void pt_compare_versions(PtDraft *draft, PtDraftFile *file, const PtLines *before, const PtLines *after,
+                         const PtAttributes *attributes);

@@ -133,7 +133,8 @@ static void match_line_ends(PtLines *on_disk, const PtLines *stored)
     pt_lines_index(on_disk, NULL, false);
 }
 
-static bool compare_all(PtDrafts *drafts, const GPtrArray *files, PtGit *git, const PtRepo *repo)
+static bool compare_all(PtDrafts *drafts, const GPtrArray *files, PtGit *git, const PtRepo *repo,
+                        const PtAttributes *attributes)
 {
     g_autoptr(PtLines) after = pt_lines_new(), before = pt_lines_new();
     for (guint i = 0; i < files->len; i++) {
@@ -151,13 +152,13 @@ static bool compare_all(PtDrafts *drafts, const GPtrArray *files, PtGit *git, co
                 return false;
             if (!is_stored(&delta->after))
                 match_line_ends(after, before);
-            pt_compare_versions(&drafts->drafts[delta->commit], file, before, after);
+            pt_compare_versions(&drafts->drafts[delta->commit], file, before, after, attributes);
         }
     }
     return true;
 }
 
-bool pt_drafts_read_files(PtDrafts *drafts, const PtRepo *repo, GError **error)
+bool pt_drafts_read_files(PtDrafts *drafts, const PtRepo *repo, const PtAttributes *attributes, GError **error)
 {
     for (size_t i = 0; i < drafts->count; i++) {
         drafts->drafts[i].message_words = pt_blind_words(drafts->drafts[i].message);
@@ -178,15 +179,17 @@ bool pt_drafts_read_files(PtDrafts *drafts, const PtRepo *repo, GError **error)
                 pt_oid_append(names, repo, &delta->before[parent].blob, '\n');
     }
     g_autoptr(PtGit) git = pt_objects_start(repo, names, error);
-    return git && pt_git_finish(git, compare_all(drafts, files, git, repo), error);
+    return git && pt_git_finish(git, compare_all(drafts, files, git, repo, attributes), error);
 }
 
 void pt_draft_classify(PtDraft *draft, const PtFixModel *fixes)
 {
     PtCommit *commit = &draft->commit;
-    PtFixInput input = {draft->message, strlen(draft->message), commit->n_changes,
-                        .merge = commit->flags & PT_COMMIT_MERGE};
+    PtFixInput input = {draft->message, strlen(draft->message), .merge = commit->flags & PT_COMMIT_MERGE};
     for (uint32_t i = 0; i < commit->n_changes; i++) {
+        if (!pt_file_kind_is_written(draft->files[i].change.kind))
+            continue;
+        input.files++;
         input.added += draft->files[i].change.added;
         input.deleted += draft->files[i].change.deleted;
     }

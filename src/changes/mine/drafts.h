@@ -5,6 +5,7 @@
 #include "changes/fixes/fixes.h"
 #include "changes/mine/lines.h"
 #include "changes/mine/records.h"
+#include "git/attributes.h"
 #include "git/trees.h"
 
 typedef struct {
@@ -38,5 +39,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtDrafts, pt_drafts_free)
 /* The steps, in order. An unmined change sets its own text in place of the first. */
 bool pt_drafts_read_texts(PtDrafts *drafts, const PtRepo *repo, const PtOid *commits, PtRedactor *redactor,
                           GError **error);
-bool pt_drafts_read_files(PtDrafts *drafts, const PtRepo *repo, GError **error);
+bool pt_drafts_read_files(PtDrafts *drafts, const PtRepo *repo, const PtAttributes *attributes, GError **error);
 void pt_draft_classify(PtDraft *draft, const PtFixModel *fixes);

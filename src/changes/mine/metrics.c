@@ -25,6 +25,7 @@ typedef struct {
 struct PtMeter {
     const PtMined *mined;
     double fix_threshold;
+    PtMeterScope scope;
     uint32_t known, stamp;
     FilePast *files;
     AuthorPast *authors;
@@ -33,12 +34,13 @@ struct PtMeter {
     uint32_t *folder_stamps, *subsystem_stamps, *author_stamps, *commit_stamps;
 };
 
-PtMeter *pt_meter_new(const PtMined *mined, double fix_threshold)
+PtMeter *pt_meter_new(const PtMined *mined, double fix_threshold, PtMeterScope scope)
 {
     size_t names = (size_t)mined->n_names + 1;
     PtMeter *meter = g_new(PtMeter, 1);
     *meter = (PtMeter){mined,
                        fix_threshold,
+                       scope,
                        .files = g_new0(FilePast, mined->n_changes + 1),
                        .authors = g_new0(AuthorPast, names),
                        .places = g_new0(Place, names),
@@ -184,7 +186,8 @@ PtChangeMetrics pt_meter_measure(PtMeter *meter, uint32_t known, const PtCommitV
     for (uint32_t i = 0; i < view->commit->n_changes; i++) {
         const PtFileChange *change = &view->changes[i];
         double lines = (double)change->added + change->deleted;
-        if (view->commit->flags & PT_COMMIT_MERGE && !change->added)
+        if ((view->commit->flags & PT_COMMIT_MERGE && !change->added) ||
+            (meter->scope == PT_METER_WRITTEN_FILES && !pt_file_kind_is_written(change->kind)))
             continue;
         Place place = place_of(meter, change->path);
         metrics.nf++;

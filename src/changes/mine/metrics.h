@@ -19,8 +19,13 @@ typedef struct {
 /* Walks a history forward. Passing over a commit is much cheaper than measuring it. */
 typedef struct PtMeter PtMeter;
 
+typedef enum {
+    PT_METER_ALL_FILES,
+    PT_METER_WRITTEN_FILES, /* see pt_file_kind_is_written */
+} PtMeterScope;
+
 /* Make it after any PtUnmined that it will measure. */
-PtMeter *pt_meter_new(const PtMined *mined, double fix_threshold);
+PtMeter *pt_meter_new(const PtMined *mined, double fix_threshold, PtMeterScope scope);
 void pt_meter_free(PtMeter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtMeter, pt_meter_free)
 

@@ -14,7 +14,7 @@
 #include <xxhash.h>
 
 enum {
-    FORMAT = 1, /* raise it whenever the records or their meaning change: history is then mined again */
+    FORMAT = 2, /* raise it whenever the records or their meaning change: history is then mined again */
     MIN_BATCH = 32,
     MAX_BATCH = 512,
     SAVE_EVERY = 8192, /* commits, so that an interrupted run goes on from there */
@@ -46,7 +46,7 @@ static PtDrafts *draft_batch(const Job *job, size_t first, size_t count, GError 
     g_autoptr(PtDrafts) drafts = pt_drafts_new(count, deltas);
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     if (!pt_drafts_read_texts(drafts, job->repo, ids, redactor, error) ||
-        !pt_drafts_read_files(drafts, job->repo, error))
+        !pt_drafts_read_files(drafts, job->repo, job->mined->state->attributes, error))
         return NULL;
     for (size_t i = 0; i < count; i++) {
         PtCommit *commit = &drafts->drafts[i].commit;
@@ -132,13 +132,14 @@ static bool follow_plan(Job *job, GError **error)
     return !job->failed;
 }
 
-static uint64_t fingerprint(const PtRepo *repo, const PtMineOptions *options)
+static uint64_t fingerprint(const PtRepo *repo, const PtMined *mined, const PtMineOptions *options)
 {
     uint64_t parts[] = {FORMAT,
                         sizeof(PtCommit),
                         sizeof(PtFileChange),
                         pt_fix_model_digest(options->fixes),
                         pt_origin_ranker_digest(options->ranker),
+                        pt_mined_attributes_digest(mined),
                         XXH3_64bits(repo->shallow->data, repo->shallow->len * sizeof(PtOid))};
     return XXH3_64bits(parts, sizeof parts);
 }
@@ -153,10 +154,12 @@ char *pt_mine_scope(const PtRepo *repo, const PtMineOptions *options)
 PtMined *pt_mine(const PtRepo *repo, const PtMineOptions *options, GError **error)
 {
     g_autoptr(PtMined) mined = pt_mined_new();
+    if (!(mined->state->attributes = pt_attributes_read(repo, error)))
+        return NULL;
     if (pt_oid_is_none(&options->tip))
         return g_steal_pointer(&mined);
     g_autofree char *scope = pt_mine_scope(repo, options);
-    PtSegmentPlace place = {options->store, options->project, scope, fingerprint(repo, options)};
+    PtSegmentPlace place = {options->store, options->project, scope, fingerprint(repo, mined, options)};
     g_autoptr(GString) mailmap = g_string_new(NULL), ignored = g_string_new(NULL);
     if (!pt_repo_read_conventions(repo, mailmap, ignored, error) ||
         (options->store && !pt_segments_load(&place, mined, error)))

@@ -39,6 +39,7 @@ void pt_mined_free(PtMined *mined)
     g_mutex_clear(&state->unpacking);
     g_free(state->authors);
     g_free(state->slots);
+    pt_attributes_free(state->attributes);
     g_free(state);
     g_free(mined);
 }
@@ -166,6 +167,11 @@ uint32_t pt_mined_find_start(PtMined *mined, const PtOid *start, size_t digits)
 uint32_t pt_mined_find(PtMined *mined, const PtOid *id)
 {
     return pt_mined_find_start(mined, id, 2 * (size_t)PT_OID_SIZE);
+}
+
+uint64_t pt_mined_attributes_digest(const PtMined *mined)
+{
+    return pt_attributes_digest(mined->state->attributes);
 }
 
 uint32_t pt_mined_author(const PtMined *mined, const PtCommit *commit)

@@ -24,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtMined, pt_mined_free)
 
 const char *pt_mined_name(const PtMined *mined, uint32_t name);
 
+/* Of the attributes by which its files were sorted into kinds. */
+uint64_t pt_mined_attributes_digest(const PtMined *mined);
+
 /* One number per person, by address and .mailmap. */
 uint32_t pt_mined_author(const PtMined *mined, const PtCommit *commit);
 

@@ -86,7 +86,7 @@ void pt_report_commits(const PtHistoryReport *report, PtOutput *out)
         count += !(mined->commits[--first].flags & PT_COMMIT_OUTSIDE);
     g_autofree PtChangeMetrics *metrics = g_new(PtChangeMetrics, mined->n_commits - first + 1);
     g_autofree uint32_t *fixes = pt_first_fixes(mined, report->fix_threshold);
-    g_autoptr(PtMeter) meter = pt_meter_new(mined, report->fix_threshold);
+    g_autoptr(PtMeter) meter = pt_meter_new(mined, report->fix_threshold, PT_METER_ALL_FILES);
     for (uint32_t i = first; i < mined->n_commits; i++) {
         PtCommitView view = pt_mined_brief_view(mined, i);
         metrics[i - first] = pt_meter_measure(meter, i, &view);

@@ -3,6 +3,7 @@
 
 #include "changes/mine/lines.h"
 #include "changes/mine/mined.h"
+#include "git/attributes.h"
 
 enum {
     PT_SEGMENT_COMMITS = 256
@@ -38,7 +39,8 @@ struct PtMinedState {
     GMutex unpacking;
     uint32_t *authors; /* per identity */
     bool has_mailmap;
-    uint32_t *slots; /* commits by the start of their id, each + 1 */
+    PtAttributes *attributes; /* NULL until pt_mine has read them */
+    uint32_t *slots;          /* commits by the start of their id, each + 1 */
     uint32_t n_slots, n_slotted;
 };
 

@@ -64,7 +64,7 @@ PtUnmined *pt_unmined_new(const PtRepo *repo, PtMined *mined, const PtChange *ch
         return NULL;
     g_autoptr(PtDrafts) drafts = pt_drafts_new(1, deltas);
     PtDraft *draft = drafts->drafts;
-    if (!read_text(repo, change, draft, error) || !pt_drafts_read_files(drafts, repo, error))
+    if (!read_text(repo, change, draft, error) || !pt_drafts_read_files(drafts, repo, mined->state->attributes, error))
         return NULL;
     pt_draft_classify(draft, options->fixes);
     uint32_t known_names = mined->n_names;

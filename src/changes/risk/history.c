@@ -73,7 +73,7 @@ void pt_history_stream_describe(PtChangeStream *stream, const PtPast *past, cons
                                 uint32_t end, unsigned threads)
 {
     size_t count = end - first;
-    g_autoptr(PtMeter) meter = pt_meter_new(past->mined, past->fix_threshold);
+    g_autoptr(PtMeter) meter = pt_meter_new(past->mined, past->fix_threshold, PT_METER_WRITTEN_FILES);
     g_autofree PtChangeMetrics *metrics = g_new(PtChangeMetrics, count + 1);
     for (size_t i = 0; i < count; i++) {
         uint32_t commit = stream->changes[first + i].source;

@@ -39,7 +39,7 @@ static char *about_size(const Facts *facts, bool raises)
 {
     float added = facts->values[PT_RISK_LA];
     if (added == 0)
-        return raises ? NULL : g_strdup("It adds no lines.");
+        return raises ? NULL : g_strdup("It adds no hand-written lines.");
     if (!(facts->usual_added >= 0) || (raises ? added <= facts->usual_added : added >= facts->usual_added))
         return raises || added < SPLIT_FROM_LINES
                    ? g_strdup_printf("It adds %s%s.", raises ? "" : "only ", LINES(added))

@@ -206,7 +206,7 @@ PtRisk *pt_risk_assess(const PtRepo *repo, const PtMineOptions *mining, const Pt
     g_autoptr(PtPast) past = pt_past_new(mined, judge.options.fix_threshold);
     g_autoptr(PtChangeStream) stream = pt_history_stream_new(past);
     g_autoptr(PtRiskStandard) standard = pt_risk_standard_get(repo, &to_base, past, stream, &judge.options);
-    g_autoptr(PtMeter) meter = pt_meter_new(mined, judge.options.fix_threshold);
+    g_autoptr(PtMeter) meter = pt_meter_new(mined, judge.options.fix_threshold, PT_METER_WRITTEN_FILES);
     judge.past = past;
     judge.meter = meter;
     judge.standard = standard;

@@ -82,6 +82,7 @@ static uint64_t key_of(const PtMineOptions *mining, const PtPast *past, const Pt
     pt_put_f64(facts, recipe->wait);
     pt_put_u64(facts, recipe->seed);
     pt_put_u64(facts, pt_origin_ranker_digest(mining->ranker));
+    pt_put_u64(facts, pt_mined_attributes_digest(past->mined));
     for (uint32_t i = 0; i < checkpoint; i++) {
         const PtCommit *commit = &past->mined->commits[stream->changes[i].source];
         pt_put_u32(facts, pt_mined_author(past->mined, commit));
