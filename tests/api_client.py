@@ -1,6 +1,5 @@
 """A server's API for one project. Tests fill the local store, and `publish` merges it into the server's."""
 import csv
-import sqlite3
 import time
 
 PROJECT = "team/shop"
@@ -38,9 +37,3 @@ class Api:
                 writer.writerow({"job": "test", "outcome": "pass", "path": f"{number}.log", "duration": 600,
                                  "started_at": self.now - run.get("ago", 1000 - number), **run})
         self.portent.run("logs", "import", "runs.csv", "--project", project)
-
-    def edit(self, statement, *values):
-        """Changes the local store, for what would take real minutes."""
-        with sqlite3.connect(self.portent.store) as store:
-            store.execute(statement, values)
-        store.close()

@@ -5,15 +5,15 @@ import io
 import json
 import os
 import signal
-import sqlite3
 import subprocess
 
 import pytest
 
 from api_client import PROJECT, Api
 from paths import RELEASE, SANITIZED
-from postgres import Cluster, Database
+from postgres import Cluster
 from serving import Server
+from stores import sql
 
 SANITIZER_STATUS = 99
 
@@ -59,12 +59,8 @@ class Portent:
     def rows(self, *arguments, **options):
         return list(csv.DictReader(io.StringIO(self.run(*arguments, "--format", "csv", **options).stdout)))
 
-    def sql(self, statement):
-        """The rows of one statement on the store, which is a file or a postgres.Database."""
-        if isinstance(self.store, Database):
-            return self.store.rows(statement)
-        with contextlib.closing(sqlite3.connect(self.store, isolation_level=None, timeout=60)) as store:
-            return store.execute(statement).fetchall()
+    def sql(self, statement, *values):
+        return sql(self.store, statement, *values)
 
     def error(self, *arguments, **options):
         """Runs a command that must be refused, and returns its message."""

@@ -59,10 +59,6 @@ class Cluster:
         self.process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
         self.process.wait(120)
 
-    def restart(self, crash=False):
-        self.stop(crash)
-        self.start()
-
     def remove(self):
         self.stop(crash=True)
         shutil.rmtree(self.folder)

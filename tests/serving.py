@@ -12,6 +12,8 @@ from urllib.parse import urlencode, urlsplit
 
 import jsonschema
 
+from stores import sql
+
 PATIENCE = 60
 
 
@@ -67,7 +69,7 @@ class Server:
     """Starts at once, on a free port. Requests carry `token`, if it is set."""
 
     def __init__(self, portent, store, *options, env=None, tls=None):
-        self.portent, self.store, self.options, self.env, self.tls = portent, str(store), options, env, tls
+        self.portent, self.store, self.options, self.env, self.tls = portent, store, options, env, tls
         self.token = self.document = None
         self.port = 0
         self.start()
@@ -101,6 +103,9 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def sql(self, statement, *values):
+        return sql(self.store, statement, *values)
 
     def create_token(self, name, *options):
         """Returns once the server knows it."""

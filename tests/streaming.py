@@ -22,9 +22,10 @@ def block(data):
     return varint(len(data)) + data
 
 
-def frame(text):
+def frame(text, stated_size=None):
     """A zstd frame of one block that is not compressed."""
-    return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(text)) + struct.pack("<I", len(text) << 3 | 1)[:3] + text
+    return (b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", stated_size or len(text))
+            + struct.pack("<I", len(text) << 3 | 1)[:3] + text)
 
 
 def run_id(project="default", job="j", run="1"):

@@ -68,9 +68,9 @@ def test_a_running_run_shows_its_probability_until_it_is_lost(api):
                             f'echo "{FAILING}"; read go; exit 1', stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
                             stderr=subprocess.DEVNULL)
     eventually(lambda: api.portent.rows("logs", "list")[0]["alert_line"])
-    api.edit("UPDATE runs SET outcome = 'unknown', complete = 0 WHERE name = '3'")
-    api.edit("UPDATE run_steps SET ended_at = 0, complete = 0, heard_at = ? "
-             "WHERE run_id = (SELECT id FROM runs WHERE name = '3')", (api.now - 130) * 10**6)
+    api.portent.sql("UPDATE runs SET outcome = 'unknown', complete = 0 WHERE name = '3'")
+    api.portent.sql("UPDATE run_steps SET ended_at = 0, complete = 0, heard_at = ? "
+                    "WHERE run_id = (SELECT id FROM runs WHERE name = '3')", (api.now - 130) * 10**6)
     api.publish()
     [run] = api.get("runs", outcome="running")["runs"]
     page = api.get(f"runs/{run['id']}")
@@ -130,8 +130,8 @@ def test_job_figures_follow_marks_aliases_and_pruning(api):
                     {"run": "stopped", "outcome": "cancelled", "duration": 180, "ago": ago + 1},
                     {"run": "superseded", "outcome": "cancelled", "ago": ago},
                     {"run": "missed", "outcome": "fail", "job": "lint", "ago": 20 * DAY})
-    api.edit("UPDATE runs SET stopped = name = 'stopped', alert_line = 2, alert_at = "
-             "(name IN ('false', 'caught', 'stopped')) * (started_at + 120000000)")
+    api.portent.sql("UPDATE runs SET stopped = name = 'stopped', alert_line = 2, alert_at = "
+                    "(name IN ('false', 'caught', 'stopped')) * (started_at + 120000000)")
     api.publish()
     api.publish()
     figures = api.get("jobs")

@@ -1,6 +1,4 @@
 """Marks on causes, and what later rankings learn from them."""
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -51,9 +49,8 @@ def test_an_import_learns_from_marks(portent):
     portent.run("logs", "cause", run, 2, "right")
     (portent.folder / "runs.csv").write_text("job,run,outcome,path\nnightly,7,fail,job.log\n")
     portent.run("logs", "import", "runs.csv")
-    with closing(sqlite3.connect(portent.store)) as store:
-        assert store.execute("SELECT c.line FROM run_causes c JOIN runs r ON r.id = c.run_id "
-                             "WHERE r.job = 'nightly' AND c.place = 1").fetchall() == [(2,)]
+    assert portent.sql("SELECT c.line FROM run_causes c JOIN runs r ON r.id = c.run_id "
+                       "WHERE r.job = 'nightly' AND c.place = 1") == [(2,)]
 
 
 def test_a_wrong_mark_puts_the_other_fault_first(portent):

@@ -1,6 +1,5 @@
 """`logs import URL`, `explain URL` and `logs alias`, against stand-ins."""
 import re
-import sqlite3
 import subprocess
 import time
 from urllib.parse import unquote
@@ -34,8 +33,7 @@ def stored(portent, *columns):
 
 
 def lineages(portent):
-    with sqlite3.connect(portent.store) as store:
-        return [row[0] for row in store.execute("SELECT lineage FROM runs ORDER BY started_at")]
+    return [row[0] for row in portent.sql("SELECT lineage FROM runs ORDER BY started_at")]
 
 
 def test_history_has_outcomes_commits_branches_and_requests(portent, service):

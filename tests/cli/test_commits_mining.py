@@ -1,6 +1,5 @@
 """Mining, on repositories that the tests build."""
 import random
-import sqlite3
 
 import pytest
 
@@ -120,8 +119,7 @@ def test_new_commits_a_rewrite_and_damage_give_what_a_fresh_run_gives(portent, r
     repo.git("reflog", "expire", "--expire=now", "--all")
     repo.git("gc", "-q", "--prune=now")
     check("rewritten")
-    with sqlite3.connect(portent.store) as store:
-        store.execute("UPDATE change_segments SET data = substr(data, 1, 50)")
+    portent.sql("UPDATE change_segments SET data = substr(data, 1, 50)")
     check("damaged")
 
 

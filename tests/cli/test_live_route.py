@@ -1,7 +1,5 @@
 """The server's side of a running job."""
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
@@ -81,9 +79,8 @@ def test_bad_parcels_are_refused_and_leave_nothing(server):
 def test_nothing_is_acknowledged_while_the_store_refuses(server, opening):
     if not opening:
         post(server, parcel(opening=True))
-    with closing(sqlite3.connect(server.store, isolation_level=None)) as db:
-        db.execute("CREATE TRIGGER full BEFORE INSERT ON log_chunks BEGIN SELECT RAISE(ABORT, 'no room'); END")
-        post(server, parcel(b"one\n", opening=opening), status=503)
-        db.execute("DROP TRIGGER full")
+    server.sql("CREATE TRIGGER full BEFORE INSERT ON log_chunks BEGIN SELECT RAISE(ABORT, 'no room'); END")
+    post(server, parcel(b"one\n", opening=opening), status=503)
+    server.sql("DROP TRIGGER full")
     assert post(server, parcel(b"one\n", opening=opening)) == receipt("stored", 4, 1)
     assert log(server) == "one\n" and "no room" in server.log

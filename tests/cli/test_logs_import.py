@@ -1,10 +1,10 @@
 """`logs import`, seen through `logs list` and `logs show`."""
 import gzip
 import os
-import sqlite3
-from contextlib import closing
 
 import pytest
+
+from stores import sql
 
 HEADER = "job,run,outcome,started_at,path"
 GOOD = "compiling\nlinking\nall done\n"
@@ -122,6 +122,5 @@ def test_any_thread_count_learns_the_same(portent):
     for threads in (1, 4):
         store = portent.folder / f"{threads}.db"
         portent.run("logs", "import", manifest, "--threads", threads, "--store", store)
-        with closing(sqlite3.connect(store)) as db:
-            learned.append(db.execute("SELECT job, lineage, data FROM job_memories ORDER BY job").fetchall())
+        learned.append(sql(store, "SELECT job, lineage, data FROM job_memories ORDER BY job"))
     assert learned[0] == learned[1] and len(learned[0]) == 2

@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -43,8 +41,7 @@ def watch_steps(portent, run, cuts, last_outcome, doomed=True):
 
 
 def readings(portent):
-    with closing(sqlite3.connect(portent.store)) as store:
-        return store.execute("SELECT lines, alert_line, state FROM run_readings ORDER BY rowid").fetchall()
+    return portent.sql("SELECT lines, alert_line, state FROM run_readings ORDER BY rowid")
 
 
 @pytest.mark.parametrize("search", ["--classifiers logistic --every 2", "--classifiers forest",
@@ -87,13 +84,11 @@ def test_muted_lines_and_forgetting_keep_it_out(trained):
     trained.run("logs", "mute", "--job", "build", "worker pool")
     assert "worker pool" not in watch(trained, True, "fail")
     trained.run("logs", "train", "--job", "build", "--forget")
-    with closing(sqlite3.connect(trained.store)) as store:
-        assert store.execute("SELECT count(data) FROM job_models").fetchone() == (0,)
+    assert trained.sql("SELECT count(data) FROM job_models") == [(0,)]
 
 
 def test_a_damaged_model_gives_way(trained):
-    with closing(sqlite3.connect(trained.store)) as store, store:
-        store.execute("UPDATE job_models SET data = substr(data, 1, 40)")
+    trained.sql("UPDATE job_models SET data = substr(data, 1, 40)")
     assert "the built-in model judges this run" in watch(trained, True, "fail")
 
 
@@ -151,8 +146,7 @@ def test_a_stored_model_holds_no_secret(portent, tmp_path):
         log.write_text(log.read_text() + "PASSWORD=xylophone\n" * 5)
     assert train(portent, runs, "--classifiers", "logistic", "--tokenizer", "bpe", "--timestamps", "kept",
                  "--trials", 1)["won"]
-    with closing(sqlite3.connect(portent.store)) as store:
-        (model,) = store.execute("SELECT data FROM job_models").fetchone()
+    [(model,)] = portent.sql("SELECT data FROM job_models")
     assert b"worker" in model and b"xylo" not in model
 
 
@@ -176,8 +170,7 @@ def test_a_runner_that_saw_only_the_losses_keeps_the_model(portent, server, team
 
 
 def test_a_model_from_a_clock_that_is_ahead_can_be_forgotten(server, team):
-    with closing(sqlite3.connect(server.store)) as store, store:
-        store.execute("UPDATE job_models SET trained_at = trained_at + 3600000000")
+    server.sql("UPDATE job_models SET trained_at = trained_at + 3600000000")
     team.run("logs", "train", "--job", "build", "--forget")
     assert OWN not in watch(team, True, "fail")
 

@@ -1,9 +1,9 @@
 """`portent merge`: each record once, and nothing from a pull request in the default branch's memory."""
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
+
+import stores
 
 REQUEST = {"GITLAB_CI": "true", "CI_MERGE_REQUEST_IID": "7"}
 TRUTH = ("run_steps", "log_chunks", "run_summaries", "run_causes", "mutes")
@@ -14,10 +14,7 @@ def record(portent, store, run, script="echo built", job="j", env=None):
 
 
 def sql(portent, store, query):
-    if store == "store.db":
-        return portent.sql(query)
-    with closing(sqlite3.connect(portent.folder / store)) as database, database:
-        return database.execute(query).fetchall()
+    return stores.sql(portent.store if store == "store.db" else portent.folder / store, query)
 
 
 def runs(portent, store="store.db"):

@@ -1,8 +1,6 @@
 """Commands with --server: the same results as on one store, and what happens when things go wrong."""
 import http.client
 import random
-import sqlite3
-import struct
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +11,8 @@ import pytest
 from runners import BUG, STORIES, Runner, Twins, write_defects, write_report, write_runs
 from serving import eventually
 from stand_in import CUT, Reply, StandIn
-from streaming import parcel, run_id
+from stores import sql
+from streaming import block, frame, parcel, run_id
 from study_runs import write_runs as write_study_runs
 
 ONE_RUN = [("test", 1, "fail", BUG, "main", "c1")]
@@ -57,11 +56,6 @@ def patterns(runner):
 
 def outcomes(runner, *options):
     return {run["run"]: run["outcome"] for run in runner.json("logs", "list", *options)["runs"]}
-
-
-def select(server, sql):
-    with closing(sqlite3.connect(server.store)) as store:
-        return store.execute(sql).fetchall()
 
 
 @pytest.mark.parametrize("story", STORIES)
@@ -128,7 +122,7 @@ def test_an_edit_whose_answer_was_lost_is_made_once(portent, proxy, team):
     assert "unsent" in runner.run("tests", "import", write_report(portent.folder, "a.xml")).stderr
     proxy.loses = False
     assert runner.json("sync")["sent"] == 1
-    assert select(proxy.server, "SELECT count(*) FROM test_parts") == [(1,)]
+    assert proxy.server.sql("SELECT count(*) FROM test_parts") == [(1,)]
 
 
 def test_two_runners_notify_once(portent, team):
@@ -157,9 +151,9 @@ def test_two_that_notify_in_the_same_moment_send_once(portent, team, shared):
 def test_a_model_reaches_the_team_and_is_taken_back(portent, server, team):
     team.run("logs", "import", write_study_runs(portent.folder, 60))
     assert team.json("logs", "train", "--job", "build", "--trials", 3)["won"]
-    assert select(server, "SELECT job FROM job_models WHERE data IS NOT NULL") == [("build",)]
+    assert server.sql("SELECT job FROM job_models WHERE data IS NOT NULL") == [("build",)]
     team.run("logs", "train", "--job", "build", "--forget")
-    assert select(server, "SELECT data FROM job_models") == [(None,)]
+    assert server.sql("SELECT data FROM job_models") == [(None,)]
 
 
 def test_a_local_store_is_sent_only_by_merge(portent, server, team):
@@ -171,14 +165,14 @@ def test_a_local_store_is_sent_only_by_merge(portent, server, team):
     assert team.json("merge", portent.store)["runs_added"] == 1
     assert team.json("merge", portent.store)["already_stored"] == 1
     assert (outcomes(team), patterns(team)) == ({"1": "fail"}, ["noise"])
-    assert select(server, "SELECT DISTINCT project FROM runs") == [("default",)]
+    assert server.sql("SELECT DISTINCT project FROM runs") == [("default",)]
 
 
 def test_a_branch_leaves_the_default_branchs_memory_alone(portent, server, team):
     team.run("logs", "import", write_runs(portent.folder, [("test", run, "pass", "", "main", run) for run in range(3)]))
-    before = select(server, "SELECT * FROM job_memories WHERE lineage = ''")
+    before = server.sql("SELECT * FROM job_memories WHERE lineage = ''")
     team.run("logs", "import", write_runs(portent.folder, [("test", run, "pass", BUG, "topic", run) for run in (4, 5)]))
-    assert before and select(server, "SELECT * FROM job_memories WHERE lineage = ''") == before
+    assert before and server.sql("SELECT * FROM job_memories WHERE lineage = ''") == before
 
 
 def test_projects_and_tokens_keep_apart(portent, serve):
@@ -212,16 +206,6 @@ def test_what_is_no_server_empties_no_outbox(portent):
     assert "https://" in portent.error("logs", "list", "--server", "portent.example")
 
 
-def frame(content, size=None):
-    """A zstd frame of one raw block."""
-    return (b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", size or len(content))
-            + struct.pack("<I", len(content) << 3 | 1)[:3] + content)
-
-
-def block(content):
-    return bytes([len(content)]) + content
-
-
 def mute_bundle(header, *values):
     rows = block(header) + b"\1" + b"".join(values) + b"\0"
     return b"Sync\1\1\x16" + block(b"") + block(b"noise") + random.randbytes(8) + block(rows)
@@ -231,7 +215,7 @@ def test_rows_stay_in_their_project_and_columns(server):
     text = b"\4" + block(b"other\0")
     server.post("/api/v1/sync/push", frame(mute_bundle(b"project,regex,x); DROP TABLE runs", text, b"\2\0", text)),
                 project="mine")
-    assert select(server, "SELECT * FROM mutes") == [("mine", "", "noise", 0)]
+    assert server.sql("SELECT * FROM mutes") == [("mine", "", "noise", 0)]
 
 
 def test_bad_bundles_are_refused(server):
@@ -245,7 +229,7 @@ def test_bad_bundles_are_refused(server):
     ]:
         assert words in server.post("/api/v1/sync/push", body, status=status, project="p").json["error"]
     server.post("/api/v1/sync/pull", frame(whole), status=400, project="p")
-    assert select(server, "SELECT * FROM mutes") == []
+    assert server.sql("SELECT * FROM mutes") == []
 
 
 def test_a_mirror_with_some_reports_still_gets_them_all(portent, proxy, team):
@@ -263,7 +247,7 @@ def test_the_server_takes_a_runners_defect_models_unless_it_saw_too_few_reports(
     (portent.folder / "many.csv").write_text("id,created,title\n" + "".join(
         f"m{number},2019-01-01,Crash in part{number}\n" for number in range(200)))
     Runner(portent, server.url).run("defects", "import", "many.csv")
-    models = select(server, "SELECT name, data FROM defect_models")
+    models = server.sql("SELECT name, data FROM defect_models")
     assert models
     with Proxy(server) as proxy:
         proxy.refuses = True
@@ -271,23 +255,21 @@ def test_the_server_takes_a_runners_defect_models_unless_it_saw_too_few_reports(
         cut_off.run("defects", "import", write_defects(portent.folder))
         proxy.refuses = False
         assert cut_off.json("sync")["unsent"] == 0
-    assert select(server, "SELECT name, data FROM defect_models") == models
-    assert select(server, "SELECT max(changes_left) FROM defect_models")[0][0] < 0
+    assert server.sql("SELECT name, data FROM defect_models") == models
+    assert server.sql("SELECT max(changes_left) FROM defect_models")[0][0] < 0
     serve()
-    eventually(lambda: select(server, "SELECT min(changes_left) FROM defect_models") == [(12,)])
+    eventually(lambda: server.sql("SELECT min(changes_left) FROM defect_models") == [(12,)])
 
 
 def test_a_pull_comes_in_pages(portent, proxy, team):
     choose = random.Random(1)
     team.run("logs", "import", write_runs(portent.folder, [("test", run, "pass", "", "main", run) for run in range(5)]))
-    with closing(sqlite3.connect(proxy.server.store)) as store, store:
-        for row, in store.execute("SELECT rowid FROM run_summaries").fetchall():
-            store.execute("UPDATE run_summaries SET data = ? WHERE rowid = ?", (choose.randbytes(9 << 20), row))
+    for row, in proxy.server.sql("SELECT rowid FROM run_summaries"):
+        proxy.server.sql("UPDATE run_summaries SET data = ? WHERE rowid = ?", choose.randbytes(9 << 20), row)
     Runner(portent, proxy.url, "kept").run("logs", "import", "runs.csv")
     [path] = (portent.folder / "disks/kept").glob("*.mirror")
-    with closing(sqlite3.connect(path)) as mirror:
-        every = "SELECT run_id, data FROM run_summaries ORDER BY 1"
-        assert mirror.execute(every).fetchall() == select(proxy.server, every)
+    every = "SELECT run_id, data FROM run_summaries ORDER BY 1"
+    assert sql(path, every) == proxy.server.sql(every)
     assert len([request for request in proxy.requests if request.path.endswith("pull")]) >= 3
 
 
@@ -322,7 +304,7 @@ def test_a_token_for_branches_changes_nothing_of_the_default_branch(portent, ser
     writer.run("logs", "import", write_runs(portent.folder, ONE_RUN))
     server.post("/api/v1/live", parcel(b"one\n", opening=True), project="default", token=writer.env["PORTENT_TOKEN"])
     tables = "runs", "log_chunks", "mutes", "job_aliases", "test_parts", "defects", "cause_marks", "deliveries"
-    before = [select(server, f"SELECT * FROM {table}") for table in tables]
+    before = [server.sql(f"SELECT * FROM {table}") for table in tables]
 
     write_runs(portent.folder, [("test", 2, "pass", BUG, "main", "c2")])
     for line in ("logs import runs.csv", "logs mute error", "logs mark pass 1 --job test", "logs alias test other",
@@ -335,7 +317,7 @@ def test_a_token_for_branches_changes_nothing_of_the_default_branch(portent, ser
     server.post("/api/v1/sync/claim", {"run": run_id(), "channel": "slack", "state": 4, "release": False},
                 project="default", status=400)
     server.post("/api/v1/live", parcel(opening=True, project="other"), project="other", status=403)
-    assert [select(server, f"SELECT * FROM {table}") for table in tables] == before
+    assert [server.sql(f"SELECT * FROM {table}") for table in tables] == before
 
     events = server.events("default")
     job = guest.popen("watch", "--", "cat", env=PULL_REQUEST, stdin=subprocess.PIPE)
@@ -343,7 +325,7 @@ def test_a_token_for_branches_changes_nothing_of_the_default_branch(portent, ser
     job.communicate(b"")
     assert events.until("ended")["outcome"] == "pass"
     assert guest.run("tests", "import", "a.xml", env=PULL_REQUEST).stderr == ""
-    assert len(select(server, "SELECT 1 FROM test_parts")) == 1
+    assert len(server.sql("SELECT 1 FROM test_parts")) == 1
 
 
 def test_the_end_of_a_run_with_a_killed_step_replaces_what_was_streamed(portent, server, team):
@@ -362,4 +344,4 @@ def test_no_token_of_portents_own_reaches_the_server(portent, server):
     metric = "portent_http_request_duration_seconds_bucket"
     runner.run("watch", "--job", "j", "--", "sh", "-c", f"cat token jenkins; echo {other} {metric}")
     assert eventually(lambda: runner.run("logs", "show", status=None).stdout) == f"***\n***\n*** {metric}\n"
-    assert other not in str(select(server, "SELECT * FROM run_steps"))
+    assert other not in str(server.sql("SELECT * FROM run_steps"))

@@ -1,12 +1,12 @@
 """Files as people, Windows and spreadsheets save them, and files that cannot be read or written."""
-import contextlib
 import os
 import signal
-import sqlite3
 import subprocess
 import unicodedata
 
 import pytest
+
+from stores import sql
 
 HISTORY = "build,test,outcome\n" + "".join(f"{build},{test},{'fail' if build % 2 == turn else 'pass'}\n"
                                            for build in range(100, 108) for turn, test in enumerate(["a.py", "b.py"]))
@@ -97,8 +97,7 @@ def test_a_stale_index_of_reports_is_rebuilt(api):
     api.publish()
     before = portent.rows("defects", "similar", "--title=Crash on save"), api.get("defects/search", q="crash")
     for store in portent.store, api.server.store:
-        with contextlib.closing(sqlite3.connect(store, isolation_level=None, timeout=60)) as connection:
-            connection.execute("UPDATE defect_indexes SET version = 0")
+        sql(store, "UPDATE defect_indexes SET version = 0")
     assert (portent.rows("defects", "similar", "--title=Crash on save"), api.get("defects/search", q="crash")) == before
     assert before[0][0]["id"] == "1" and portent.sql("SELECT version > 0 FROM defect_indexes") == [(1,)]
 

@@ -33,7 +33,7 @@ def test_every_route_refuses_who_lacks_its_right(server):
 
 
 def test_tokens_are_listed_but_never_stored_or_logged(portent, server):
-    portent.env["PORTENT_STORE"] = server.store
+    portent.env["PORTENT_STORE"] = str(server.store)
     token = server.create_token("runners", "--write")
     server.create_token("all", "--all-projects")
     assert sorted((row["name"], row["access"], row["projects"]) for row in portent.rows("token", "list")) == [

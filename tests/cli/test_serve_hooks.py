@@ -1,7 +1,5 @@
 """Webhooks that make the server follow a job, against the stand-ins for GitLab and Jenkins."""
 import base64
-import contextlib
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from subprocess import PIPE
 
@@ -11,6 +9,7 @@ from ci_services import FAILING, Build, GitLab, Jenkins, Storage
 from hooks import announce, follow_options, payload
 from serving import eventually
 from stand_in import Reply
+from stores import connect
 from streaming import feed
 
 
@@ -33,13 +32,8 @@ def only(kind):
     return pytest.mark.parametrize("service", [kind], indirect=True)
 
 
-def sql(server, statement):
-    with contextlib.closing(sqlite3.connect(server.store, timeout=60)) as store, store:
-        return store.execute(statement).fetchall()
-
-
 def settle(server):
-    eventually(lambda: not sql(server, "SELECT 1 FROM work WHERE kind = 'follow'"))
+    eventually(lambda: not server.sql("SELECT 1 FROM work WHERE kind = 'follow'"))
 
 
 def test_a_hook_brings_the_alert_while_the_job_runs_and_the_run_counts_once(portent, service, server):
@@ -74,9 +68,9 @@ def test_a_follow_outlives_its_server(portent, service, server, ending):
     announce(server, service, build)
     events.until("started")
     getattr(server, ending)()
-    eventually(lambda: sql(server, "SELECT 1 FROM run_steps WHERE ended_at > 0"))
+    eventually(lambda: server.sql("SELECT 1 FROM run_steps WHERE ended_at > 0"))
     if ending == "kill":
-        sql(server, "UPDATE work SET due_at = 0 WHERE kind = 'follow'")  # in place of waiting for the lease to end
+        server.sql("UPDATE work SET due_at = 0 WHERE kind = 'follow'")  # in place of waiting for the lease to end
     build.log, build.outcome = FAILING, "fail"
     server.start()
     settle(server)
@@ -92,7 +86,7 @@ def test_a_hook_needs_a_write_token_even_where_nothing_else_does(service, serve)
     server.post(path, body, project="shop", headers={"X-Gitlab-Token": reader}, status=403)
     wrong = "Basic " + base64.b64encode(b"jenkins:wrong").decode()
     server.post(path, body, project="shop", headers={"Authorization": wrong}, status=401)
-    assert not sql(server, "SELECT 1 FROM work WHERE kind = 'follow'")
+    assert not server.sql("SELECT 1 FROM work WHERE kind = 'follow'")
 
 
 @only(GitLab)
@@ -142,7 +136,7 @@ def test_a_wrong_place_is_refused_at_the_start(portent):
 @only(GitLab)
 def test_handlers_that_wait_for_the_store_hold_up_nothing_else(service, server):
     service.builds = [Build(1)]
-    with contextlib.closing(sqlite3.connect(server.store, timeout=60)) as store, ThreadPoolExecutor(6) as clients:
+    with connect(server.store) as store, ThreadPoolExecutor(6) as clients:
         store.execute("BEGIN IMMEDIATE")
         answers = [clients.submit(announce, server, service, Build(1)) for _ in range(6)]
         eventually(lambda: server.metrics()['portent_http_requests_waiting{lane="quick"}'] == 2)
@@ -174,7 +168,7 @@ def test_a_job_that_is_hooked_and_wrapped_is_recorded_once_by_itself(portent, se
     feed(job, b"two\n")
     eventually(lambda: log() == "one\ntwo\n")
     job.communicate(b"")
-    eventually(lambda: sql(server, "SELECT complete FROM runs") == [(1,)])
+    eventually(lambda: server.sql("SELECT complete FROM runs") == [(1,)])
     build.log, build.outcome = build.log + "two\n", "pass"
     settle(server)
-    assert log() == "one\ntwo\n" and sql(server, "SELECT steps, lines, outcome FROM runs") == [(1, 2, "pass")]
+    assert log() == "one\ntwo\n" and server.sql("SELECT steps, lines, outcome FROM runs") == [(1, 2, "pass")]

@@ -2,12 +2,12 @@
 import contextlib
 import resource
 import select
-import sqlite3
 import time
 
 import pytest
 
 from serving import eventually
+from stores import locked
 from streaming import frame, parcel
 
 SIGN_IN = "POST /api/v1/session HTTP/1.1\r\nHost: localhost\r\n"
@@ -108,13 +108,6 @@ def crowd(server):
     resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
-@contextlib.contextmanager
-def locked(server):
-    with contextlib.closing(sqlite3.connect(server.store, timeout=60)) as store:
-        store.execute("BEGIN IMMEDIATE")
-        yield
-
-
 def test_large_bodies_share_one_budget(server, crowd):
     def ask(megabytes):
         return crowd(post("sync/push", length=megabytes << 20, more="Expect: 100-continue\r\n"))[0]
@@ -126,7 +119,7 @@ def test_large_bodies_share_one_budget(server, crowd):
 
 
 def test_a_full_queue_refuses_and_the_other_lane_goes_on(server, crowd):
-    with locked(server):
+    with locked(server.store):
         crowd(post("defects", b'{"id": "1", "title": "Crash"}'), 40)  # each holds a thread until its wait is over
         eventually(lambda: server.metrics()['portent_http_requests_waiting{lane="slow"}'] > 30)
         waiting = crowd(post("sync/pull", b"?"), 8200)
@@ -137,7 +130,7 @@ def test_a_full_queue_refuses_and_the_other_lane_goes_on(server, crowd):
 
 
 def test_parcels_past_the_backlog_are_refused(server, crowd):
-    with locked(server):
+    with locked(server.store):
         waiting = crowd(post("live", parcel(packed=frame(b"a" * (1 << 17)))), 520)
         refused, _, _ = eventually(lambda: any(ready := select.select(waiting, [], [], 0)) and ready)
         assert status(refused[0]) == 503

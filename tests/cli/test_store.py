@@ -2,12 +2,12 @@
 import random
 import resource
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 
 import pytest
+
+from stores import locked
 
 
 def write_history(folder, jobs, size=100):
@@ -65,8 +65,7 @@ def test_a_damaged_log_is_an_error(portent):
 
 def test_a_locked_store_is_one_error_and_can_still_be_read(portent):
     portent.run("logs", "mute", "first")
-    with closing(sqlite3.connect(portent.store, isolation_level=None)) as db:
-        db.execute("BEGIN IMMEDIATE")
+    with locked(portent.store):
         said = portent.error("logs", "import", write_history(portent.folder, "jj"), "--threads", 1)
         assert "locked" in said and said.count("portent:") == 1
         assert len(portent.rows("logs", "mute")) == 1

@@ -1,5 +1,4 @@
 """Ordering, subsets, plans, forecasts and flaky tests, from imported results."""
-import sqlite3
 import subprocess
 
 import pytest
@@ -180,8 +179,7 @@ def test_random_names_are_grouped_and_forgotten(portent):
         return [{f"a.js::saves user {n * 7919 + i:08x}": "pass" for i in range(20)} for n in numbers]
 
     def memory_size():
-        with sqlite3.connect(portent.store) as db:
-            return db.execute("SELECT length(data) FROM test_memories").fetchone()[0]
+        return portent.sql("SELECT length(data) FROM test_memories")[0][0]
 
     store(portent, builds(range(18)))
     size = memory_size()
@@ -195,8 +193,7 @@ def test_the_memory_is_only_a_cache(shop):
     store(shop, [build(NAMES[0]), build(), build(NAMES[3])], first=8)
     before = order(shop)
     for change in ("UPDATE test_memories SET data = x'00'", "DELETE FROM test_memories"):
-        with sqlite3.connect(shop.store) as db:
-            assert db.execute(change).rowcount == 1
+        assert shop.sql(change + " RETURNING 1") == [(1,)]
         assert order(shop) == before
 
 

@@ -3,13 +3,12 @@ import os
 import random
 import resource
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 
 import pytest
 
+from stores import locked
 from watching import analyser_of, events, outcomes, start, state_of, stored_log, wait_for, watch
 
 
@@ -18,8 +17,7 @@ def assert_one_warning(text, part):
 
 
 def assert_sound(portent):
-    with closing(sqlite3.connect(portent.store)) as store:
-        assert store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert portent.sql("PRAGMA integrity_check") == [("ok",)]
 
 
 def test_broken_store_is_left_alone(portent):
@@ -32,8 +30,7 @@ def test_broken_store_is_left_alone(portent):
 
 def test_locked_store(portent):
     watch(portent, "true")
-    with closing(sqlite3.connect(portent.store, isolation_level=None)) as store:
-        store.execute("BEGIN EXCLUSIVE")
+    with locked(portent.store, "EXCLUSIVE"):
         done = watch(portent, "echo hi")
     assert done.stdout == "hi\n"
     assert_one_warning(done.stderr, "not stored")

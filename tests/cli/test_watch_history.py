@@ -1,5 +1,4 @@
 """What a run leaves in the store, and what later runs and replays make of it."""
-import sqlite3
 
 import pytest
 
@@ -47,8 +46,7 @@ def test_an_imported_run_keeps_its_alert_and_curve(portent):
     (portent.folder / "runs.csv").write_text("job,run,outcome,path\nj,1,fail,1.log\n")
     portent.run("logs", "import", "runs.csv")
     assert alerts(portent.rows("logs", "list")) == ["2"]
-    with sqlite3.connect(portent.store) as store:
-        assert store.execute("SELECT length(curve) FROM run_steps").fetchall() == [(32,)]
+    assert portent.sql("SELECT length(curve) FROM run_steps") == [(32,)]
 
 
 def test_names_hold_no_secret(portent):

@@ -1,23 +1,17 @@
 """`watch --server`, with servers that work and servers that do not."""
-import sqlite3
 import threading
 import time
-from contextlib import closing
 
 import pytest
 
 from stand_in import CUT, Reply
+from stores import connect
 from streaming import Balancer, feed, is_live, numbered
 from watching import wait_for, watch
 
 STEPS = "for part in parser lexer linker loader writer; do echo compiling $part; done; "
 REST = "for part in red green blue cyan pink grey; do echo checking $part; done; "
 ERROR = "echo 'src/main.c:3: error: undefined reference to frobnicate'; "
-
-
-def sql(server, statement):
-    with closing(sqlite3.connect(server.store, isolation_level=None)) as db:
-        return db.execute(statement).fetchall()
 
 
 def stored(server):
@@ -33,11 +27,11 @@ def test_lines_come_live_and_redacted_and_end_as_one_chunk(server, runners):
     feed(job, numbered(2, 3))
     wait_for(lambda: stored(server).endswith(numbered(2, 3)))
     live = stored(server)
-    assert b"a1B2c3" not in live and sql(server, "SELECT count(*) FROM log_chunks") == [(2,)]
+    assert b"a1B2c3" not in live and server.sql("SELECT count(*) FROM log_chunks") == [(2,)]
     job.communicate(b"")
     assert events.until("ended")["outcome"] == "pass"
-    assert stored(server) == live and sql(server, "SELECT count(*) FROM log_chunks") == [(1,)]
-    assert sql(server, "SELECT stored_bytes FROM run_steps") == sql(server, "SELECT length(data) FROM log_chunks")
+    assert stored(server) == live and server.sql("SELECT count(*) FROM log_chunks") == [(1,)]
+    assert server.sql("SELECT stored_bytes FROM run_steps") == server.sql("SELECT length(data) FROM log_chunks")
 
 
 def test_a_new_runner_warns_from_the_team_s_memory(server, runners):
@@ -60,7 +54,7 @@ def test_steps_form_one_run(server, runners, same_disk):
         wait_for(lambda: stored(server) == numbered(1, step))
         job.communicate(b"")
         runners.await_senders()
-    assert sql(server, "SELECT steps, lines, outcome, complete FROM runs") == [(2, 2, "pass", 1)]
+    assert server.sql("SELECT steps, lines, outcome, complete FROM runs") == [(2, 2, "pass", 1)]
 
 
 def test_a_run_without_a_server_follows_when_that_is_back(server, runners):
@@ -70,7 +64,7 @@ def test_a_run_without_a_server_follows_when_that_is_back(server, runners):
     assert (output, job.returncode, said.count(b"when the server takes it")) == (b"one\n", 3, 1)
     server.start()
     runners.await_senders()
-    assert stored(server) == b"one\n" and sql(server, "SELECT outcome FROM runs") == [("fail",)]
+    assert stored(server) == b"one\n" and server.sql("SELECT outcome FROM runs") == [("fail",)]
 
 
 def test_the_next_step_sends_what_a_killed_sender_left(server, runners):
@@ -84,7 +78,7 @@ def test_the_next_step_sends_what_a_killed_sender_left(server, runners):
     wait_for(lambda: stored(server) == b"one\ntwo\n")
     job.communicate(b"")
     runners.await_senders()
-    assert sql(server, "SELECT steps, lines, complete FROM runs") == [(2, 2, 1)]
+    assert server.sql("SELECT steps, lines, complete FROM runs") == [(2, 2, 1)]
 
 
 @pytest.mark.parametrize("from_the_start", [True, False])
@@ -108,7 +102,7 @@ def test_a_hung_server_holds_up_neither_the_job_nor_its_end(server, runners, fro
         assert len(balancer.requests) == (1 if from_the_start else 2) and runners.left_running()
         released.set()
         runners.await_senders()
-    assert stored(server) == output and sql(server, "SELECT outcome FROM runs") == [("pass",)]
+    assert stored(server) == output and server.sql("SELECT outcome FROM runs") == [("pass",)]
 
 
 def test_lost_receipts_and_a_slow_server_double_nothing(server, runners):
@@ -132,7 +126,7 @@ def test_a_server_that_lost_the_run_gets_it_again(server, runners):
     job = runners.start(server.url)
     feed(job, numbered(1, 2))
     wait_for(lambda: stored(server))
-    with closing(sqlite3.connect(server.store)) as db:
+    with connect(server.store) as db:
         db.executescript("PRAGMA foreign_keys = ON; DELETE FROM runs")
     feed(job, numbered(3, 3))
     wait_for(lambda: stored(server) == numbered(1, 3))
@@ -168,4 +162,4 @@ def test_a_refused_token_is_one_warning_and_the_run_waits(server, runners):
     runners.await_senders()
     watch(server.portent, "echo two", "--server", server.url, *disk, env={"PORTENT_TOKEN": token})
     runners.await_senders()
-    assert sql(server, "SELECT lines, outcome FROM runs") == [(1, "pass")] * 2
+    assert server.sql("SELECT lines, outcome FROM runs") == [(1, "pass")] * 2

@@ -1,15 +1,14 @@
 """Opening a PostgreSQL store, moving a store into it and back, and pruning it."""
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
 
 from paths import ROOT
 from postgres import PASSWORD
 from serving import eventually
+from stores import sql
 
 sys.path.insert(0, str(ROOT / "tests/cli"))
 from study_runs import log_of, write_runs  # noqa: E402
@@ -105,8 +104,7 @@ def test_a_store_moves_in_whole_and_back(portent, database):
     assert moved.stderr == "" and contents(database.rows, tables) == original
     assert portent.json("merge", portent.store, "--trust", "--store", database)["runs_added"] == 0
     portent.run("merge", database, "--store", "back.db")
-    with closing(sqlite3.connect(portent.folder / "back.db")) as back:
-        assert contents(lambda query: back.execute(query).fetchall(), tables) == original
+    assert contents(lambda query: sql(portent.folder / "back.db", query), tables) == original
 
     assert portent.json("prune", "--store", database, "--project", "other", "--keep-runs", 1)["runs_removed"] == 0
     portent.run("watch", "--job", "build", "--project", "other", "--store", database, "--", "true")
