@@ -1,5 +1,6 @@
 #include "defects/chronicle.h"
 
+#include "base/compare.h"
 #include "base/progress.h"
 #include "defects/plain_search.h"
 
@@ -78,7 +79,7 @@ static int compare_known_times(const void *a, const void *b, void *data)
     const Walk *walk = data;
     double first = pt_defect_known_at(walk->defects[*(const uint32_t *)a]),
            second = pt_defect_known_at(walk->defects[*(const uint32_t *)b]);
-    return (first > second) - (first < second);
+    return PT_COMPARE(first, second);
 }
 
 static void read_links(Walk *walk)

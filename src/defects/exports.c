@@ -1,5 +1,6 @@
 #include "defects/exports.h"
 
+#include "base/compare.h"
 #include "base/output.h"
 #include "base/redact.h"
 #include "base/unicode.h"
@@ -244,7 +245,7 @@ static bool is_report(const Export *export)
 static int compare_ages(const void *a, const void *b)
 {
     double first = (*(PtDefect *const *)a)->created, second = (*(PtDefect *const *)b)->created;
-    return (first > second) - (first < second);
+    return PT_COMPARE(first, second);
 }
 
 static void keep_last_of_each_id(GPtrArray *defects)

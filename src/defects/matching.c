@@ -1,5 +1,6 @@
 #include "defects/matching.h"
 
+#include "base/compare.h"
 #include "learn/ensemble.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 static int compare_scores(const void *a, const void *b)
 {
     float first = ((const PtCandidate *)a)->score, second = ((const PtCandidate *)b)->score;
-    return (first < second) - (first > second);
+    return PT_COMPARE(second, first);
 }
 
 static void relate_to_others(PtCandidate *candidates, guint count)

@@ -2,6 +2,7 @@
 
 #include "app/run_link.h"
 #include "app/team/address.h"
+#include "base/compare.h"
 #include "base/context.h"
 #include "base/text.h"
 #include "logs/runs/cause_marks.h"
@@ -105,7 +106,7 @@ bool pt_findings_pull(const PtWorkspace *workspace, const PtCheckout *checkout, 
 static int newest_first(const void *left, const void *right)
 {
     const PtRun *a = *(const PtRun *const *)left, *b = *(const PtRun *const *)right;
-    return (a->started_at < b->started_at) - (a->started_at > b->started_at);
+    return PT_COMPARE(b->started_at, a->started_at);
 }
 
 /* For each job, the latest failure or alert that no later run has passed. */

@@ -1,5 +1,7 @@
 #include "learn/rising_row.h"
 
+#include "base/compare.h"
+
 #include <string.h>
 
 typedef struct {
@@ -28,7 +30,7 @@ static int by_place(const void *first, const void *second)
     const Split *a = first, *b = second;
     if (a->feature != b->feature)
         return a->feature < b->feature ? -1 : 1;
-    return (a->threshold > b->threshold) - (a->threshold < b->threshold);
+    return PT_COMPARE(a->threshold, b->threshold);
 }
 
 PtRisingRow *pt_rising_row_new(const PtEnsemble *ensemble, const float *values, uint32_t n_features)

@@ -3,6 +3,7 @@
  * its opposite while that helps. Among spaces it is successive halving, on the best score of each so far. */
 #include "learn/search.h"
 
+#include "base/compare.h"
 #include "learn/random.h"
 
 #include <math.h>
@@ -235,7 +236,7 @@ static int most_promising_first(const void *first, const void *second, G_GNUC_UN
     const Arm *a = first, *b = second;
     if (a->used_up != b->used_up)
         return a->used_up - b->used_up;
-    return (rank_of(a->best.score) < rank_of(b->best.score)) - (rank_of(a->best.score) > rank_of(b->best.score));
+    return PT_COMPARE(rank_of(b->best.score), rank_of(a->best.score));
 }
 
 static bool run_rounds(Run *run, Arm *arms, GError **error)

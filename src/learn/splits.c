@@ -1,5 +1,6 @@
 #include "learn/splits.h"
 
+#include "base/compare.h"
 #include "learn/random.h"
 #include "learn/sort.h"
 
@@ -140,7 +141,7 @@ static int compare_times(const void *first, const void *second, void *data)
 {
     const double *times = data;
     double a = times[*(const uint32_t *)first], b = times[*(const uint32_t *)second];
-    return (a > b) - (a < b);
+    return PT_COMPARE(a, b);
 }
 
 static bool starts_a_time(const double *times, const uint32_t *order, size_t place)

@@ -3,6 +3,7 @@
  * is trained on the subset and tested on whole folds. The rows kept are those that the best subsets choose most. */
 #include "learn/sso.h"
 
+#include "base/compare.h"
 #include "base/parallel.h"
 #include "learn/class_rows.h"
 #include "learn/metrics.h"
@@ -85,7 +86,7 @@ static void move_particle(size_t index, G_GNUC_UNUSED unsigned worker, void *dat
 static int fittest_first(const void *first, const void *second, G_GNUC_UNUSED void *data)
 {
     double a = ((const Particle *)first)->best_fitness, b = ((const Particle *)second)->best_fitness;
-    return (a < b) - (a > b);
+    return PT_COMPARE(b, a);
 }
 
 static bool *all_rows(size_t count)

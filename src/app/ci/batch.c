@@ -1,6 +1,7 @@
 #include "app/ci/batch.h"
 
 #include "app/ci/test_results.h"
+#include "base/compare.h"
 #include "base/parallel.h"
 
 enum {
@@ -85,7 +86,7 @@ static void describe(PtCiItem *item)
 static int compare_starts(const void *a, const void *b)
 {
     int64_t first = ((const PtCiItem *)a)->run->started_at, second = ((const PtCiItem *)b)->run->started_at;
-    return (first > second) - (first < second);
+    return PT_COMPARE(first, second);
 }
 
 static bool import_logs(PtCiImport *import, GArray *items, GError **error)

@@ -1,5 +1,6 @@
 #include "app/dashboard/test_list.h"
 
+#include "base/compare.h"
 #include "suites/history/flaky.h"
 #include "suites/history/history.h"
 
@@ -9,7 +10,7 @@ static int by_duration(gconstpointer first, gconstpointer second)
 {
     const PtKnownTest *a = *(PtKnownTest *const *)first, *b = *(PtKnownTest *const *)second;
     float longer = b->past.record.seconds - a->past.record.seconds;
-    return longer != 0 ? (longer > 0) - (longer < 0) : strcmp(a->name, b->name);
+    return longer != 0 ? PT_COMPARE(longer, 0) : strcmp(a->name, b->name);
 }
 
 static json_t *describe_slowest(const PtSuiteMemory *memory, double *total)

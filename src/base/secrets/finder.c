@@ -1,5 +1,6 @@
 #include "base/secrets/finder.h"
 
+#include "base/compare.h"
 #include "base/secrets/names.h"
 #include "base/secrets/shapes.h"
 #include "base/simd/simd.h"
@@ -247,7 +248,7 @@ static int compare_spans(const void *left, const void *right)
 {
     const PtSlice *a = left;
     const PtSlice *b = right;
-    return (a->at > b->at) - (a->at < b->at);
+    return PT_COMPARE(a->at, b->at);
 }
 
 static void merge_spans(GArray *spans)

@@ -1,5 +1,6 @@
 #include "learn/compare/comparison.h"
 
+#include "base/compare.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 
@@ -118,7 +119,7 @@ static int best_first(const void *first, const void *second, void *data)
 {
     PtScoreKind metric = ((const Contest *)data)->comparison->metric;
     double a = (*(PtEntry *const *)first)->means.of[metric], b = (*(PtEntry *const *)second)->means.of[metric];
-    return (a < b) - (a > b);
+    return PT_COMPARE(b, a);
 }
 
 static unsigned default_trials(const PtSearch *search)

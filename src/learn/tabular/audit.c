@@ -1,5 +1,6 @@
 #include "learn/tabular/audit.h"
 
+#include "base/compare.h"
 #include "base/progress.h"
 #include "base/redact.h"
 #include "base/units.h"
@@ -53,7 +54,7 @@ static int compare_rows(gconstpointer a, gconstpointer b, gpointer column)
 {
     double first = pt_column_number(column, ((const PtKeyed *)a)->payload);
     double second = pt_column_number(column, ((const PtKeyed *)b)->payload);
-    return (first > second) - (first < second);
+    return PT_COMPARE(first, second);
 }
 
 /* Returns the rows that have a number, as payloads, by rising value. */

@@ -1,5 +1,6 @@
 #include "learn/tabular/examples.h"
 
+#include "base/compare.h"
 #include "learn/random.h"
 #include "learn/tabular/cells.h"
 #include "learn/tabular/filter.h"
@@ -87,7 +88,7 @@ static int compare_times(gconstpointer a, gconstpointer b, gpointer times)
 {
     double first = ((const double *)times)[*(const uint32_t *)a],
            second = ((const double *)times)[*(const uint32_t *)b];
-    return (first > second) - (first < second);
+    return PT_COMPARE(first, second);
 }
 
 void pt_rows_sort_by_time(uint32_t *rows, size_t count, const double *times)

@@ -1,5 +1,6 @@
 #include "learn/tabular/inspection.h"
 
+#include "base/compare.h"
 #include "base/progress.h"
 #include "learn/random.h"
 #include "learn/sort.h"
@@ -94,7 +95,7 @@ static int compare_importances(gconstpointer a, gconstpointer b)
     if (!isnan(first->loss) != !isnan(second->loss))
         return isnan(first->loss) ? 1 : -1;
     double difference = isnan(first->loss) ? second->gain - first->gain : second->loss - first->loss;
-    return (difference > 0) - (difference < 0);
+    return PT_COMPARE(difference, 0);
 }
 
 PtInspection *pt_inspection_new(const PtPipeline *pipeline, const PtExamples *examples, uint64_t seed, GError **error)

@@ -1,5 +1,6 @@
 #include "logs/runs/manifest.h"
 
+#include "base/compare.h"
 #include "base/context.h"
 #include "base/numbers.h"
 #include "base/unicode.h"
@@ -39,7 +40,7 @@ static int compare_times(const void *left, const void *right)
     const PtManifestEntry *a = *(PtManifestEntry *const *)left, *b = *(PtManifestEntry *const *)right;
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    return PT_COMPARE(a->position, b->position);
 }
 
 /* A run with no time follows the row before it in its job, or precedes the job's first that has one. */

@@ -2,6 +2,7 @@
  * An example is a stretch of one run's tokens, so the prefixes of a log share one array. */
 #include "logs/study/content_model.h"
 
+#include "base/compare.h"
 #include "base/parallel.h"
 #include "learn/random.h"
 
@@ -97,13 +98,13 @@ typedef struct {
 static int by_uses(const void *first, const void *second)
 {
     const Tally *a = first, *b = second;
-    return a->uses != b->uses ? (a->uses < b->uses) - (a->uses > b->uses) : (int)a->token - (int)b->token;
+    return a->uses != b->uses ? PT_COMPARE(b->uses, a->uses) : (int)a->token - (int)b->token;
 }
 
 static int by_contrast(const void *first, const void *second)
 {
     const Tally *a = first, *b = second;
-    return a->contrast != b->contrast ? (a->contrast < b->contrast) - (a->contrast > b->contrast) : by_uses(a, b);
+    return a->contrast != b->contrast ? PT_COMPARE(b->contrast, a->contrast) : by_uses(a, b);
 }
 
 /* Of the tokens that two runs or more hold: half by use, and half by how well they part the outcomes (chi-squared). */

@@ -1,5 +1,6 @@
 #include "logs/study/study.h"
 
+#include "base/compare.h"
 #include "base/progress.h"
 
 #define LEAST_OF_AN_OUTCOME 3
@@ -151,7 +152,7 @@ static int by_rank(const void *first, const void *second)
     if (!a->model || !b->model)
         return !b->model - !a->model;
     double gap = pt_score_mean_mcc(&a->search) - pt_score_mean_mcc(&b->search);
-    return (gap < 0) - (gap > 0);
+    return PT_COMPARE(0, gap);
 }
 
 bool pt_study_search(PtStudy *study, const PtStudyOptions *options, GError **error)

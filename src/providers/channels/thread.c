@@ -1,5 +1,6 @@
 #include "providers/channels/thread.h"
 
+#include "base/compare.h"
 #include "providers/channels/channel.h"
 #include "providers/secret.h"
 
@@ -109,7 +110,7 @@ static void clear_comment(void *comment)
 static int compare_ids(const void *a, const void *b)
 {
     int64_t first = ((const PtComment *)a)->id, second = ((const PtComment *)b)->id;
-    return (first > second) - (first < second);
+    return PT_COMPARE(first, second);
 }
 
 static bool take_page(PtThread *thread, const json_t *page, const char *marker, GArray *comments, GError **error)

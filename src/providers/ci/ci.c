@@ -1,3 +1,4 @@
+#include "base/compare.h"
 #include "providers/ci/service.h"
 
 #include <string.h>
@@ -79,7 +80,7 @@ const char *pt_ci_only_job(const PtCi *ci)
 static int compare_starts(const void *a, const void *b)
 {
     const PtCiRun *first = *(PtCiRun *const *)a, *second = *(PtCiRun *const *)b;
-    return (first->started_at > second->started_at) - (first->started_at < second->started_at);
+    return PT_COMPARE(first->started_at, second->started_at);
 }
 
 static bool is_whole(const PtCiRun *run)

@@ -1,6 +1,7 @@
 /* A table may list its rows in any order, so all are read before the first build is given. A row takes 12 bytes. */
 #include "suites/reports/history_table.h"
 
+#include "base/compare.h"
 #include "base/table/interner.h"
 #include "suites/names.h"
 #include "suites/reports/outcome.h"
@@ -247,7 +248,7 @@ static PtBuild *make_build(History *history, const Group *group, uint32_t number
 static int compare_starts(const void *left, const void *right)
 {
     double a = ((const Group *)left)->started_at, b = ((const Group *)right)->started_at;
-    return (a > b) - (a < b);
+    return PT_COMPARE(a, b);
 }
 
 bool pt_history_table_read(const char *path, const PtHistoryTableOptions *options, PtBuildSink sink, void *data,
