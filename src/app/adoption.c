@@ -2,6 +2,7 @@
 #include "app/adoption.h"
 
 #include "base/embedded.h"
+#include "base/file.h"
 #include "base/output.h"
 
 #include <glib/gstdio.h>
@@ -72,18 +73,13 @@ static bool holds_word(const char *folder, const char *name, const char *word)
 static char *find_file(const char *folder, const char *signs, const char *word)
 {
     g_auto(GStrv) patterns = g_strsplit(signs, " ", -1);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    char *first = NULL;
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        bool fits = false;
-        for (char **pattern = patterns; *pattern && !fits; pattern++)
-            fits = g_pattern_match_simple(*pattern, name);
-        if (fits && (!first || strcmp(name, first) < 0) && (!word || holds_word(folder, name, word))) {
-            g_free(first);
-            first = g_strdup(name);
-        }
-    }
-    return first;
+    g_autoptr(GPtrArray) names = pt_folder_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++)
+        for (char **pattern = patterns; *pattern; pattern++)
+            if (g_pattern_match_simple(*pattern, names->pdata[i]) &&
+                (!word || holds_word(folder, names->pdata[i], word)))
+                return g_strdup(names->pdata[i]);
+    return NULL;
 }
 
 GPtrArray *pt_adoption_find_runners(const char *top)

@@ -1,6 +1,5 @@
 #include "app/cause_marks.h"
 
-#include "base/dates.h"
 #include "logs/runs/cause_marks.h"
 
 json_t *pt_cause_marks_json(PtStore *store, const PtRun *run, GError **error)
@@ -9,10 +8,9 @@ json_t *pt_cause_marks_json(PtStore *store, const PtRun *run, GError **error)
     json_t *items = marks ? json_array() : NULL;
     for (guint i = 0; marks && i < marks->len; i++) {
         const PtCauseMark *mark = &g_array_index(marks, PtCauseMark, i);
-        char time[PT_DATE_SIZE];
-        json_array_append_new(items, json_pack("{s:I, s:s, s:o, s:s}", "line", (json_int_t)mark->line, "mark",
+        json_array_append_new(items, json_pack("{s:I, s:s, s:o, s:o}", "line", (json_int_t)mark->line, "mark",
                                                pt_vote_name(mark->vote), "text", pt_json_text(mark->text), "marked_at",
-                                               pt_date_format((double)mark->marked_at / G_USEC_PER_SEC, time)));
+                                               pt_json_time(mark->marked_at)));
     }
     return items;
 }

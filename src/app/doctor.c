@@ -92,11 +92,9 @@ void pt_doctor_check_store(PtDoctor *doctor, const char *path)
 static void check_repository(PtDoctor *doctor)
 {
     g_autofree char *folder = g_get_current_dir();
-    g_autofree char *top = pt_checkout_find_top(folder);
-    g_autofree char *marker = g_build_filename(top, ".git", NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(PtRepo) repo = pt_repo_open(NULL, &error);
-    if (!repo && !g_file_test(marker, G_FILE_TEST_EXISTS))
+    if (!repo && !pt_is_in_checkout(folder))
         pt_doctor_add(doctor, "repository", PT_FINDING_ABSENT, "run `risk` and `commits` in one, or give them --repo",
                       "this folder is in no git repository");
     else if (!repo)

@@ -47,12 +47,17 @@ static char *find_branch_commit(const char *common_folder, const char *branch)
     return NULL;
 }
 
+static bool is_top(const char *folder)
+{
+    g_autofree char *marker = g_build_filename(folder, ".git", NULL);
+    return g_file_test(marker, G_FILE_TEST_EXISTS);
+}
+
 char *pt_checkout_find_top(const char *folder)
 {
     char *candidate = g_strdup(folder);
     for (;;) {
-        g_autofree char *marker = g_build_filename(candidate, ".git", NULL);
-        if (g_file_test(marker, G_FILE_TEST_EXISTS))
+        if (is_top(candidate))
             return candidate;
         g_autofree char *child = candidate;
         g_autofree char *parent = g_path_get_dirname(child);
@@ -60,6 +65,12 @@ char *pt_checkout_find_top(const char *folder)
             return g_strdup(folder);
         candidate = g_steal_pointer(&parent);
     }
+}
+
+bool pt_is_in_checkout(const char *folder)
+{
+    g_autofree char *top = pt_checkout_find_top(folder);
+    return is_top(top);
 }
 
 PtCheckout *pt_checkout_new(const char *folder)

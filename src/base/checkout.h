@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     char *top;            /* the work tree's top, or the folder itself outside a checkout */
@@ -12,6 +13,8 @@ typedef struct {
 
 /* Returns the top of the checkout that holds the absolute path `folder`, else `folder`. */
 char *pt_checkout_find_top(const char *folder);
+
+bool pt_is_in_checkout(const char *folder);
 
 PtCheckout *pt_checkout_new(const char *folder);
 void pt_checkout_free(PtCheckout *checkout);

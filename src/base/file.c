@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/source.h"
 #include "base/units.h"
@@ -7,6 +8,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -63,4 +65,25 @@ bool pt_file_write(const char *path, const void *bytes, size_t size, GError **er
     struct stat status;
     bool is_plain = lstat(path, &status) != 0 || S_ISREG(status.st_mode);
     return (is_plain ? replace : write_through)(path, bytes, size) || pt_fail_errno(error, "cannot write %s", path);
+}
+
+int pt_file_open_nameless(GError **error)
+{
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp("portent-XXXXXX", &path, error);
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+GPtrArray *pt_folder_list(const char *folder, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+    if (!listing)
+        return NULL;
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, pt_compare_texts);
+    return names;
 }

@@ -12,3 +12,9 @@ GString *pt_file_read(const char *path, const char *kind, size_t most, GError **
 
 /* A plain file is replaced in one step, so a failure leaves it as it was. */
 bool pt_file_write(const char *path, const void *bytes, size_t size, GError **error);
+
+/* A descriptor of a new temporary file that has no name, so that nothing of it outlives the process; or -1. */
+int pt_file_open_nameless(GError **error);
+
+/* The names in a folder, sorted by their bytes. */
+GPtrArray *pt_folder_list(const char *folder, GError **error);

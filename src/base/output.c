@@ -54,7 +54,8 @@ GBytes *pt_output_capture(PtOutputFunc write, const void *data, GError **error)
     PtOutput *output = pt_output_new(file, PT_FORMAT_JSON);
     bool written = write(output, data, error) && pt_output_finish(output, error);
     pt_output_free(output);
-    fclose(file);
+    if (fclose(file) != 0 && written)
+        written = pt_fail_errno(error, "cannot hold the result");
     g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(text, size, free, text);
     return written ? g_steal_pointer(&bytes) : NULL;
 }

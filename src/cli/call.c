@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "cli/options.h"
 #include "cli/settings.h"
+#include "cli/warn.h"
 #include "store/store.h"
 
 #include <string.h>
@@ -360,14 +361,9 @@ PtFormat pt_call_format(const PtCall *call)
     return g_strcmp0(name, "csv") == 0 ? PT_FORMAT_CSV : PT_FORMAT_TEXT;
 }
 
-static void warn_of_row(const char *message, G_GNUC_UNUSED void *data)
-{
-    pt_cli_warn("%s", message);
-}
-
 bool pt_call_table_options(const PtCall *call, PtTableOptions *options, GError **error)
 {
-    *options = (PtTableOptions){.on_bad_row = pt_call_flag(call, "skip-bad-rows") ? warn_of_row : NULL};
+    *options = (PtTableOptions){.on_bad_row = pt_call_flag(call, "skip-bad-rows") ? pt_cli_warn_of : NULL};
     return pt_table_options_parse(options, pt_call_text(call, "date-order"), pt_call_text(call, "decimal-mark"), error);
 }
 

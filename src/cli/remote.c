@@ -9,8 +9,3 @@ PtCiNaming pt_call_ci_naming(PtCall *call, bool has_default_branch_option)
                         .default_branch = stated ? context->default_branch : NULL,
                         .checkout_branch = context->default_branch};
 }
-
-void pt_cli_warn_of(const char *message, G_GNUC_UNUSED void *unused)
-{
-    pt_cli_warn("%s", message);
-}

@@ -6,6 +6,3 @@
 
 /* It borrows from `call`. A command without --default-branch leaves that to the service. */
 PtCiNaming pt_call_ci_naming(PtCall *call, bool has_default_branch_option);
-
-/* pt_cli_warn as a callback. */
-void pt_cli_warn_of(const char *message, void *unused);

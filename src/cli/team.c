@@ -1,15 +1,11 @@
 #include "cli/team.h"
 
 #include "cli/call.h"
+#include "cli/warn.h"
 
 enum {
     HURRIED_SECONDS = 5
 };
-
-static void warn(const char *message)
-{
-    pt_cli_warn("%s", message);
-}
 
 PtTeamOptions pt_call_team_options(PtCall *call, double seconds)
 {
@@ -21,7 +17,7 @@ PtTeamOptions pt_call_team_options(PtCall *call, double seconds)
         .seconds = seconds,
         /* Elsewhere the history may hold commits that nobody else has, or ever will. */
         .shares_commits = context->system && pt_context_on_default_branch(context),
-        .warn = warn,
+        .warn = pt_cli_warn_text,
     };
 }
 

@@ -1,3 +1,5 @@
+#include "cli/warn.h"
+
 #include "base/redact.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -13,4 +15,14 @@ void pt_cli_warn(const char *format, ...)
     g_autofree char *redacted = pt_redact(redactor, message, -1);
     g_autofree char *safe = pt_text_safe(redacted, -1, 0);
     fprintf(stderr, "portent: %s\n", safe);
+}
+
+void pt_cli_warn_text(const char *message)
+{
+    pt_cli_warn("%s", message);
+}
+
+void pt_cli_warn_of(const char *message, G_GNUC_UNUSED void *unused)
+{
+    pt_cli_warn("%s", message);
 }

@@ -29,17 +29,10 @@ static char *write_report(const PtRisk *risk, const PtRepo *repo, GError **error
     return written ? g_steal_pointer(&text) : NULL;
 }
 
-static bool is_in_repository(const char *folder)
-{
-    g_autofree char *top = pt_checkout_find_top(folder);
-    g_autofree char *marker = g_build_filename(top, ".git", NULL);
-    return g_file_test(marker, G_FILE_TEST_EXISTS);
-}
-
 bool pt_score_change(const PtWorkspace *workspace, const char *scratch, PtScore *score, GError **error)
 {
     *score = (PtScore){0};
-    if (!is_in_repository(workspace->real_root))
+    if (!pt_is_in_checkout(workspace->real_root))
         return true;
     g_autoptr(PtRepo) repo = pt_repo_open(workspace->real_root, error);
     PtChange change;

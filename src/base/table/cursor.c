@@ -29,11 +29,9 @@ static bool copy_all(int from, int to)
 
 static bool spool(PtTableSource *source, GError **error)
 {
-    g_autofree char *path = NULL;
-    int copy = g_file_open_tmp("portent-table-XXXXXX", &path, error);
+    int copy = pt_file_open_nameless(error);
     if (copy < 0)
         return false;
-    unlink(path);
     bool copied = copy_all(source->fd, copy) ||
                   pt_fail_errno(error, "cannot copy %s to a temporary file in %s", source->name, g_get_tmp_dir());
     close(source->fd);

@@ -3,6 +3,7 @@
 #include "cli/remote.h"
 #include "cli/storage.h"
 #include "cli/team.h"
+#include "cli/warn.h"
 
 static const PtOption options[] = {
     {.name = "passing", .kind = PT_OPTION_LIST, .value_name = "FOLDER", .help = "Logs of runs that passed"},

@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "cli/storage.h"
+#include "cli/warn.h"
 #include "server/server.h"
 #include "server/work/channels.h"
 
@@ -25,11 +26,6 @@ static const PtOption options[] = {
     {0},
 };
 
-static void warn(const char *message)
-{
-    pt_cli_warn("%s", message);
-}
-
 static bool run(PtCall *call, GError **error)
 {
     const char *channels_path = pt_call_text(call, "channels");
@@ -49,7 +45,7 @@ static bool run(PtCall *call, GError **error)
                                 .retrains = !pt_call_flag(call, "no-retrain"),
                                 .follow = pt_call_list(call, "follow"),
                                 .max_follows = pt_call_integer(call, "max-follows"),
-                                .warn = warn};
+                                .warn = pt_cli_warn_text};
     if (!pt_duration_parse(pt_call_text(call, "idle-timeout"), &settings.idle_seconds, error) ||
         !pt_duration_parse(pt_call_text(call, "poll"), &settings.poll_seconds, error) ||
         !pt_call_recording(call, &settings.recording, &settings.retention, error))

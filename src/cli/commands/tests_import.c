@@ -2,6 +2,7 @@
 #include "cli/planning.h"
 #include "cli/storage.h"
 #include "cli/team.h"
+#include "cli/warn.h"
 #include "suites/reports/import.h"
 
 static const PtOption options[] = {
@@ -15,11 +16,6 @@ static const PtOption options[] = {
     PT_RETENTION_OPTIONS,
     {0},
 };
-
-static void warn(const char *message, G_GNUC_UNUSED void *data)
-{
-    pt_cli_warn("%s", message);
-}
 
 static GPtrArray *find_changes(PtStore *store, void *data)
 {
@@ -77,7 +73,7 @@ static bool run(PtCall *call, GError **error)
         .table = &table,
         .retention = {kept.runs_per_job, kept.days, kept.bytes},
         .threads = (unsigned)pt_call_threads(call),
-        .warn = warn,
+        .warn = pt_cli_warn_of,
         .data = call,
     };
     PtNeeds needs = pt_call_needs_of_tests(call);

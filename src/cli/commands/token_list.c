@@ -13,12 +13,9 @@ static bool run(PtCall *call, GError **error)
     pt_output_table(out, "tokens", PT_NAMES("name", "access", "projects", "created", "revoked"));
     for (guint i = 0; i < tokens->len; i++) {
         const PtToken *token = tokens->pdata[i];
-        json_t *projects = json_array();
-        for (guint p = 0; p < token->projects->len; p++)
-            json_array_append_new(projects, pt_json_text(token->projects->pdata[p]));
         pt_output_text(out, token->name);
         pt_output_text(out, PT_NAMES("read", "write", "branches")[token->right]);
-        pt_output_json(out, projects);
+        pt_output_json(out, pt_json_texts(token->projects));
         pt_output_date(out, (double)token->created_at);
         if (token->revoked_at)
             pt_output_date(out, (double)token->revoked_at);

@@ -7,6 +7,7 @@
 #include "cli/remote.h"
 #include "cli/storage.h"
 #include "cli/team.h"
+#include "cli/warn.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

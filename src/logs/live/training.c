@@ -1,6 +1,6 @@
 #include "logs/live/training.h"
 
-#include "base/compare.h"
+#include "base/file.h"
 #include "logs/live/examples.h"
 #include "logs/live/model.h"
 
@@ -9,14 +9,13 @@
 
 static GPtrArray *list_sets(const char *folder, const char *const *without, GError **error)
 {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
-    if (!dir)
+    g_autoptr(GPtrArray) sets = pt_folder_list(folder, error);
+    if (!sets)
         return NULL;
-    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name = g_dir_read_name(dir); name; name = g_dir_read_name(dir)) {
-        g_autofree char *manifest = g_build_filename(folder, name, "runs.csv", NULL);
-        if (g_file_test(manifest, G_FILE_TEST_EXISTS))
-            g_ptr_array_add(sets, g_strdup(name));
+    for (guint i = sets->len; i-- > 0;) {
+        g_autofree char *manifest = g_build_filename(folder, sets->pdata[i], "runs.csv", NULL);
+        if (!g_file_test(manifest, G_FILE_TEST_EXISTS))
+            g_ptr_array_remove_index(sets, i);
     }
     for (const char *const *name = without; *name; name++) {
         guint at = 0;
@@ -26,7 +25,6 @@ static GPtrArray *list_sets(const char *folder, const char *const *without, GErr
         }
         g_ptr_array_remove_index(sets, at);
     }
-    g_ptr_array_sort(sets, pt_compare_texts);
     return g_steal_pointer(&sets);
 }
 

@@ -73,7 +73,6 @@ GArray *pt_study_runs_load(GArray *runs, size_t last, bool branches, const PtRep
     }
     for (guint i = 0; i < loaded->len; i++) {
         PtStudyRun *run = &g_array_index(loaded, PtStudyRun, i);
-        run->after_failure = run->replayed->alerts[PT_ALERTER_STREAK].raised;
         run->length[PT_BY_LINES] = (double)run->replayed->lines;
         run->length[PT_BY_SECONDS] = run->replayed->seconds;
     }

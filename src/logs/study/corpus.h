@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     PtReplayRun *replayed;
-    bool failed, after_failure;
+    bool failed;
     double length[PT_MEASURES];
     GArray *lines; /* PtStudyLine: those that a job's own model reads */
     GString *bytes;

@@ -10,7 +10,6 @@ typedef enum {
     PT_FRAMING_WHOLE_LOG,
     PT_FRAMING_EACH_ROW,
     PT_FRAMING_LOG_TIME,
-    PT_FRAMING_COUNT,
 } PtFraming;
 
 typedef enum {

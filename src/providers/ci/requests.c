@@ -1,9 +1,9 @@
 /* Requests to a CI service. An address can come from anyone, so it never decides where a token goes. */
+#include "base/file.h"
 #include "providers/ci/service.h"
 #include "providers/secret.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -119,11 +119,9 @@ static GBytes *map_download(const Download *download, GError **error)
 
 GBytes *pt_ci_download(PtCi *ci, const char *url, GError **error)
 {
-    g_autofree char *path = NULL;
-    int fd = g_file_open_tmp("portent-XXXXXX", &path, error);
+    int fd = pt_file_open_nameless(error); /* it holds text that is not yet redacted */
     if (fd < 0)
         return NULL;
-    g_unlink(path); /* before it holds text that is not yet redacted */
     Download download = {.file = fdopen(fd, "w+")};
     PtHttpRequest request = {.url = url, .sink = take_bytes, .restart = start_again, .data = &download};
     g_autoptr(PtHttpReply) reply = pt_ci_request(ci, &request, error);

@@ -10,14 +10,9 @@ enum {
     MAX_FILE_BYTES = 256 << 20
 };
 
-bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
+static bool write_plan(PtOutput *out, const void *data, G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    FILE *buffer = open_memstream(&text, &size);
-    if (!buffer)
-        return pt_fail_errno(error, "cannot write %s", path);
-    PtOutput *out = pt_output_new(buffer, PT_FORMAT_JSON);
+    const PtPlan *plan = data;
     pt_output_int(pt_output_field(out, "portent_plan"), FORMAT);
     pt_output_text(pt_output_field(out, "runner"), plan->runner);
     pt_output_text(pt_output_field(out, "commit"), plan->commit);
@@ -39,10 +34,16 @@ bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
         pt_output_bool(out, test->always);
         pt_output_text(out, test->reason);
     }
-    bool written = pt_output_finish(out, error);
-    pt_output_free(out);
-    if (fclose(buffer) != 0 || !written)
-        return written && pt_fail_errno(error, "cannot write %s", path);
+    return true;
+}
+
+bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
+{
+    g_autoptr(GBytes) json = pt_output_capture(write_plan, plan, error);
+    if (!json)
+        return false;
+    size_t size = 0;
+    const char *text = g_bytes_get_data(json, &size);
     if (size > MAX_FILE_BYTES)
         return pt_fail(error, PT_ERROR_LIMIT, "%s: a plan may have at most %d MB; plan each suite apart", path,
                        MAX_FILE_BYTES >> 20);

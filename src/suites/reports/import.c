@@ -2,7 +2,6 @@
  * part, since packing each costs more than parsing it, and leave empty parts that name them. */
 #include "suites/reports/import.h"
 
-#include "base/compare.h"
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/source.h"
@@ -63,19 +62,18 @@ static void list_files(GArray *files, const char *path, size_t argument, bool is
     bool is_folder = exists && S_ISDIR(status.st_mode);
     if (is_folder ? !is_named && g_file_test(path, G_FILE_TEST_IS_SYMLINK) : file.is_piped && !is_named)
         return;
-    g_autoptr(GDir) folder = is_folder ? g_dir_open(path, 0, &file.error) : NULL;
-    if (!folder) {
+    g_autoptr(GPtrArray) names = is_folder ? pt_folder_list(path, &file.error) : NULL;
+    if (!names) {
         file.path = g_strdup(path);
         g_array_append_val(files, file);
         return;
     }
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(folder));)
-        if (name[0] != '.')
-            g_ptr_array_add(entries, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(entries, pt_compare_texts);
-    for (guint i = 0; i < entries->len; i++)
-        list_files(files, entries->pdata[i], argument, false);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (*name != '.')
+            list_files(files, entry, argument, false);
+    }
 }
 
 static GBytes *read_pipe(const char *path, GError **error)
