@@ -266,8 +266,7 @@ static bool is_stored_exactly(const Fleet *fleet, PtStore *store, const Job *job
         g_string_append_len(sent, piece_of(fleet, job, i)->text, (gssize)piece_of(fleet, job, i)->size);
     *bytes += (int64_t)sent->len;
     g_autoptr(PtRun) run = NULL;
-    pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(PROJECT), PT_TEXT(job->id)), &run,
-                       NULL);
+    pt_run_load(store, PROJECT, job->id, &run, NULL);
     g_autoptr(GBytes) log = run ? pt_run_load_log(store, run, NULL) : NULL;
     g_autoptr(GBytes) expected = g_bytes_new_static(sent->str, sent->len);
     return log && g_bytes_equal(log, expected) && run->lines == job->owed * LINES && !run->alert_at == !job->alert_at;

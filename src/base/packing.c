@@ -36,3 +36,17 @@ GBytes *pt_unpack(const void *frame, size_t size, size_t most)
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&bytes), length);
 }
+
+static void free_unpacker(void *context)
+{
+    ZSTD_freeDCtx(context);
+}
+
+size_t pt_unpack_into(const void *frame, size_t size, void *buffer, size_t room)
+{
+    static GPrivate kept = G_PRIVATE_INIT(free_unpacker);
+    if (!g_private_get(&kept))
+        g_private_set(&kept, ZSTD_createDCtx());
+    size_t length = ZSTD_decompressDCtx(g_private_get(&kept), buffer, room, frame, size);
+    return ZSTD_isError(length) ? 0 : length;
+}

@@ -1,6 +1,7 @@
 #include "server/reading.h"
 
 #include "app/dashboard/run_list.h"
+#include "server/core/core.h"
 
 enum {
     LONGEST_SOUGHT = 1000,
@@ -8,10 +9,10 @@ enum {
     MOST_DAYS = 366,
 };
 
-bool pt_reply_loaded(PtRequest *request, json_t *(*load)(const PtRequest *request, GError **error), GError **error)
+bool pt_reply_loaded(PtRequest *request, GError **error)
 {
     g_autoptr(PtTransaction) snapshot = pt_store_begin_read(pt_request_store(request), error);
-    json_t *reply = snapshot ? load(request, error) : NULL;
+    json_t *reply = snapshot ? request->route->load(request, error) : NULL;
     g_clear_pointer(&snapshot, pt_transaction_free);
     return reply && pt_reply_json(request, 200, reply);
 }

@@ -4,8 +4,9 @@
 #include "logs/runs/run.h"
 #include "server/route.h"
 
-/* Replies with what `load` returns, all of which it reads from one state of the store. */
-bool pt_reply_loaded(PtRequest *request, json_t *(*load)(const PtRequest *request, GError **error), GError **error);
+/* Ends a route that replies with what `function` returns, all of which it reads from one state of the store. */
+#define PT_LOADED(function) .handle = pt_reply_loaded, .load = (function)
+bool pt_reply_loaded(PtRequest *request, GError **error);
 
 /* The project's run that the path's {run} names. */
 PtRun *pt_request_run(const PtRequest *request, GError **error);

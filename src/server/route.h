@@ -42,6 +42,7 @@ typedef struct {
     /* Replies, defers or fails. The error's code gives the status: USAGE, INPUT 400; DENIED 403; NOT_FOUND 404; LIMIT
      * 413; BUSY, UNAVAILABLE 503. Any other is 500, and its message goes only to the server's log. */
     bool (*handle)(PtRequest *request, GError **error);
+    json_t *(*load)(const PtRequest *request, GError **error); /* for PT_LOADED, in server/reading.h */
 } PtRoute;
 
 typedef struct {

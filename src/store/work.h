@@ -35,6 +35,9 @@ bool pt_work_count_held(PtStore *store, const char *kind, int64_t *count, GError
 /* Makes the lease end `lease` from now. `*held` is false if another server has taken the work over. */
 bool pt_work_renew(PtStore *store, const PtWork *work, int64_t lease, bool *held, GError **error);
 
+/* Work that is done once is given up after these. The pauses between them add up to half an hour. */
+#define PT_WORK_MOST_ATTEMPTS 12
+
 /* These end a claim, and do nothing to work that was taken over. */
 bool pt_work_finish(PtStore *store, const PtWork *work, GError **error);
 bool pt_work_repeat(PtStore *store, const PtWork *work, int64_t delay, GError **error); /* a success; due again */

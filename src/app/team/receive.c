@@ -29,11 +29,6 @@ typedef struct {
 
 #define KEYS(delivery, unit) PT_VALUES(PT_TEXT((delivery)->project), PT_TEXT((unit)->keys[0]), PT_TEXT((unit)->keys[1]))
 
-static bool is_run_id(const char *id)
-{
-    return strlen(id) == PT_RUN_ID_LENGTH && strspn(id, "0123456789abcdef") == PT_RUN_ID_LENGTH;
-}
-
 static bool is_well_named(const PtUnit *unit)
 {
     PtOutcome outcome = PT_OUTCOME_UNKNOWN;
@@ -42,7 +37,7 @@ static bool is_well_named(const PtUnit *unit)
         return (*second == '1' || *second == '2') && pt_outcome_parse(second + 1, &outcome);
     if (unit->kind == PT_UNIT_DELIVERY)
         return *second >= '1' && *second <= '4';
-    return unit->kind == PT_UNIT_RECORD ? is_run_id(unit->keys[0]) : unit->kind >= PT_UNIT_FIRST_PUSHED;
+    return unit->kind == PT_UNIT_RECORD ? pt_is_run_id(unit->keys[0]) : unit->kind >= PT_UNIT_FIRST_PUSHED;
 }
 
 /* One test report that cannot be read would stop the project's test memory for good. */
@@ -150,7 +145,7 @@ static bool edit_outcome(const Delivery *delivery, const PtUnit *unit, GError **
     g_autoptr(PtRun) run = NULL;
     PtOutcome outcome = PT_OUTCOME_UNKNOWN;
     pt_outcome_parse(unit->keys[1] + 1, &outcome);
-    if (!pt_runs_select_one(delivery->store, "WHERE project = ?1 AND id = ?2", KEYS(delivery, unit), &run, error) ||
+    if (!pt_run_load(delivery->store, delivery->project, unit->keys[0], &run, error) ||
         (run && !pt_run_set_outcome(delivery->store, run, outcome, (PtOutcomeSource)(*unit->keys[1] - '0'), error)))
         return false;
     if (run && run->outcome != outcome &&

@@ -37,8 +37,7 @@ static bool move_run(PtStore *store, const PtRun *run, const char *job, GError *
     if (!pt_cause_marks_move(store, run, id, error))
         return false;
     g_autoptr(PtRun) twin = NULL;
-    if (!pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(run->project), PT_TEXT(id)),
-                            &twin, error))
+    if (!pt_run_load(store, run->project, id, &twin, error))
         return false;
     if (twin && !*twin->lineage && *run->lineage) /* a branch never changes the default branch's record */
         return delete_run(store, run, error);

@@ -83,7 +83,7 @@ static bool reopen_run(PtStore *store, const PtSqlValue *key, const PtRecorderOp
     bool displaces = false;
     g_autoptr(PtRun) stored = NULL;
     if (!pt_run_is_provisional(store, key[0].text, key[1].text, &displaces, error) ||
-        (options->provisional && !pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", key, &stored, error)) ||
+        (options->provisional && !pt_run_load(store, key[0].text, key[1].text, &stored, error)) ||
         (stored && stored->steps && !pt_run_check_provisional(store, stored, error)))
         return false;
     if (!options->imported && !options->provisional && !displaces)
@@ -123,7 +123,7 @@ static bool begin_step(PtRecorder *recorder, const PtRunContext *context, const 
                           "pull_request, url, started_at, stored_at, source_branch) "
                           "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO NOTHING",
                           values, error) ||
-        !pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", values, &recorder->run, error) ||
+        !pt_run_load(store, context->project, id, &recorder->run, error) ||
         !pt_run_load_summary(store, context->project, id, &recorder->earlier_summary, error))
         return false;
 

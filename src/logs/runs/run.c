@@ -82,6 +82,17 @@ bool pt_runs_select_one(PtStore *store, const char *rest, const PtSqlValue *valu
     return runs != NULL;
 }
 
+bool pt_run_load(PtStore *store, const char *project, const char *id, PtRun **run, GError **error)
+{
+    return pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), run,
+                              error);
+}
+
+bool pt_is_run_id(const char *text)
+{
+    return strlen(text) == PT_RUN_ID_LENGTH && strspn(text, "0123456789abcdef") == PT_RUN_ID_LENGTH;
+}
+
 bool pt_run_look_up(PtStore *store, const char *project, const char *job, const char *name, int attempt, PtRun **run,
                     GError **error)
 {
@@ -90,8 +101,7 @@ bool pt_run_look_up(PtStore *store, const char *project, const char *job, const 
     if (!resolved)
         return false;
     pt_run_make_id(project, resolved, name, attempt, id);
-    return pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), run,
-                              error);
+    return pt_run_load(store, project, id, run, error);
 }
 
 #define NAME_OR_ID                                                                                                     \

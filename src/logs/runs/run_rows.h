@@ -1,4 +1,4 @@
-/* SQL that the files of this folder share. */
+/* The rows of stored runs, for code that writes its own SQL about them. */
 #pragma once
 
 #include "logs/memory/summary.h"
@@ -19,6 +19,12 @@ GPtrArray *pt_runs_select(PtStore *store, const char *rest, const PtSqlValue *va
 
 /* The first of those, or NULL in `run` if there is none. */
 bool pt_runs_select_one(PtStore *store, const char *rest, const PtSqlValue *values, PtRun **run, GError **error);
+
+/* Sets `run` to the one with that whole id, or to NULL. */
+bool pt_run_load(PtStore *store, const char *project, const char *id, PtRun **run, GError **error);
+
+/* Whether `text` has the shape that pt_run_make_id gives. */
+bool pt_is_run_id(const char *text);
 
 /* Sets `summary` to NULL if the run has none that this program can read. */
 bool pt_run_load_summary(PtStore *store, const char *project, const char *id, PtSummary **summary, GError **error);

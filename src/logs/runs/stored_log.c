@@ -1,12 +1,10 @@
 #include "logs/runs/stored_log.h"
 
+#include "base/packing.h"
 #include "logs/runs/log_writer.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>
-#include <zstd.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZSTD_DCtx, ZSTD_freeDCtx)
 
 typedef struct {
     int64_t number, lines, bytes;
@@ -17,7 +15,6 @@ typedef struct {
     const PtRun *run;
     PtLogPieceFunc visit;
     void *data;
-    ZSTD_DCtx *decompressor;
     char *text;
     int64_t earlier_lines; /* in the steps before this one */
     bool inside_line;
@@ -101,8 +98,8 @@ static bool visit_chunk(Reading *reading, const Chunk *chunk, int64_t *offset, G
 {
     size_t packed_size = 0;
     const void *packed = chunk->packed ? g_bytes_get_data(chunk->packed, &packed_size) : NULL;
-    size_t size = ZSTD_decompressDCtx(reading->decompressor, reading->text, PT_LOG_CHUNK_BYTES, packed, packed_size);
-    if (ZSTD_isError(size) || size == 0 || chunk->first_line < 1 || chunk->first_line - 1 > chunk->offset)
+    size_t size = pt_unpack_into(packed, packed_size, reading->text, PT_LOG_CHUNK_BYTES);
+    if (size == 0 || chunk->first_line < 1 || chunk->first_line - 1 > chunk->offset)
         return pt_fail(error, PT_ERROR_CORRUPT,
                        "%s: the log of run %.12s is damaged; restore the store, or name another run",
                        pt_store_path(reading->store), reading->run->id);
@@ -166,9 +163,8 @@ bool pt_run_visit_range(PtStore *store, const PtRun *run, int64_t first, int64_t
     g_autoptr(GArray) steps = list_steps(store, run, error);
     if (!steps)
         return false;
-    g_autoptr(ZSTD_DCtx) decompressor = ZSTD_createDCtx();
     g_autofree char *text = g_malloc(PT_LOG_CHUNK_BYTES);
-    Reading reading = {store, run, visit, data, decompressor, text, .first = first, .last = last};
+    Reading reading = {store, run, visit, data, text, .first = first, .last = last};
     for (guint i = 0; i < steps->len && reading.earlier_lines < last; i++) {
         const Step *step = &g_array_index(steps, Step, i);
         if ((first <= 1 || first <= reading.earlier_lines + step->lines) && !visit_step(&reading, step, error))

@@ -1,6 +1,7 @@
 /* `run_tallies` holds what each ended run added to `job_tallies`, so that exactly that can be taken back. */
 #include "logs/runs/tallies.h"
 
+#include "base/compare.h"
 #include "logs/runs/run_rows.h"
 #include "store/copy.h"
 
@@ -54,7 +55,7 @@ static int64_t time_after_alert(const PtRun *run)
 static int by_time_after_alert(const void *first, const void *second)
 {
     int64_t a = time_after_alert(*(PtRun *const *)first), b = time_after_alert(*(PtRun *const *)second);
-    return (a > b) - (a < b);
+    return PT_COMPARE(a, b);
 }
 
 /* A stopped run would have gone on after its alert as long as the job's latest caught failures did, by their median. */
@@ -114,9 +115,7 @@ bool pt_run_recount(PtStore *store, const char *project, const char *id, GError 
 {
     g_autoptr(PtRun) run = NULL;
     g_autoptr(PtBatch) batch = pt_batch_new();
-    return pt_run_uncount(store, project, id, error) &&
-           pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &run,
-                              error) &&
+    return pt_run_uncount(store, project, id, error) && pt_run_load(store, project, id, &run, error) &&
            (!run || pt_run_queue_count(batch, store, run, error)) && pt_batch_flush(batch, store, error);
 }
 
@@ -147,7 +146,7 @@ static int by_runs(const void *first, const void *second)
 {
     const PtJobTally *a = first, *b = second;
     int64_t more = pt_alert_tally_runs(&b->tally) - pt_alert_tally_runs(&a->tally);
-    return more ? (more > 0) - (more < 0) : strcmp(a->job, b->job);
+    return more ? PT_COMPARE(more, 0) : strcmp(a->job, b->job);
 }
 
 GArray *pt_tallies_by_job(PtStore *store, const char *project, const char *job, int64_t first_day, GError **error)

@@ -6,17 +6,12 @@
 
 #define STEP_KEY(parcel) PT_TEXT((parcel)->project), PT_TEXT((parcel)->run_id), PT_INT((parcel)->step)
 
-static bool load_run(PtStore *store, const PtParcel *parcel, PtRun **run, GError **error)
-{
-    return pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(STEP_KEY(parcel)), run, error);
-}
-
 static bool open_step(PtStore *store, PtArrival *arrival, GError **error)
 {
     const PtParcel *parcel = &arrival->parcel;
     g_autoptr(PtRun) run = NULL;
     bool provisional = false;
-    if (!load_run(store, parcel, &run, error) ||
+    if (!pt_run_load(store, parcel->project, parcel->run_id, &run, error) ||
         (run && !pt_run_is_provisional(store, run->project, run->id, &provisional, error)))
         return false;
     int next_step = (run && !provisional ? run->steps : 0) + 1;
@@ -107,7 +102,7 @@ static bool note_alert(PtStore *store, PtArrival *arrival, GError **error)
 {
     const PtParcel *parcel = &arrival->parcel;
     g_autoptr(PtRun) run = NULL;
-    if (!load_run(store, parcel, &run, error))
+    if (!pt_run_load(store, parcel->project, parcel->run_id, &run, error))
         return false;
     if (!run || run->alert_at)
         return true;

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/output.h"
 #include "base/packing.h"
+#include "logs/runs/run_rows.h"
 
 #include <math.h>
 #include <string.h>
@@ -196,34 +197,21 @@ static bool is_sound_curve(GBytes *curve)
     return sound;
 }
 
-typedef struct {
-    ZSTD_DCtx *context;
-    char text[PT_LOG_CHUNK_BYTES];
-} Unpacker;
-
-static void free_unpacker(void *unpacker)
-{
-    ZSTD_freeDCtx(((Unpacker *)unpacker)->context);
-    g_free(unpacker);
-}
-
 /* A frame that readers could not unpack would make the whole log unreadable. */
 static bool measure_text(PtParcel *parcel, GError **error)
 {
-    static GPrivate per_thread = G_PRIVATE_INIT(free_unpacker);
-    Unpacker *unpacker = g_private_get(&per_thread);
-    if (!unpacker) {
-        g_private_set(&per_thread, unpacker = g_new(Unpacker, 1));
-        unpacker->context = ZSTD_createDCtx();
-    }
+    static GPrivate per_thread = G_PRIVATE_INIT(g_free);
+    if (!g_private_get(&per_thread))
+        g_private_set(&per_thread, g_malloc(PT_LOG_CHUNK_BYTES));
+    char *text = g_private_get(&per_thread);
     size_t packed_size = 0;
     const void *packed = g_bytes_get_data(parcel->text, &packed_size);
-    size_t size = ZSTD_decompressDCtx(unpacker->context, unpacker->text, sizeof unpacker->text, packed, packed_size);
-    if (ZSTD_isError(size) || size == 0 || packed_size > ZSTD_compressBound(size))
+    size_t size = pt_unpack_into(packed, packed_size, text, PT_LOG_CHUNK_BYTES);
+    if (size == 0 || packed_size > ZSTD_compressBound(size))
         return pt_fail(error, PT_ERROR_INPUT, "a parcel's text must be a zstd frame of 1 byte to 1 MiB");
     if (parcel->first_line < MAX(parcel->from.lines, 1) || parcel->first_line > parcel->from.lines + 1)
         return pt_fail(error, PT_ERROR_INPUT, "a parcel's first line must follow the lines before it");
-    note_text(parcel, unpacker->text, size);
+    note_text(parcel, text, size);
     return parcel->to.offset <= LONGEST_LOG || pt_fail(error, PT_ERROR_LIMIT, "a step may stream at most 1 GiB");
 }
 
@@ -236,7 +224,7 @@ bool pt_parcel_decode(GBytes *body, const char *project, PtParcel *parcel, GErro
                        VERSION);
     uint8_t parts = pt_get_u8(&in);
     g_autofree char *id = get_text(&in);
-    if (!id || strlen(id) != PT_RUN_ID_LENGTH || strspn(id, "0123456789abcdef") != PT_RUN_ID_LENGTH)
+    if (!id || !pt_is_run_id(id))
         pt_reader_fail(&in);
     else
         g_strlcpy(parcel->run_id, id, sizeof parcel->run_id);

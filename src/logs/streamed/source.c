@@ -1,10 +1,10 @@
 #include "logs/streamed/source.h"
 
+#include "base/packing.h"
 #include "logs/runs/neighbours.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>
-#include <zstd.h>
 
 #define STEP_KEY(parcel) PT_TEXT((parcel)->project), PT_TEXT((parcel)->run_id), PT_INT((parcel)->step)
 
@@ -23,8 +23,8 @@ static bool read_text(PtParcel *parcel, PtStore *store, GString *text, GError **
             break;
         size_t packed_size = 0;
         const void *packed = pt_query_blob(query, 3, &packed_size);
-        size_t size = ZSTD_decompress(chunk, PT_LOG_CHUNK_BYTES, packed, packed_size);
-        if (ZSTD_isError(size) || (int64_t)size <= sent)
+        size_t size = pt_unpack_into(packed, packed_size, chunk, PT_LOG_CHUNK_BYTES);
+        if ((int64_t)size <= sent)
             return pt_fail(error, PT_ERROR_CORRUPT, "%s: the log of run %.12s is damaged", pt_store_path(store),
                            parcel->run_id);
         if (!text->len)
@@ -67,7 +67,7 @@ static bool describe_step(PtParcel *parcel, PtStore *store, bool opening, bool a
 {
     const PtSqlValue *key = PT_VALUES(STEP_KEY(parcel));
     g_autoptr(PtRun) run = NULL;
-    if (!pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", key, &run, error) ||
+    if (!pt_run_load(store, parcel->project, parcel->run_id, &run, error) ||
         !pt_store_select_int(store, "SELECT sum(lines) FROM run_steps WHERE project = ?1 AND run_id = ?2 AND step < ?3",
                              key, &parcel->earlier_lines, error))
         return false;

@@ -18,19 +18,9 @@ static json_t *load_hotspots(const PtRequest *request, GError **error)
     return json_is_null(recorded) ? json_pack("{sn s[]}", "recorded_at", "hotspots") : recorded;
 }
 
-static bool get_changes(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_changes, error);
-}
-
-static bool get_hotspots(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_hotspots, error);
-}
-
 static const PtRoute routes[] = {
-    {"GET", "/api/v1/changes", .handle = get_changes},
-    {"GET", "/api/v1/hotspots", .handle = get_hotspots},
+    {"GET", "/api/v1/changes", PT_LOADED(load_changes)},
+    {"GET", "/api/v1/hotspots", PT_LOADED(load_hotspots)},
     {0},
 };
 

@@ -40,21 +40,6 @@ static json_t *load_prediction(const PtRequest *request, GError **error)
     return defect ? pt_triage_report(pt_request_store(request), pt_request_project(request), defect, error) : NULL;
 }
 
-static bool get_reports(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_reports, error);
-}
-
-static bool get_matches(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_matches, error);
-}
-
-static bool predict(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_prediction, error);
-}
-
 static bool store_report(PtRequest *request, GError **error)
 {
     PtStore *store = pt_request_store(request);
@@ -71,10 +56,10 @@ static bool store_report(PtRequest *request, GError **error)
 }
 
 static const PtRoute routes[] = {
-    {"GET", "/api/v1/defects", .handle = get_reports},
-    {"GET", "/api/v1/defects/search", .handle = get_matches},
-    {"POST", "/api/v1/defects/predict", PT_ACCESS_READ, PT_LANE_SLOW, LARGEST_REPORT, predict},
-    {"POST", "/api/v1/defects", PT_ACCESS_WRITE, PT_LANE_SLOW, LARGEST_REPORT, store_report},
+    {"GET", "/api/v1/defects", PT_LOADED(load_reports)},
+    {"GET", "/api/v1/defects/search", PT_LOADED(load_matches)},
+    {"POST", "/api/v1/defects/predict", PT_ACCESS_READ, PT_LANE_SLOW, LARGEST_REPORT, PT_LOADED(load_prediction)},
+    {"POST", "/api/v1/defects", PT_ACCESS_WRITE, PT_LANE_SLOW, LARGEST_REPORT, .handle = store_report},
     {0},
 };
 

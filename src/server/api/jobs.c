@@ -17,19 +17,9 @@ static json_t *load_failures(const PtRequest *request, GError **error)
                : NULL;
 }
 
-static bool get_jobs(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_jobs, error);
-}
-
-static bool get_failures(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_failures, error);
-}
-
 static const PtRoute routes[] = {
-    {"GET", "/api/v1/jobs", .handle = get_jobs},
-    {"GET", "/api/v1/failures", .handle = get_failures},
+    {"GET", "/api/v1/jobs", PT_LOADED(load_jobs)},
+    {"GET", "/api/v1/failures", PT_LOADED(load_failures)},
     {0},
 };
 

@@ -18,7 +18,7 @@ static void stop(void *committer)
 }
 
 static const PtRoute routes[] = {
-    {"POST", "/api/v1/live", PT_ACCESS_RECORD, PT_LANE_NETWORK, PT_PARCEL_MAX_BYTES, take_parcel},
+    {"POST", "/api/v1/live", PT_ACCESS_RECORD, PT_LANE_NETWORK, PT_PARCEL_MAX_BYTES, .handle = take_parcel},
     {0},
 };
 

@@ -40,9 +40,7 @@ static void announce_alert(const Listener *listener, PtRun *run, double probabil
 static void take_signal(const Listener *listener, const PtSignal *signal, PtLiveProgress *progress)
 {
     g_autoptr(PtRun) run = NULL;
-    if (!pt_runs_select_one(listener->store, "WHERE project = ?1 AND id = ?2",
-                            PT_VALUES(PT_TEXT(signal->project), PT_TEXT(signal->run_id)), &run, NULL) ||
-        !run)
+    if (!pt_run_load(listener->store, signal->project, signal->run_id, &run, NULL) || !run)
         return;
     if (signal->kind == PT_SIGNAL_END) {
         pt_live_announce_end(listener->server, run);
@@ -54,12 +52,8 @@ static void take_signal(const Listener *listener, const PtSignal *signal, PtLive
         store_curve(listener->store, run, signal);
     if (signal->kind == PT_SIGNAL_START)
         pt_live_announce_start(listener->server, run);
-    PtParcel parcel = {.project = run->project,
-                       .to.lines = run->lines,
-                       .seconds = signal->seconds,
-                       .probability = signal->probability};
-    g_strlcpy(parcel.run_id, run->id, sizeof parcel.run_id);
-    pt_live_progress_note(progress, &parcel);
+    pt_live_progress_note(progress, run->project, run->id,
+                          (PtVerdictPoint){run->lines, signal->seconds, signal->probability});
 }
 
 static void *listen_to_watchers(void *data)

@@ -26,16 +26,6 @@ static json_t *load_matches(const PtRequest *request, GError **error)
     return run ? pt_log_view_search(pt_request_store(request), run, text, from, limit, error) : NULL;
 }
 
-static bool get_lines(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_lines, error);
-}
-
-static bool get_matches(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_matches, error);
-}
-
 /* Through a file that has no name, so that a slow reader of a huge log holds no memory. */
 static GBytes *spool_log(PtStore *store, const PtRun *run, GError **error)
 {
@@ -64,8 +54,8 @@ static bool download(PtRequest *request, GError **error)
 }
 
 static const PtRoute routes[] = {
-    {"GET", "/api/v1/runs/{run}/lines", .handle = get_lines},
-    {"GET", "/api/v1/runs/{run}/search", .handle = get_matches},
+    {"GET", "/api/v1/runs/{run}/lines", PT_LOADED(load_lines)},
+    {"GET", "/api/v1/runs/{run}/search", PT_LOADED(load_matches)},
     {"GET", "/api/v1/runs/{run}/log", .lane = PT_LANE_SLOW, .handle = download},
     {0},
 };

@@ -38,8 +38,8 @@ static bool withdraw_mark(PtRequest *request, GError **error)
 #define MARK "/api/v1/runs/{run}/marks/{line}"
 
 static const PtRoute routes[] = {
-    {"PUT", MARK, PT_ACCESS_WRITE, PT_LANE_SLOW, MOST_BODY_BYTES, put_mark},
-    {"DELETE", MARK, PT_ACCESS_WRITE, PT_LANE_SLOW, 0, withdraw_mark},
+    {"PUT", MARK, PT_ACCESS_WRITE, PT_LANE_SLOW, MOST_BODY_BYTES, .handle = put_mark},
+    {"DELETE", MARK, PT_ACCESS_WRITE, PT_LANE_SLOW, 0, .handle = withdraw_mark},
     {0},
 };
 

@@ -93,7 +93,7 @@ static bool predict(PtRequest *request, GError **error)
 
 static const PtRoute routes[] = {
     {"GET", "/api/v1/models", .handle = list_models},
-    {"POST", "/api/v1/models/{model}/predict", PT_ACCESS_READ, PT_LANE_SLOW, LARGEST_TABLE, predict},
+    {"POST", "/api/v1/models/{model}/predict", PT_ACCESS_READ, PT_LANE_SLOW, LARGEST_TABLE, .handle = predict},
     {0},
 };
 

@@ -17,11 +17,6 @@ static json_t *load_projects(const PtRequest *request, GError **error)
     return json_pack("{so}", "projects", shown);
 }
 
-static bool get_projects(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_projects, error);
-}
-
-static const PtRoute routes[] = {{"GET", "/api/v1/projects", PT_ACCESS_SIGNED_IN, .handle = get_projects}, {0}};
+static const PtRoute routes[] = {{"GET", "/api/v1/projects", PT_ACCESS_SIGNED_IN, PT_LOADED(load_projects)}, {0}};
 
 const PtApi pt_api_projects = {.routes = routes};

@@ -27,19 +27,9 @@ static json_t *load_run(const PtRequest *request, GError **error)
     return run ? pt_run_page_load(pt_request_store(request), run, error) : NULL;
 }
 
-static bool get_runs(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_runs, error);
-}
-
-static bool get_run(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_run, error);
-}
-
 static const PtRoute routes[] = {
-    {"GET", "/api/v1/runs", .handle = get_runs},
-    {"GET", "/api/v1/runs/{run}", .handle = get_run},
+    {"GET", "/api/v1/runs", PT_LOADED(load_runs)},
+    {"GET", "/api/v1/runs/{run}", PT_LOADED(load_run)},
     {0},
 };
 

@@ -28,8 +28,7 @@ static void announce(PtRequest *request, const GPtrArray *ids)
 {
     for (guint i = 0; i < ids->len && ids->len <= MOST_ANNOUNCED_RUNS; i++) {
         g_autoptr(PtRun) run = NULL;
-        pt_runs_select_one(pt_request_store(request), "WHERE project = ?1 AND id = ?2",
-                           PT_VALUES(PT_TEXT(pt_request_project(request)), PT_TEXT(ids->pdata[i])), &run, NULL);
+        pt_run_load(pt_request_store(request), pt_request_project(request), ids->pdata[i], &run, NULL);
         if (run)
             pt_live_announce_end(pt_request_server(request), run);
     }
@@ -72,9 +71,9 @@ static bool claim(PtRequest *request, GError **error)
 }
 
 static const PtRoute routes[] = {
-    {"POST", "/api/v1/sync/pull", PT_ACCESS_READ, PT_LANE_SLOW, PT_MOST_PULL_REQUEST_BYTES, pull},
-    {"POST", "/api/v1/sync/push", PT_ACCESS_RECORD, PT_LANE_SLOW, PT_MOST_BUNDLE_BYTES, push},
-    {"POST", "/api/v1/sync/claim", PT_ACCESS_RECORD, PT_LANE_QUICK, LARGEST_CLAIM, claim},
+    {"POST", "/api/v1/sync/pull", PT_ACCESS_READ, PT_LANE_SLOW, PT_MOST_PULL_REQUEST_BYTES, .handle = pull},
+    {"POST", "/api/v1/sync/push", PT_ACCESS_RECORD, PT_LANE_SLOW, PT_MOST_BUNDLE_BYTES, .handle = push},
+    {"POST", "/api/v1/sync/claim", PT_ACCESS_RECORD, PT_LANE_QUICK, LARGEST_CLAIM, .handle = claim},
     {0},
 };
 

@@ -7,11 +7,6 @@ static json_t *load_tests(const PtRequest *request, GError **error)
     return limit ? pt_test_list_load(pt_request_store(request), pt_request_project(request), limit, error) : NULL;
 }
 
-static bool get_tests(PtRequest *request, GError **error)
-{
-    return pt_reply_loaded(request, load_tests, error);
-}
-
-static const PtRoute routes[] = {{"GET", "/api/v1/tests", .handle = get_tests}, {0}};
+static const PtRoute routes[] = {{"GET", "/api/v1/tests", PT_LOADED(load_tests)}, {0}};
 
 const PtApi pt_api_tests = {.routes = routes};

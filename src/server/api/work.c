@@ -11,7 +11,6 @@
 #define LOOK_EVERY G_TIME_SPAN_SECOND
 
 enum {
-    MOST_ATTEMPTS = 12, /* about an hour of backing off */
     LOWEST_PRIORITY = 19,
 };
 
@@ -119,7 +118,7 @@ static bool perform(Worker *worker, const Kind *kind, PtStore *store, const PtWo
     bool done = kind->run(&(PtTask){server, store, work, &worker->force->stopping}, &failure);
     hold(worker, NULL);
 
-    bool given_up = !kind->period && work->attempts >= MOST_ATTEMPTS;
+    bool given_up = !kind->period && work->attempts >= PT_WORK_MOST_ATTEMPTS;
     if (!done) {
         pt_metric_add(pt_metric(server, "portent_work_failures_total", "Tries at background work that failed."), 1);
         pt_server_warn(server, "%s of %s %s failed%s: %s", kind->name, *work->project ? work->project : "the",

@@ -71,19 +71,13 @@ static void take_event(PtFollower *follower, const char *line, PtStore *store, P
     int64_t lines = json_integer_value(json_object_get(event, "line"));
     double probability = json_number_value(json_object_get(event, "probability"));
     if (g_str_equal(name, "progress")) {
-        PtParcel parcel = {.project = project,
-                           .to.lines = lines,
-                           .seconds = (float)json_number_value(json_object_get(event, "seconds")),
-                           .probability = (float)probability};
-        g_strlcpy(parcel.run_id, id, sizeof parcel.run_id);
-        pt_live_progress_note(progress, &parcel);
+        float seconds = (float)json_number_value(json_object_get(event, "seconds"));
+        pt_live_progress_note(progress, project, id, (PtVerdictPoint){lines, seconds, (float)probability});
         return;
     }
     follower->stored |= g_str_equal(name, "stored");
     g_autoptr(PtRun) run = NULL;
-    if (!pt_runs_select_one(store, "WHERE project = ?1 AND id = ?2", PT_VALUES(PT_TEXT(project), PT_TEXT(id)), &run,
-                            NULL) ||
-        !run)
+    if (!pt_run_load(store, project, id, &run, NULL) || !run)
         return;
     follower->announced |= g_str_equal(name, "start");
     if (g_str_equal(name, "start"))

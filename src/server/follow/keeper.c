@@ -15,7 +15,6 @@
 #define LAST_WORDS (3L * G_USEC_PER_SEC)
 
 enum {
-    MOST_ATTEMPTS = 12, /* their pauses add up to half an hour */
     TURN_MS = 500,
     CONNECTIONS_PER_FOLLOW = 3, /* of those that PostgreSQL allows; the other two stay for the servers themselves */
 };
@@ -46,7 +45,7 @@ static void settle(PtKeeper *keeper, const PtWork *work, bool stored)
     g_autoptr(GError) error = NULL;
     if (!stored && g_atomic_int_get(&keeper->stopping)) {
         pt_work_repeat(keeper->store, work, 0, &error);
-    } else if (!stored && work->attempts < MOST_ATTEMPTS) {
+    } else if (!stored && work->attempts < PT_WORK_MOST_ATTEMPTS) {
         pt_work_retry(keeper->store, work, &error);
     } else {
         pt_work_finish(keeper->store, work, &error);

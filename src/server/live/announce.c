@@ -17,27 +17,38 @@ static json_t *shorten(const char *text, size_t longest)
     return json_stringn(text, (size_t)(end - text));
 }
 
-static json_t *name_run(const char *project, const char *id, const char *job, const char *name, const char *branch)
+/* Takes `details`. */
+static void announce(PtServer *server, const char *name, const PtRun *run, json_t *details)
 {
-    return json_pack("{s:s, s:s, s:o, s:o, s:o}", "project", project, "run", id, "job", shorten(job, LONGEST_NAME),
-                     "name", shorten(name, LONGEST_NAME), "branch", shorten(branch, LONGEST_NAME));
+    json_t *event = json_pack("{s:s, s:s, s:o, s:o, s:o}", "project", run->project, "run", run->id, "job",
+                              shorten(run->job, LONGEST_NAME), "name", shorten(run->name, LONGEST_NAME), "branch",
+                              shorten(run->branch, LONGEST_NAME));
+    json_object_update_new(event, details);
+    pt_events_publish(server, run->project, name, event);
 }
 
-static void announce(PtServer *server, const char *project, const char *name, json_t *run, json_t *details)
+static void announce_opening(PtServer *server, const PtParcel *parcel)
 {
-    json_object_update_new(run, details);
-    pt_events_publish(server, project, name, run);
+    const PtRunContext *context = parcel->opening;
+    PtRun run = {.project = (char *)parcel->project,
+                 .job = context->job,
+                 .name = context->run,
+                 .branch = context->branch,
+                 .commit = context->commit,
+                 .steps = parcel->step};
+    g_strlcpy(run.id, parcel->run_id, sizeof run.id);
+    pt_live_announce_start(server, &run);
 }
 
 void pt_live_announce_start(PtServer *server, const PtRun *run)
 {
-    announce(server, run->project, "started", name_run(run->project, run->id, run->job, run->name, run->branch),
+    announce(server, "started", run,
              json_pack("{s:o, s:i}", "commit", shorten(run->commit, LONGEST_NAME), "step", run->steps));
 }
 
 void pt_live_announce_alert(PtServer *server, const PtRun *run, int64_t line, double probability, const char *text)
 {
-    announce(server, run->project, "alert", name_run(run->project, run->id, run->job, run->name, run->branch),
+    announce(server, "alert", run,
              json_pack("{s:I, s:f, s:o}", "line", (json_int_t)line, "probability", probability, "text",
                        shorten(text, LONGEST_LINE)));
 }
@@ -45,12 +56,9 @@ void pt_live_announce_alert(PtServer *server, const PtRun *run, int64_t line, do
 void pt_live_announce_arrival(PtServer *server, const PtArrival *arrival)
 {
     const PtParcel *parcel = &arrival->parcel;
-    const PtRunContext *context = parcel->opening;
     const PtRun *run = arrival->alerted;
     if (arrival->opened)
-        announce(server, parcel->project, "started",
-                 name_run(parcel->project, parcel->run_id, context->job, context->run, context->branch),
-                 json_pack("{s:o, s:i}", "commit", shorten(context->commit, LONGEST_NAME), "step", parcel->step));
+        announce_opening(server, parcel);
     if (!run)
         return;
     const char *text = parcel->alert_lines ? g_array_index(parcel->alert_lines, PtRunCause, 0).text : NULL;
@@ -59,6 +67,6 @@ void pt_live_announce_arrival(PtServer *server, const PtArrival *arrival)
 
 void pt_live_announce_end(PtServer *server, const PtRun *run)
 {
-    announce(server, run->project, "ended", name_run(run->project, run->id, run->job, run->name, run->branch),
+    announce(server, "ended", run,
              json_pack("{s:s, s:I}", "outcome", pt_outcome_name(run->outcome), "lines", (json_int_t)run->lines));
 }

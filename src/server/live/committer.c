@@ -96,9 +96,11 @@ static void answer(PtCommitter *committer, Waiting *waiting, const GError *error
     PtRequest *request = waiting->request;
     bool stored = !error && arrival->receipt.kind == PT_RECEIPT_STORED;
     if (stored) {
-        pt_live_progress_note(committer->progress, &arrival->parcel);
+        const PtParcel *parcel = &arrival->parcel;
+        PtVerdictPoint point = {parcel->earlier_lines + parcel->to.lines, parcel->seconds, parcel->probability};
+        pt_live_progress_note(committer->progress, parcel->project, parcel->run_id, point);
         pt_metric_add(committer->parcels, 1);
-        pt_metric_add(committer->lines, arrival->parcel.to.lines - arrival->parcel.from.lines);
+        pt_metric_add(committer->lines, parcel->to.lines - parcel->from.lines);
         pt_metric_add(committer->alerted, arrival->alerted != NULL);
     }
     g_autoptr(GBytes) receipt = error ? NULL : pt_receipt_encode(&arrival->receipt);

@@ -12,8 +12,7 @@ enum {
 typedef struct {
     char id[PT_RUN_ID_LENGTH + 1];
     char *project;
-    int64_t lines;
-    float seconds, probability;
+    PtVerdictPoint point;
 } Latest;
 
 struct PtLiveProgress {
@@ -55,20 +54,18 @@ void pt_live_progress_free(PtLiveProgress *progress)
     g_free(progress);
 }
 
-void pt_live_progress_note(PtLiveProgress *progress, const PtParcel *parcel)
+void pt_live_progress_note(PtLiveProgress *progress, const char *project, const char *run_id, PtVerdictPoint point)
 {
-    Latest key = {.project = (char *)parcel->project};
-    g_strlcpy(key.id, parcel->run_id, sizeof key.id);
+    Latest key = {.project = (char *)project};
+    g_strlcpy(key.id, run_id, sizeof key.id);
     Latest *latest = g_hash_table_lookup(progress->waiting, &key);
     if (!latest) {
-        key.project = g_strdup(parcel->project);
+        key.project = g_strdup(project);
         latest = g_memdup2(&key, sizeof key);
         g_hash_table_add(progress->waiting, latest);
         g_queue_push_tail(&progress->turns, latest);
     }
-    latest->lines = parcel->earlier_lines + parcel->to.lines;
-    latest->seconds = parcel->seconds;
-    latest->probability = parcel->probability;
+    latest->point = point;
 }
 
 static void take_turn(PtLiveProgress *progress)
@@ -79,9 +76,10 @@ static void take_turn(PtLiveProgress *progress)
         if (!json_object_get(projects, latest->project))
             json_object_set_new(projects, latest->project, json_array());
         json_array_append_new(json_object_get(projects, latest->project),
-                              json_pack("{s:s, s:I, s:I, s:f}", "run", latest->id, "lines", (json_int_t)latest->lines,
-                                        "seconds", (json_int_t)fminf(latest->seconds, (float)G_MAXINT32), "probability",
-                                        (double)latest->probability));
+                              json_pack("{s:s, s:I, s:I, s:f}", "run", latest->id, "lines",
+                                        (json_int_t)latest->point.line, "seconds",
+                                        (json_int_t)fminf(latest->point.seconds, (float)G_MAXINT32), "probability",
+                                        (double)latest->point.probability));
         g_hash_table_remove(progress->waiting, latest);
     }
     const char *project = NULL;
