@@ -3,6 +3,7 @@
 #include "app/team/client.h"
 #include "base/checkout.h"
 #include "base/optional.h"
+#include "base/units.h"
 #include "git/process.h"
 #include "providers/secret.h"
 #include "store/health.h"
@@ -76,11 +77,11 @@ void pt_doctor_check_store(PtDoctor *doctor, const char *path)
                       error->message);
         return;
     }
-    g_autofree char *size = g_format_size((guint64)health.bytes);
     if (health.format)
         pt_doctor_add(doctor, "store", PT_FINDING_OK, NULL, "%s: format %" G_GINT64_FORMAT "%s, %s%s%s", health.path,
                       health.format, health.format < health.latest_format ? " (the next command upgrades it)" : "",
-                      size, health.verified ? ", intact" : "", health.writable ? ", writable" : "");
+                      pt_size_format((uint64_t)health.bytes).text, health.verified ? ", intact" : "",
+                      health.writable ? ", writable" : "");
     else if (health.writable)
         pt_doctor_add(doctor, "store", PT_FINDING_OK, NULL, "%s: none yet; the first run makes it", health.path);
     if (!health.writable)
@@ -240,9 +241,9 @@ static void write_findings(const PtDoctor *doctor, PtOutput *out)
     }
 }
 
-bool pt_doctor_write(const PtDoctor *doctor, const PtRunContext *context, PtFormat format, GError **error)
+void pt_doctor_write(const PtDoctor *doctor, const PtRunContext *context, PtOutput *out)
 {
-    g_autoptr(PtOutput) out = pt_output_new(stdout, format);
+    PtFormat format = pt_output_format(out);
     write_findings(doctor, out);
     const char *facts[][2] = {
         {"version", PT_VERSION},     {"ci_system", context->system}, {"project", context->project},
@@ -257,5 +258,4 @@ bool pt_doctor_write(const PtDoctor *doctor, const PtRunContext *context, PtForm
         pt_output_json(pt_output_field(out, "ci_variables"), pt_json_texts(variables));
     pt_output_int(pt_output_field(out, "faults"), pt_doctor_count(doctor, PT_FINDING_FAULT));
     pt_output_int(pt_output_field(out, "warnings"), pt_doctor_count(doctor, PT_FINDING_WARNING));
-    return pt_output_finish(out, error);
 }

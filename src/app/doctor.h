@@ -28,4 +28,4 @@ void pt_doctor_check_server(PtDoctor *doctor, const char *url, const char *proje
 void pt_doctor_check_context(PtDoctor *doctor, const PtRunContext *context);
 
 int pt_doctor_count(const PtDoctor *doctor, PtFindingLevel level);
-bool pt_doctor_write(const PtDoctor *doctor, const PtRunContext *context, PtFormat format, GError **error);
+void pt_doctor_write(const PtDoctor *doctor, const PtRunContext *context, PtOutput *out);

@@ -25,6 +25,22 @@ typedef struct {
     const char *choices;  /* such as "text|json|csv", or NULL for any value */
 } PtOption;
 
+/* Entries for a list of options. */
+#define PT_OPTION(option_name, option_kind, value, text)                                                               \
+    {                                                                                                                  \
+        .name = (option_name), .kind = (option_kind), .value_name = (value), .help = (text)                            \
+    }
+#define PT_SETTING(option_name, option_kind, value, text, default_text)                                                \
+    {                                                                                                                  \
+        .name = (option_name), .kind = (option_kind), .value_name = (value), .help = (text),                           \
+        .fallback = (default_text), .setting = true                                                                    \
+    }
+#define PT_MODEL_TARGET_OPTION                                                                                         \
+    {                                                                                                                  \
+        .name = "output", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "The model file to write",             \
+        .letter = 'o'                                                                                                  \
+    }
+
 /* Options that many commands take; src/cli/options.c declares them. */
 typedef enum {
     PT_TAKES_FORMAT = 1 << 0,  /* --format text|json|csv: pt_call_format() */
@@ -34,7 +50,7 @@ typedef enum {
     PT_TAKES_MODEL = 1 << 4,   /* --model, repeated: pt_call_list(call, "model") */
     PT_TAKES_HTML = 1 << 5,    /* --html FILE */
     PT_TAKES_THREADS = 1 << 6, /* --threads: pt_call_threads() */
-    PT_TAKES_SEED = 1 << 7,    /* --seed: pt_call_integer(call, "seed") */
+    PT_TAKES_SEED = 1 << 7,    /* --seed: pt_call_seed() */
     PT_TAKES_TABLE = 1 << 8,   /* --date-order, --decimal-mark, --skip-bad-rows: pt_call_table_options() */
     PT_TAKES_NOTIFY = 1 << 9,  /* --notify, --author, --repost: cli/notify.h */
 } PtSharedOptions;
@@ -93,8 +109,22 @@ const char *const *pt_call_list(const PtCall *call, const char *name); /* ended 
 gint64 pt_call_integer(const PtCall *call, const char *name);
 
 PtFormat pt_call_format(const PtCall *call);
-int pt_call_threads(const PtCall *call);
+PtOutput *pt_call_output(const PtCall *call); /* a new writer to standard output, in that format */
+unsigned pt_call_threads(const PtCall *call);
+uint64_t pt_call_seed(const PtCall *call);
 bool pt_call_table_options(const PtCall *call, PtTableOptions *options, GError **error);
+/* These read "5%", "10m" and "2GB". With no value and no default they leave the result alone. */
+bool pt_call_share(const PtCall *call, const char *name, double *share, GError **error);
+bool pt_call_duration(const PtCall *call, const char *name, double *seconds, GError **error);
+bool pt_call_size(const PtCall *call, const char *name, int64_t *size, GError **error);
+
+/* The path of PT_MODEL_TARGET_OPTION, which must be given. */
+const char *pt_call_model_target(const PtCall *call, GError **error);
+
+/* The current folder, and the top of its checkout or else that folder again. */
+const char *pt_call_folder(const PtCall *call);
+const char *pt_call_top(const PtCall *call);
+
 /* The address that --server gives, in its one spelling, or NULL. */
 const char *pt_call_server(const PtCall *call);
 /* --store, else $PORTENT_STORE, else .portent/store.db at the top of the repository. With a server it is that server's

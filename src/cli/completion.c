@@ -33,24 +33,6 @@ static void offer_commands(FILE *out, const char *family, const char *typed)
     }
 }
 
-/* Whether a name in a usage line, such as "[LOG | URL]", holds one of `kinds`. */
-static bool names_one_of(const char *usage, const char *const *kinds)
-{
-    g_auto(GStrv) names = g_strsplit_set(usage ? usage : "", " []|.", -1);
-    for (char **name = names; *name; name++)
-        if (g_strv_contains(kinds, *name))
-            return true;
-    return false;
-}
-
-static const char *kind_of_path(const char *usage)
-{
-    if (names_one_of(usage,
-                     PT_NAMES("FILE", "PATH", "LOG", "TABLE", "MODEL", "STORE", "REPORT", "EXPORT", "HISTORY", "csv")))
-        return "files";
-    return names_one_of(usage, PT_NAMES("FOLDER", "REPO", "REPOSITORY", "DATA")) ? "folders" : NULL;
-}
-
 /* `value` points into `typed`, after any "--name=". */
 static void offer_values(FILE *out, const char *choices, const char *typed, const char *value)
 {
@@ -82,7 +64,7 @@ static char *choices_of(const PtOption *option)
 
 static void complete_value(FILE *out, const PtOption *option, const char *typed, const char *value)
 {
-    const char *path = kind_of_path(option->value_name);
+    const char *path = pt_usage_path_kind(option->value_name);
     fprintf(out, "%s\n", path ? path : option->kind == PT_OPTION_FILE ? "files" : "words");
     g_autofree char *choices = choices_of(option);
     offer_values(out, choices, typed, value);
@@ -135,7 +117,7 @@ static void complete_command(FILE *out, const PtCommand *command, const char *co
         options_ended |= g_str_equal(words[at], "--");
     }
 
-    const char *typed = words[last], *path = kind_of_path(command->arguments);
+    const char *typed = words[last], *path = pt_usage_path_kind(command->arguments);
     if (at == last && !options_ended && (*typed == '-' || arguments >= command->max_arguments) &&
         (*typed == '-' || !*typed)) {
         complete_option(out, options, typed);

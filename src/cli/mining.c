@@ -3,22 +3,18 @@
 #include "base/units.h"
 #include "changes/origins/ranker.h"
 #include "cli/team.h"
+#include "cli/warn.h"
 #include "git/trees.h"
 
 enum {
     ROWS_FOR_PEOPLE = 20
 };
 
-static void notify(const char *notice)
-{
-    pt_cli_warn("%s", notice);
-}
-
 static PtMining *open_repository(PtCall *call, const char *folder, const char *const *models, GError **error)
 {
     g_autoptr(PtMining) mining = g_new0(PtMining, 1);
     PtMineOptions *options = &mining->options;
-    *options = (PtMineOptions){.threads = (unsigned)pt_call_threads(call), .notify = notify};
+    *options = (PtMineOptions){.threads = pt_call_threads(call), .notify = pt_cli_warn_text};
     mining->fix_threshold = PT_FIX_THRESHOLD;
     if (!(mining->repo = pt_repo_open(folder, error)) || !pt_repo_resolve(mining->repo, "HEAD", &options->tip, error) ||
         !(options->fixes = pt_fix_model_load(models, error)) ||
@@ -61,8 +57,7 @@ PtMining *pt_call_mining_unstored_in(PtCall *call, const char *folder, GError **
     g_autoptr(PtMining) mining = open_repository(call, folder, pt_call_list(call, "model"), error);
     if (!mining || !set_path(mining, pt_call_text(call, "path"), !folder && mining->repo->top, error))
         return NULL;
-    if (pt_call_given(call, "threshold") &&
-        !pt_share_parse(pt_call_text(call, "threshold"), &mining->fix_threshold, error))
+    if (!pt_call_share(call, "threshold", &mining->fix_threshold, error))
         return NULL;
     if (mining->fix_threshold == 0) {
         pt_error_set(error, PT_ERROR_USAGE, "--threshold is a probability above 0, such as 0.7");
@@ -106,16 +101,4 @@ PtHistoryReport pt_call_history_report(const PtCall *call, const PtMining *minin
     bool brief = pt_call_format(call) == PT_FORMAT_TEXT && !pt_call_given(call, "limit");
     return (PtHistoryReport){mining->repo, mined, mining->fix_threshold,
                              brief ? ROWS_FOR_PEOPLE : (size_t)pt_call_integer(call, "limit")};
-}
-
-bool pt_call_report_history(PtCall *call, void (*write)(const PtHistoryReport *report, PtOutput *out), GError **error)
-{
-    g_autoptr(PtMining) mining = pt_call_mining(call, error);
-    g_autoptr(PtMined) mined = mining ? pt_mine(mining->repo, &mining->options, error) : NULL;
-    if (!mined)
-        return false;
-    PtHistoryReport report = pt_call_history_report(call, mining, mined);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
-    write(&report, out);
-    return pt_output_finish(out, error);
 }

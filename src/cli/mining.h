@@ -7,17 +7,12 @@
 
 #define PT_MINING_TAKES (PT_TAKES_STORE | PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_MODEL)
 
-#define PT_MINING_OPTION(option_name, option_kind, value, text)                                                        \
-    {                                                                                                                  \
-        .name = (option_name), .kind = (option_kind), .value_name = (value), .help = (text), .setting = true           \
-    }
-
 /* Entries for a command's option list. */
 #define PT_MINING_OPTIONS                                                                                              \
-    PT_MINING_OPTION("repo", PT_OPTION_FILE, "FOLDER", "The repository, if not the current one"), PT_HISTORY_OPTIONS
+    PT_SETTING("repo", PT_OPTION_FILE, "FOLDER", "The repository, if not the current one", NULL), PT_HISTORY_OPTIONS
 #define PT_HISTORY_OPTIONS                                                                                             \
-    PT_MINING_OPTION("path", PT_OPTION_TEXT, "PATH", "Only this part of the tree, named from its top"),                \
-        PT_MINING_OPTION("threshold", PT_OPTION_TEXT, "P", "Count a commit as a bugfix from this probability")
+    PT_SETTING("path", PT_OPTION_TEXT, "PATH", "Only this part of the tree, named from its top", NULL),                \
+        PT_SETTING("threshold", PT_OPTION_TEXT, "P", "Count a commit as a bugfix from this probability", NULL)
 
 typedef struct {
     PtRepo *repo;
@@ -44,6 +39,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtMining, pt_mining_free)
 
 /* For a command with PT_LIMIT_OPTION. */
 PtHistoryReport pt_call_history_report(const PtCall *call, const PtMining *mining, const PtMined *mined);
-
-/* Mines HEAD, and prints what `write` makes of it. */
-bool pt_call_report_history(PtCall *call, void (*write)(const PtHistoryReport *report, PtOutput *out), GError **error);

@@ -191,3 +191,26 @@ char *pt_option_accept(const PtOption *option, const char *value, GError **error
         pt_error_set(error, PT_ERROR_USAGE, "expected %s, not \"%s\"", wanted, value);
     return accepted;
 }
+
+/* Whether a name in a usage line, such as "[LOG | URL]", holds one of `kinds`. */
+static bool names_one_of(const char *usage, const char *const *kinds)
+{
+    g_auto(GStrv) names = g_strsplit_set(usage ? usage : "", " []|.", -1);
+    for (char **name = names; *name; name++)
+        if (g_strv_contains(kinds, *name))
+            return true;
+    return false;
+}
+
+const char *pt_usage_path_kind(const char *usage)
+{
+    if (names_one_of(usage,
+                     PT_NAMES("FILE", "PATH", "LOG", "TABLE", "MODEL", "STORE", "REPORT", "EXPORT", "HISTORY", "csv")))
+        return "files";
+    return names_one_of(usage, PT_NAMES("FOLDER", "REPO", "REPOSITORY", "DATA")) ? "folders" : NULL;
+}
+
+bool pt_option_names_files(const PtOption *option)
+{
+    return option->kind == PT_OPTION_FILE || pt_usage_path_kind(option->value_name);
+}

@@ -14,3 +14,9 @@ char *pt_choice_accept(const char *choices, const char *value, GError **error);
 
 /* Returns `value` in its one spelling ("true" or "false" for a flag), or NULL if the option cannot take it. */
 char *pt_option_accept(const PtOption *option, const char *value, GError **error);
+
+/* Whether a usage line or the name of a value, such as "[LOG | URL]", asks for "files", for "folders" or, with NULL,
+ * for neither. */
+const char *pt_usage_path_kind(const char *usage);
+
+bool pt_option_names_files(const PtOption *option);

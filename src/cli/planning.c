@@ -12,8 +12,7 @@ GPtrArray *pt_call_changed_files(PtCall *call, PtStore *store, GError **error)
     const char *const *named = pt_call_list(call, "changed");
     /* A build that rewrites a lock file must not hide the branch's changed tests. */
     PtChangeRequest request = {.base = pt_call_text(call, "base"), .with_commits = true};
-    g_autofree char *folder = g_get_current_dir();
-    g_autoptr(PtCheckout) checkout = pt_checkout_new(folder);
+    g_autoptr(PtCheckout) checkout = pt_checkout_new(pt_call_folder(call));
     if (*named || (!request.base && !checkout->commit)) {
         GPtrArray *paths = g_ptr_array_new();
         while (*named)

@@ -7,8 +7,8 @@ bool pt_call_risk_recipe(const PtCall *call, PtRiskRecipe *recipe, GError **erro
         return false;
     *recipe = (PtRiskRecipe){.resampler = resampler == &pt_resampler_none ? NULL : resampler,
                              .wait = (double)pt_call_integer(call, "wait-days") * PT_DAY_SECONDS,
-                             .seed = (uint64_t)pt_call_integer(call, "seed"),
-                             .threads = (unsigned)pt_call_threads(call)};
+                             .seed = pt_call_seed(call),
+                             .threads = pt_call_threads(call)};
     g_auto(GStrv) names = g_strsplit(PT_RISK_LEARNER_NAMES, "|", -1);
     for (unsigned i = 0; names[i]; i++)
         if (g_str_equal(names[i], pt_call_text(call, "learner")))

@@ -3,22 +3,11 @@
 #include "app/team/team.h"
 #include "base/units.h"
 
-static bool read_size(const PtCall *call, const char *name, int64_t *size, GError **error)
-{
-    uint64_t bytes = 0;
-    if (!pt_size_parse(pt_call_text(call, name), &bytes, error)) {
-        g_prefix_error(error, "--%s: ", name);
-        return false;
-    }
-    *size = (int64_t)MIN(bytes, G_MAXINT64);
-    return true;
-}
-
 bool pt_call_retention(const PtCall *call, PtRetention *retention, GError **error)
 {
     *retention =
         (PtRetention){.runs_per_job = pt_call_integer(call, "keep-runs"), .days = pt_call_integer(call, "keep-days")};
-    bool read = read_size(call, "keep-size", &retention->bytes, error);
+    bool read = pt_call_size(call, "keep-size", &retention->bytes, error);
     if (pt_call_server(call)) /* it keeps its own bounds, and a mirror must not lose what is unsent */
         *retention = (PtRetention){0};
     const char *store = pt_call_text(call, "store");
@@ -37,7 +26,8 @@ void pt_call_keep_given_bounds(const PtCall *call, PtRetention *retention)
 bool pt_call_recording(const PtCall *call, PtRecorderOptions *options, PtRetention *retention, GError **error)
 {
     options->retention = retention;
-    if (!pt_call_retention(call, retention, error) || !read_size(call, "max-log-size", &options->max_log_bytes, error))
+    if (!pt_call_retention(call, retention, error) ||
+        !pt_call_size(call, "max-log-size", &options->max_log_bytes, error))
         return false;
     if (options->max_log_bytes == 0)
         options->max_log_bytes = G_MAXINT64;

@@ -5,26 +5,19 @@
 #include "cli/command.h"
 #include "logs/runs/recorder.h"
 
-#define PT_STORAGE_OPTION(option_name, option_kind, value, text, default_text)                                         \
-    {                                                                                                                  \
-        .name = (option_name), .kind = (option_kind), .value_name = (value), .help = (text),                           \
-        .fallback = (default_text), .setting = true                                                                    \
-    }
-
 /* In place of PT_TAKES_STORE, for a command on the server's own store, which PORTENT_SERVER must not redirect. */
 #define PT_SERVER_STORE_OPTION                                                                                         \
-    PT_STORAGE_OPTION("store", PT_OPTION_FILE, "PATH", "The server's store: a file, or postgresql://…", NULL)
+    PT_SETTING("store", PT_OPTION_FILE, "PATH", "The server's store: a file, or postgresql://…", NULL)
 
 /* Entries for a command's option list. pt_call_retention reads them. */
 #define PT_RETENTION_OPTIONS                                                                                           \
-    PT_STORAGE_OPTION("keep-runs", PT_OPTION_INTEGER, "N", "Runs to keep of each job; 0 for all", "5000"),             \
-        PT_STORAGE_OPTION("keep-days", PT_OPTION_INTEGER, "N", "Days to keep a stored run; 0 for ever", "365"),        \
-        PT_STORAGE_OPTION("keep-size", PT_OPTION_TEXT, "SIZE", "Room for a project's runs; 0 for any", "512MB")
+    PT_SETTING("keep-runs", PT_OPTION_INTEGER, "N", "Runs to keep of each job; 0 for all", "5000"),                    \
+        PT_SETTING("keep-days", PT_OPTION_INTEGER, "N", "Days to keep a stored run; 0 for ever", "365"),               \
+        PT_SETTING("keep-size", PT_OPTION_TEXT, "SIZE", "Room for a project's runs; 0 for any", "512MB")
 
 /* The same for a command that records runs. pt_call_recording reads them. */
 #define PT_RECORDING_OPTIONS                                                                                           \
-    PT_STORAGE_OPTION("max-log-size", PT_OPTION_TEXT, "SIZE", "Store only the head and tail of a longer log",          \
-                      "256MB"),                                                                                        \
+    PT_SETTING("max-log-size", PT_OPTION_TEXT, "SIZE", "Store only the head and tail of a longer log", "256MB"),       \
         PT_RETENTION_OPTIONS
 
 /* After a failure `retention` is still usable: a size that cannot be read sets no bound. */

@@ -17,11 +17,9 @@ PtPastRuns *pt_call_past_runs(PtCall *call, PtStoreMode mode, GError **error)
 {
     g_autoptr(PtPastRuns) past = g_new0(PtPastRuns, 1);
     PtReplayOptions *options = &past->options;
-    options->threads = (unsigned)pt_call_threads(call);
-    if (!pt_share_parse(pt_call_text(call, "false-alarms"), &options->false_alarms, error)) {
-        g_prefix_error(error, "--false-alarms: ");
+    options->threads = pt_call_threads(call);
+    if (!pt_call_share(call, "false-alarms", &options->false_alarms, error))
         return NULL;
-    }
     options->model = past->model = pt_live_model_load(pt_call_list(call, "model"), error);
     if (!past->model)
         return NULL;
@@ -52,7 +50,7 @@ static bool read_options(PtCall *call, PtStudyOptions *options, GError **error)
     *options = (PtStudyOptions){
         .menu = {.classifiers = pt_call_text(call, "classifiers"), .params = pt_call_text(call, "params")},
         .trials = (unsigned)MIN(pt_call_integer(call, "trials"), PT_MAX_TRIALS + 1),
-        .content = {.seed = (uint64_t)pt_call_integer(call, "seed"), .threads = (unsigned)pt_call_threads(call)},
+        .content = {.seed = pt_call_seed(call), .threads = pt_call_threads(call)},
     };
     for (int i = 0; i < PT_CHOICE_COUNT; i++)
         options->menu.choices[i] = pt_call_text(call, pt_choice_specs[i].name);

@@ -1,7 +1,6 @@
 #include "cli/tabular.h"
 
 #include "base/progress.h"
-#include "base/same_file.h"
 #include "learn/tabular/sources.h"
 
 enum {
@@ -22,20 +21,12 @@ bool pt_call_table_rules(const PtCall *call, PtTableRules *rules, GError **error
         .text = pt_call_list(call, "text"),
         .categories = pt_call_list(call, "category"),
         .ordinals = pt_call_list(call, "ordinal"),
-        .threads = (unsigned)pt_call_threads(call),
+        .threads = pt_call_threads(call),
     };
     static const char *const ways[] = {"native", "drop", "impute", "mark"};
     while (rules->missing < PT_MISSING_MARK && !g_str_equal(ways[rules->missing], pt_call_text(call, "missing")))
         rules->missing++;
     return pt_call_table_options(call, &rules->reading, error);
-}
-
-static bool check_not_among(const char *const *inputs, const char *path, GError **error)
-{
-    for (; path && *inputs; inputs++)
-        if (pt_is_same_file(path, *inputs))
-            return pt_fail(error, PT_ERROR_USAGE, "%s is an input, and would be lost; write to another file", path);
-    return true;
 }
 
 static PtExamples *warn_of_unlabelled(PtExamples *examples)
@@ -62,8 +53,6 @@ GPtrArray *pt_call_sources(const PtCall *call, const PtExamples *target, GError 
         pt_error_set(error, PT_ERROR_USAGE, "--transfer needs a table to learn from; name one with --source");
         return NULL;
     }
-    if (!check_not_among(paths, pt_call_text(call, "output"), error))
-        return NULL;
     GPtrArray *sources = pt_sources_load(paths, target, error);
     for (unsigned i = 0; sources && i < sources->len; i++)
         warn_of_unlabelled(sources->pdata[i]);
@@ -73,7 +62,7 @@ GPtrArray *pt_call_sources(const PtCall *call, const PtExamples *target, GError 
 PtExamples *pt_call_examples_for(const PtCall *call, const PtPipeline *pipeline, const char *path, bool labelled,
                                  GError **error)
 {
-    PtTableRules rules = {.where = pt_call_list(call, "where"), .threads = (unsigned)pt_call_threads(call)};
+    PtTableRules rules = {.where = pt_call_list(call, "where"), .threads = pt_call_threads(call)};
     if (!pt_call_table_options(call, &rules.reading, error))
         return NULL;
     g_autoptr(PtTableReader) reader = pt_table_reader_open(path, &rules.reading, error);
@@ -113,17 +102,10 @@ PtPipeline *pt_cli_train(const PtExamples *examples, PtRecipe recipe, const char
     return pt_pipeline_save(pipeline, path, error) ? g_steal_pointer(&pipeline) : NULL;
 }
 
-bool pt_call_check_target(const PtCall *call, const char *path, GError **error)
-{
-    return check_not_among(pt_call_arguments(call), path, error);
-}
-
 bool pt_call_report(const PtCall *call, const char *title, PtResultWriter write, const void *result, GError **error)
 {
     const char *html = pt_call_text(call, "html");
-    if (!pt_call_check_target(call, html, error))
-        return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     write(result, out, NULL);
     if (!pt_output_finish(out, error))
         return false;

@@ -85,6 +85,16 @@ def test_learns_a_teams_own_words(portent):
     assert [row["bugfix"] for row in classify(portent, unseen, "--model", "own.model")] == ["1", "0", "1", "0"]
 
 
+def test_training_replaces_an_earlier_model_but_never_its_sample(portent):
+    rows = [(f"{word} {n}", word == "Kaputt") for word in ("Kaputt", "Neu") for n in range(20)]
+    sample = write(portent, rows, ("message", "bugfix"))
+    before = (portent.folder / sample).read_bytes()
+    assert "is an input" in portent.error("retrain", "fixes", sample, "-o", sample)
+    assert (portent.folder / sample).read_bytes() == before
+    portent.run("retrain", "fixes", sample, "-o", "own.model")
+    portent.run("retrain", "fixes", sample, "--model", "own.model", "-o", "own.model")
+
+
 def test_a_sample_of_one_class_is_refused(portent):
     sample = write(portent, [(message, 1) for message in FIXES * 3], ("message", "bugfix"))
     assert "at least 5 of each" in portent.error("retrain", "fixes", sample, "-o", "own.model")

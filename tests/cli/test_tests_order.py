@@ -236,3 +236,10 @@ def test_prune_keeps_what_was_learned(shop):
     before = order(shop)
     assert shop.json("prune", "--keep-runs=3")["test_builds_removed"] == 5
     assert order(shop) == before
+
+
+def test_a_plan_never_replaces_its_listing(portent):
+    (portent.folder / "tests.txt").write_text("a\nb\n")
+    assert "is an input" in portent.error("tests", "order", "--tests=tests.txt", "--save-plan=./tests.txt")
+    portent.run("tests", "order", "--tests=tests.txt", "--save-plan=plan.json")
+    portent.run("tests", "order", "--plan=plan.json", "--save-plan=plan.json")

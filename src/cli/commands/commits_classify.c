@@ -41,16 +41,15 @@ static bool run(PtCall *call, GError **error)
 {
     PtTableOptions options;
     double threshold;
-    if (!pt_call_table_options(call, &options, error) ||
-        !pt_share_parse(pt_call_text(call, "threshold"), &threshold, error))
+    if (!pt_call_table_options(call, &options, error) || !pt_call_share(call, "threshold", &threshold, error))
         return false;
     g_autoptr(PtFixModel) model = pt_fix_model_load(pt_call_list(call, "model"), error);
     g_autoptr(PtTableReader) reader = model ? pt_table_reader_open(pt_call_arguments(call)[0], &options, error) : NULL;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     return reader && classify_rows(reader, model, threshold, out, error) && pt_output_finish(out, error);
 }
 
-static const PtOption OPTIONS[] = {
+static const PtOption options[] = {
     {.name = "threshold",
      .kind = PT_OPTION_TEXT,
      .value_name = "P",
@@ -67,7 +66,7 @@ const PtCommand pt_command_commits_classify = {
                    "has one row for each of its rows, in order.",
     .topic = PT_TOPIC_CHANGES,
     .takes = PT_TAKES_FORMAT | PT_TAKES_MODEL | PT_TAKES_TABLE,
-    .options = OPTIONS,
+    .options = options,
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run,

@@ -13,7 +13,7 @@ static bool run(PtCall *call, GError **error)
     if (!mining->path && !mining->repo->shallow->len &&
         !pt_assessment_record_hotspots(mining->options.store, mining->options.project, &report, &unrecorded))
         pt_cli_warn("%s; the dashboard will not show these", unrecorded->message);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_report_hotspots(&report, out);
     return pt_output_finish(out, error);
 }

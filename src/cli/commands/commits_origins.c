@@ -24,7 +24,7 @@ static bool run(PtCall *call, GError **error)
     if (!mined || !find_fixes(mining->repo, mined, pt_call_arguments(call), fixes, error))
         return false;
     PtHistoryReport report = pt_call_history_report(call, mining, mined);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_report_origins(&report, fixes->len ? fixes : NULL, pt_call_flag(call, "ignore-trailers"), out);
     return pt_output_finish(out, error);
 }

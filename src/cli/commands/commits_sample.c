@@ -34,8 +34,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtMined) mined = mining ? pt_mine(mining->repo, &mining->options, error) : NULL;
     if (!mined)
         return false;
-    g_autoptr(GArray) sample =
-        pt_fix_sample_draw(mined, (size_t)pt_call_integer(call, "size"), (uint64_t)pt_call_integer(call, "seed"));
+    g_autoptr(GArray) sample = pt_fix_sample_draw(mined, (size_t)pt_call_integer(call, "size"), pt_call_seed(call));
     /* A sample is a file to correct and train on, and text would flatten its messages. */
     g_autoptr(PtOutput) out =
         pt_output_new(stdout, pt_call_given(call, "format") ? pt_call_format(call) : PT_FORMAT_CSV);
@@ -51,7 +50,7 @@ static bool run(PtCall *call, GError **error)
     return pt_output_finish(out, error);
 }
 
-static const PtOption OPTIONS[] = {
+static const PtOption options[] = {
     {.name = "size", .kind = PT_OPTION_INTEGER, .value_name = "N", .help = "Commits to draw", .fallback = "300"},
     {.name = "draft",
      .kind = PT_OPTION_TEXT,
@@ -69,6 +68,6 @@ const PtCommand pt_command_commits_sample = {
                    "  portent retrain fixes sample.csv -o fixes.model",
     .topic = PT_TOPIC_CHANGES,
     .takes = PT_MINING_TAKES | PT_TAKES_SEED,
-    .options = OPTIONS,
+    .options = options,
     .run = run,
 };

@@ -28,10 +28,10 @@ static bool run(PtCall *call, GError **error)
     }
     int64_t blamed = 0;
     if ((pt_call_given(call, "repo") && !mark_blamed(call, store, &blamed, error)) ||
-        !pt_defect_models_refresh(store, project, (unsigned)pt_call_threads(call), error))
+        !pt_defect_models_refresh(store, project, pt_call_threads(call), error))
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "added"), shelved.added);
     pt_output_int(pt_output_field(out, "updated"), shelved.updated);
     pt_output_int(pt_output_field(out, "unchanged"), shelved.unchanged);

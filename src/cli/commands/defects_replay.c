@@ -41,14 +41,13 @@ static void write_recall(PtOutput *out, const PtChronicle *chronicle)
 static bool run(PtCall *call, GError **error)
 {
     bool pairs_only = pt_call_format(call) == PT_FORMAT_CSV;
-    PtChronicleOptions options = {
-        .triage = !pairs_only, .baselines = !pairs_only, .threads = (unsigned)pt_call_threads(call)};
+    PtChronicleOptions options = {.triage = !pairs_only, .baselines = !pairs_only, .threads = pt_call_threads(call)};
     g_autoptr(GPtrArray) defects = pt_call_read_defects(call, *pt_call_arguments(call), error);
     g_autoptr(PtChronicle) chronicle = defects ? pt_chronicle_new(defects, &options, error) : NULL;
     if (!chronicle)
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     if (!pairs_only) {
         pt_output_int(pt_output_field(out, "reports"), defects->len);
         write_recall(out, chronicle);

@@ -78,7 +78,7 @@ static bool run(PtCall *call, GError **error)
         defect ? pt_tracker_find_similar(tracker, defect, (uint32_t)pt_call_integer(call, "limit"), error) : NULL;
     if (!matches)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     write_matches(out, matches);
     return pt_output_finish(out, error);
 }

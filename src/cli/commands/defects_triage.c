@@ -63,7 +63,7 @@ static bool run(PtCall *call, GError **error)
     if (!pt_triage_models_load(store, pt_call_context(call)->project, &models, error))
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_table(out, "reports", PT_NAMES("id", "question", "probability", "title", "reasons"));
     for (guint i = 0; i < reports->len; i++)
         if (!write_report(out, tracker, &models, reports->pdata[i], error))

@@ -1,5 +1,4 @@
 #include "app/doctor.h"
-#include "base/checkout.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "cli/call.h"
@@ -71,9 +70,7 @@ static void check_settings(PtDoctor *doctor, const PtCall *call)
     for (const PtCommand *const *command = pt_commands(); *command; command++)
         check_settings_of(doctor, *command, known);
 
-    g_autofree char *folder = g_get_current_dir();
-    g_autofree char *top = pt_checkout_find_top(folder);
-    g_autofree char *file = g_build_filename(top, "portent.ini", NULL);
+    g_autofree char *file = g_build_filename(pt_call_top(call), "portent.ini", NULL);
     g_autoptr(GString) sources = g_string_new(g_file_test(file, G_FILE_TEST_EXISTS) ? file : "no portent.ini");
     g_auto(GStrv) variables = g_listenv();
     for (char **variable = variables; *variable; variable++) {
@@ -98,7 +95,9 @@ static bool run(PtCall *call, GError **error)
     pt_doctor_check_libraries(doctor);
     pt_doctor_check_context(doctor, context);
     pt_call_set_status(call, pt_doctor_count(doctor, PT_FINDING_FAULT) > 0);
-    return pt_doctor_write(doctor, context, pt_call_format(call), error);
+    g_autoptr(PtOutput) out = pt_call_output(call);
+    pt_doctor_write(doctor, context, out);
+    return pt_output_finish(out, error);
 }
 
 const PtCommand pt_command_doctor = {

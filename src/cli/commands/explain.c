@@ -112,7 +112,7 @@ static bool run(PtCall *call, GError **error)
                                                   : write_csv(explanation->causes, error);
 }
 
-static const PtOption OPTIONS[] = {
+static const PtOption options[] = {
     {.name = "run", .kind = PT_OPTION_TEXT, .value_name = "ID", .help = "A stored run, by its id or its CI name"},
     {.name = "against", .kind = PT_OPTION_LIST, .value_name = "LOG", .help = "A log of the same job when it passed"},
     {.name = "failed", .kind = PT_OPTION_FLAG, .help = "The job failed, even if its log does not show it"},
@@ -133,7 +133,7 @@ const PtCommand pt_command_explain = {
                    "  portent explain --job unit-tests",
     .topic = PT_TOPIC_LOGS,
     .takes = PT_TAKES_FORMAT | PT_TAKES_STORE | PT_TAKES_JOB | PT_TAKES_MODEL | PT_TAKES_HTML,
-    .options = OPTIONS,
+    .options = options,
     .max_arguments = 1,
     .run = run,
 };

@@ -14,7 +14,7 @@ static bool list_aliases(PtCall *call, PtStore *store, GError **error)
     g_auto(GStrv) names = pt_aliases_list(store, pt_call_context(call)->project, error);
     if (!names)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     if (*names || pt_call_format(call) != PT_FORMAT_TEXT)
         pt_output_table(out, "aliases", PT_NAMES("name", "job"));
     else

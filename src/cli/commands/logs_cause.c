@@ -29,7 +29,7 @@ static bool run(PtCall *call, GError **error)
     if (!marks)
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_table(out, "marks", PT_NAMES("line", "mark", "text"));
     for (guint i = 0; i < marks->len; i++) {
         const PtCauseMark *mark = &g_array_index(marks, PtCauseMark, i);

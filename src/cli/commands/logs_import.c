@@ -45,7 +45,7 @@ static bool report(PtCall *call, const PtImportCounts *counts, const PtCiImportC
         pt_cli_warn("%" G_GINT64_FORMAT " old runs are past --keep-runs, --keep-days or --keep-size and were removed",
                     counts->pruned);
     pt_call_set_status(call, counts->unreadable > 0);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "imported"), counts->imported);
     pt_output_int(pt_output_field(out, "passed"), counts->passed);
     pt_output_int(pt_output_field(out, "failed"), counts->failed);
@@ -87,7 +87,7 @@ static bool run(PtCall *call, GError **error)
         .project = pt_call_context(call)->project,
         .default_branch = pt_call_context(call)->default_branch,
         .models = pt_call_list(call, "model"),
-        .threads = (unsigned)pt_call_threads(call),
+        .threads = pt_call_threads(call),
         .on_unreadable = pt_cli_warn_of,
     };
     if (!pt_call_recording(call, &import.recording, &retention, error))

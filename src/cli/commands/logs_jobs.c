@@ -17,7 +17,7 @@ static bool run(PtCall *call, GError **error)
     if (!jobs)
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     if (jobs->len || pt_call_format(call) != PT_FORMAT_TEXT)
         pt_output_table(out, "jobs", PT_NAMES("job", "runs", "failed", "last_run_at", "model", "trained_at"));
     for (guint i = 0; i < jobs->len; i++) {

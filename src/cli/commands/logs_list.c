@@ -79,7 +79,7 @@ static bool run(PtCall *call, GError **error)
     if (!runs)
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     bool more = limit && runs->len > limit;
     if (!brief)
         pt_output_table(out, "runs",

@@ -34,7 +34,7 @@ static bool run(PtCall *call, GError **error)
     if (pt_outcome_teaches(outcome) && (!found->complete || found->stopped))
         pt_cli_warn("this run was not recorded to its end, so it teaches nothing");
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_text(pt_output_field(out, "id"), found->id);
     pt_output_text(pt_output_field(out, "job"), found->job);
     pt_output_text(pt_output_field(out, "outcome"), pt_outcome_name(outcome));

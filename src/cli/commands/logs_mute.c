@@ -14,7 +14,7 @@ static bool list_mutes(PtCall *call, PtStore *store, GError **error)
     g_autoptr(GPtrArray) mutes = pt_mutes_list(store, pt_call_context(call)->project, pt_call_named_job(call), error);
     if (!mutes)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     if (mutes->len || pt_call_format(call) != PT_FORMAT_TEXT)
         pt_output_table(out, "mutes", PT_NAMES("pattern", "regex", "job"));
     else

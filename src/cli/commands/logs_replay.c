@@ -26,10 +26,8 @@ static bool report(PtCall *call, const GArray *runs, GError **error)
 static bool run(PtCall *call, GError **error)
 {
     double warm_up = 0;
-    if (!pt_share_parse(pt_call_text(call, "warm-up"), &warm_up, error)) {
-        g_prefix_error(error, "--warm-up: ");
+    if (!pt_call_share(call, "warm-up", &warm_up, error))
         return false;
-    }
     g_autoptr(PtPastRuns) past = pt_call_past_runs(call, PT_STORE_READ, error);
     if (!past)
         return false;

@@ -22,7 +22,7 @@ static bool run(PtCall *call, GError **error)
     }
     pt_cli_warn_of_skipped(study);
 
-    g_autoptr(PtOutput) output = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) output = pt_call_output(call);
     pt_study_write_summary(study, output);
     pt_study_write_differences(study, asked->options.content.seed, output);
     pt_study_write_curves(study, output);

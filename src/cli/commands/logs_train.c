@@ -49,7 +49,7 @@ static bool run(PtCall *call, GError **error)
     if (winner && !pt_job_model_store(asked->past->store, pt_call_context(call)->project, asked->job, winner, error))
         return false;
 
-    g_autoptr(PtOutput) output = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) output = pt_call_output(call);
     pt_output_bool(pt_output_field(output, "won"), winner != NULL);
     pt_output_int(pt_output_field(output, "test_runs"), (int64_t)study->test.count);
     if (open)

@@ -61,7 +61,7 @@ static bool run(PtCall *call, GError **error)
     return true;
 }
 
-static const PtOption OPTIONS[] = {
+static const PtOption options[] = {
     {.name = "stdio", .kind = PT_OPTION_FLAG, .help = "Changes nothing; some editors always add it"},
     PT_HISTORY_OPTIONS,
     PT_RISK_OPTIONS,
@@ -75,6 +75,6 @@ const PtCommand pt_command_lsp = {
                    "code lens, and the current branch's alerts and causes at the source lines that the log names.",
     .topic = PT_TOPIC_TEAM,
     .takes = PT_TAKES_STORE | PT_TAKES_THREADS | PT_TAKES_MODEL | PT_TAKES_SEED,
-    .options = OPTIONS,
+    .options = options,
     .run = run,
 };

@@ -87,7 +87,7 @@ static bool report(PtCall *call, const PtMergeResult *result, GError **error)
     if (result->pruned.runs || result->pruned.builds)
         pt_cli_warn("%" PRId64 " runs and %" PRId64 " test builds were past the bounds, and were removed",
                     result->pruned.runs, result->pruned.builds);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "runs_added"), result->runs.added);
     pt_output_int(pt_output_field(out, "runs_updated"), result->runs.updated);
     pt_output_int(pt_output_field(out, "test_reports_added"), result->builds.added);

@@ -73,12 +73,11 @@ static bool run(PtCall *call, GError **error)
 {
     PtComparison comparison = {.trials = pt_call_given(call, "trials") ? MAX(count_option(call, "trials"), 1) : 0,
                                .metric = pt_score_find(pt_call_text(call, "metric")),
-                               .seed = (uint64_t)pt_call_integer(call, "seed"),
-                               .threads = (unsigned)pt_call_threads(call)};
+                               .seed = pt_call_seed(call),
+                               .threads = pt_call_threads(call)};
     PtTableRules rules = {0};
     if (!pt_search_method_parse(pt_call_text(call, "search"), &comparison.method, error) ||
-        !pt_call_table_rules(call, &rules, error) || !pt_call_check_target(call, pt_call_text(call, "html"), error) ||
-        !pt_call_check_target(call, pt_call_text(call, "output"), error))
+        !pt_call_table_rules(call, &rules, error))
         return false;
     const char *group = pt_call_text(call, "group");
     if (group && rules.time)
@@ -104,18 +103,18 @@ static bool run(PtCall *call, GError **error)
 
 static const PtOption options[] = {
     PT_TABLE_RULE_OPTIONS,
-    PT_TABULAR_OPTION("learner", PT_OPTION_LIST, "NAMES", "The learners to compare, or all"),
-    PT_TABULAR_OPTION("resample", PT_OPTION_LIST, "NAMES", "The ways to treat unequal classes, or all"),
+    PT_OPTION("learner", PT_OPTION_LIST, "NAMES", "The learners to compare, or all"),
+    PT_OPTION("resample", PT_OPTION_LIST, "NAMES", "The ways to treat unequal classes, or all"),
     PT_SOURCE_OPTION,
-    PT_TABULAR_OPTION("transfer", PT_OPTION_LIST, "NAMES", "The ways to learn from the sources; all unless named"),
-    PT_TABULAR_OPTION("param", PT_OPTION_LIST, "NAME=A|B", "Fix a setting, or list its values to try"),
+    PT_OPTION("transfer", PT_OPTION_LIST, "NAMES", "The ways to learn from the sources; all unless named"),
+    PT_OPTION("param", PT_OPTION_LIST, "NAME=A|B", "Fix a setting, or list its values to try"),
     {"search", PT_OPTION_TEXT, "WAY", "How to pick settings", "frugal", .choices = "grid|random|frugal"},
-    PT_TABULAR_OPTION("trials", PT_OPTION_INTEGER, "N", "The most trials; else four per learner and resampler"),
+    PT_OPTION("trials", PT_OPTION_INTEGER, "N", "The most trials; else four per learner and resampler"),
     {"metric", PT_OPTION_TEXT, "NAME", "What to rank by", "auc", .choices = "auc|pr_auc|mcc|f1|gmean|accuracy"},
     {"folds", PT_OPTION_INTEGER, "N", "The number of folds (default: 5, or one for each of fewer groups)",
      .fallback = NULL},
-    PT_TABULAR_OPTION("group", PT_OPTION_TEXT, "COLUMN", "Test rows that share this value together"),
-    PT_TABULAR_OPTION("all", PT_OPTION_FLAG, NULL, "List every trial, as CSV and JSON do"),
+    PT_OPTION("group", PT_OPTION_TEXT, "COLUMN", "Test rows that share this value together"),
+    PT_OPTION("all", PT_OPTION_FLAG, NULL, "List every trial, as CSV and JSON do"),
     {"output", PT_OPTION_FILE, "MODEL", "Train the winner on all rows and save it", .letter = 'o'},
     {0},
 };

@@ -4,13 +4,9 @@
 
 static bool read_wanted(const PtCall *call, const PtPipeline *pipeline, const char *name, double *share, GError **error)
 {
-    const char *text = pt_call_text(call, name);
-    if (text && pipeline->classes->names->len > 2)
+    if (pt_call_given(call, name) && pipeline->classes->names->len > 2)
         return pt_fail(error, PT_ERROR_USAGE, "--%s needs a model of two classes; train one with --positive", name);
-    if (!text || pt_share_parse(text, share, error))
-        return true;
-    g_prefix_error(error, "--%s: ", name);
-    return false;
+    return pt_call_share(call, name, share, error);
 }
 
 static bool run(PtCall *call, GError **error)
@@ -31,8 +27,8 @@ static bool run(PtCall *call, GError **error)
 
 static const PtOption options[] = {
     PT_WHERE_OPTION,
-    PT_TABULAR_OPTION("precision", PT_OPTION_TEXT, "SHARE", "Find the threshold that gives this precision"),
-    PT_TABULAR_OPTION("recall", PT_OPTION_TEXT, "SHARE", "Find the threshold that gives this recall"),
+    PT_OPTION("precision", PT_OPTION_TEXT, "SHARE", "Find the threshold that gives this precision"),
+    PT_OPTION("recall", PT_OPTION_TEXT, "SHARE", "Find the threshold that gives this recall"),
     {0},
 };
 

@@ -27,8 +27,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtExamples) examples = table ? pt_call_examples_for(call, pipeline, table, true, error) : NULL;
     if (table && !examples)
         return false;
-    g_autoptr(PtInspection) inspection =
-        pt_inspection_new(pipeline, examples, (uint64_t)pt_call_integer(call, "seed"), error);
+    g_autoptr(PtInspection) inspection = pt_inspection_new(pipeline, examples, pt_call_seed(call), error);
     if (!inspection)
         return false;
     inspection->drawing = pt_drawing_new(pipeline, (uint32_t)MIN(pt_call_integer(call, "tree"), UINT32_MAX), label,
@@ -48,7 +47,7 @@ static const PtOption options[] = {
      .value_name = "N",
      .help = "Levels of the tree to draw",
      .fallback = "3"},
-    PT_TABULAR_OPTION("class", PT_OPTION_TEXT, "NAME", "With many classes, draw the tree for this one"),
+    PT_OPTION("class", PT_OPTION_TEXT, "NAME", "With many classes, draw the tree for this one"),
     {0},
 };
 

@@ -4,22 +4,21 @@
 static bool run(PtCall *call, GError **error)
 {
     g_autoptr(PtPipeline) pipeline = pt_pipeline_load(pt_call_arguments(call)[0], error);
-    PtTableRules rules = {.where = pt_call_list(call, "where"),
-                          .keep = pt_call_list(call, "show"),
-                          .threads = (unsigned)pt_call_threads(call)};
+    PtTableRules rules = {
+        .where = pt_call_list(call, "where"), .keep = pt_call_list(call, "show"), .threads = pt_call_threads(call)};
     if (!pipeline || !pt_call_table_options(call, &rules.reading, error))
         return false;
     g_autoptr(PtTableReader) reader = pt_table_reader_open(pt_call_arguments(call)[1], &rules.reading, error);
     if (!reader)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     unsigned reasons = (unsigned)MIN(pt_call_integer(call, "reasons"), PT_TABLE_MAX_COLUMNS);
     return pt_predictions_of_table(pipeline, reader, &rules, reasons, out, error) && pt_output_finish(out, error);
 }
 
 static const PtOption options[] = {
     PT_WHERE_OPTION,
-    PT_TABULAR_OPTION("show", PT_OPTION_LIST, "COLUMN", "Repeat this column; the table's identifier if not given"),
+    PT_OPTION("show", PT_OPTION_LIST, "COLUMN", "Repeat this column; the table's identifier if not given"),
     {.name = "reasons",
      .kind = PT_OPTION_INTEGER,
      .value_name = "N",

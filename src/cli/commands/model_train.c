@@ -31,15 +31,13 @@ static bool read_recipe(const PtCall *call, PtRecipe *recipe, GError **error)
 
 static bool run(PtCall *call, GError **error)
 {
-    const char *path = pt_call_text(call, "output");
+    const char *path = pt_call_model_target(call, error);
     if (!path)
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file to write with -o");
+        return false;
     g_autofree char *params = g_strjoinv(" ", (char **)pt_call_list(call, "param"));
-    PtRecipe recipe = {
-        .params = params, .seed = (uint64_t)pt_call_integer(call, "seed"), .threads = (unsigned)pt_call_threads(call)};
+    PtRecipe recipe = {.params = params, .seed = pt_call_seed(call), .threads = pt_call_threads(call)};
     PtTableRules rules;
-    if (!pt_call_check_target(call, path, error) || !read_recipe(call, &recipe, error) ||
-        !pt_call_table_rules(call, &rules, error))
+    if (!read_recipe(call, &recipe, error) || !pt_call_table_rules(call, &rules, error))
         return false;
     g_autoptr(PtExamples) examples = pt_cli_load_examples(pt_call_arguments(call)[0], &rules, error);
     g_autoptr(GPtrArray) sources = examples ? pt_call_sources(call, examples, error) : NULL;
@@ -48,24 +46,24 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtPipeline) pipeline = sources ? pt_cli_train(examples, recipe, path, error) : NULL;
     if (!pipeline)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_pipeline_describe(pipeline, out);
     return pt_output_finish(out, error);
 }
 
 static const PtOption options[] = {
-    {.name = "output", .kind = PT_OPTION_FILE, .value_name = "MODEL", .help = "The model file to write", .letter = 'o'},
+    PT_MODEL_TARGET_OPTION,
     PT_TABLE_RULE_OPTIONS,
     {.name = "learner", .kind = PT_OPTION_TEXT, .value_name = "NAME", .help = "The learner", .fallback = "blend"},
-    PT_TABULAR_OPTION("param", PT_OPTION_LIST, "NAME=VALUE", "A setting of the learner"),
+    PT_OPTION("param", PT_OPTION_LIST, "NAME=VALUE", "A setting of the learner"),
     {.name = "resample",
      .kind = PT_OPTION_TEXT,
      .value_name = "NAME",
      .help = "How to treat classes of unequal size",
      .fallback = "none"},
-    PT_TABULAR_OPTION("threshold", PT_OPTION_TEXT, "RULE", "A probability, f1, mcc, precision=SHARE or recall=SHARE"),
+    PT_OPTION("threshold", PT_OPTION_TEXT, "RULE", "A probability, f1, mcc, precision=SHARE or recall=SHARE"),
     PT_SOURCE_OPTION,
-    PT_TABULAR_OPTION("transfer", PT_OPTION_TEXT, "NAME", "How to learn from the sources; transboost unless named"),
+    PT_OPTION("transfer", PT_OPTION_TEXT, "NAME", "How to learn from the sources; transboost unless named"),
     {0},
 };
 

@@ -44,7 +44,7 @@ static bool run(PtCall *call, GError **error)
         (!dry_run && !pt_store_shrink(store, error)) || !pt_store_size(store, &after, error))
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, dry_run ? "runs_to_remove" : "runs_removed"), pruned.runs);
     pt_output_int(pt_output_field(out, dry_run ? "test_builds_to_remove" : "test_builds_removed"), pruned.builds);
     pt_output_size(pt_output_field(out, "freed"), (uint64_t)MAX(before - after, 0));

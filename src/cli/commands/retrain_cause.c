@@ -11,11 +11,11 @@ static bool parse_fold(const char *text, unsigned *fold, unsigned *folds, GError
 
 static bool run(PtCall *call, GError **error)
 {
-    const char *output = pt_call_text(call, "output");
+    const char *output = pt_call_model_target(call, error);
     unsigned fold = 0;
     unsigned folds = 1;
     if (!output)
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file to write with -o FILE");
+        return false;
     if (pt_call_text(call, "fold") && !parse_fold(pt_call_text(call, "fold"), &fold, &folds, error))
         return false;
     g_autoptr(GPtrArray) logs = pt_cause_corpus_load(pt_call_arguments(call)[0], error);
@@ -27,12 +27,11 @@ static bool run(PtCall *call, GError **error)
         PtLabelledLog *log = logs->pdata[i];
         g_ptr_array_add(log->order % folds + 1 == fold ? held_out : training, log);
     }
-    g_autoptr(PtCauseModel) model =
-        pt_cause_model_fit(training, (uint64_t)pt_call_integer(call, "seed"), (unsigned)pt_call_threads(call), error);
+    g_autoptr(PtCauseModel) model = pt_cause_model_fit(training, pt_call_seed(call), pt_call_threads(call), error);
     if (!model || !pt_cause_model_save(model, output, error))
         return false;
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "training_logs"), training->len);
     if (fold)
         pt_output_table(out, "held_out", PT_NAMES("set", "project", "job", "outcome", "path"));
@@ -46,8 +45,8 @@ static bool run(PtCall *call, GError **error)
     return pt_output_finish(out, error);
 }
 
-static const PtOption OPTIONS[] = {
-    {.name = "output", .letter = 'o', .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "The model file to write"},
+static const PtOption options[] = {
+    PT_MODEL_TARGET_OPTION,
     {.name = "fold",
      .kind = PT_OPTION_TEXT,
      .value_name = "K/N",
@@ -63,7 +62,7 @@ const PtCommand pt_command_retrain_cause = {
                    "last_line). Use the result with --model.",
     .topic = PT_TOPIC_MODELS,
     .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_SEED,
-    .options = OPTIONS,
+    .options = options,
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run,

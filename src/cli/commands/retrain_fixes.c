@@ -21,24 +21,24 @@ static PtFixModel *fit_to_sample(PtCall *call, const PtFitOptions *options, size
 static bool run(PtCall *call, GError **error)
 {
     const char *source = pt_call_arguments(call)[0];
-    if (!pt_call_given(call, "output"))
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file to write with -o FILE");
-    PtFitOptions options = {.seed = (uint64_t)pt_call_integer(call, "seed"),
-                            .threads = (unsigned)pt_call_threads(call)};
+    const char *target = pt_call_model_target(call, error);
+    if (!target)
+        return false;
+    PtFitOptions options = {.seed = pt_call_seed(call), .threads = pt_call_threads(call)};
     size_t n_commits = 0;
     g_autoptr(PtFixModel) model =
         g_file_test(source, G_FILE_TEST_IS_DIR)
             ? pt_fix_model_fit(source, pt_call_list(call, "without"), &options, &n_commits, error)
             : fit_to_sample(call, &options, &n_commits, error);
-    if (!model || !pt_fix_model_save(model, pt_call_text(call, "output"), error))
+    if (!model || !pt_fix_model_save(model, target, error))
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "training_commits"), (int64_t)n_commits);
     return pt_output_finish(out, error);
 }
 
-static const PtOption OPTIONS[] = {
-    {.name = "output", .letter = 'o', .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "The model file to write"},
+static const PtOption options[] = {
+    PT_MODEL_TARGET_OPTION,
     {.name = "without", .kind = PT_OPTION_LIST, .value_name = "SET", .help = "Leave out a set of the data folder"},
     {0},
 };
@@ -52,7 +52,7 @@ const PtCommand pt_command_retrain_fixes = {
                    "DATA/commits/SET.csv. Use the result with --model.",
     .topic = PT_TOPIC_MODELS,
     .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_SEED | PT_TAKES_MODEL | PT_TAKES_TABLE,
-    .options = OPTIONS,
+    .options = options,
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run,

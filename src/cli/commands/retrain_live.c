@@ -6,18 +6,18 @@ static bool run(PtCall *call, GError **error)
     PtLiveTraining training = {
         .data = pt_call_arguments(call)[0],
         .without = pt_call_list(call, "without"),
-        .model_path = pt_call_text(call, "output"),
-        .seed = (uint64_t)pt_call_integer(call, "seed"),
-        .threads = (unsigned)pt_call_threads(call),
+        .model_path = pt_call_model_target(call, error),
+        .seed = pt_call_seed(call),
+        .threads = pt_call_threads(call),
     };
     if (!training.model_path)
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file with -o FILE");
-    g_autoptr(PtOutput) report = pt_output_new(stdout, pt_call_format(call));
+        return false;
+    g_autoptr(PtOutput) report = pt_call_output(call);
     return pt_live_train(&training, report, error) && pt_output_finish(report, error);
 }
 
 static const PtOption options[] = {
-    {.name = "output", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "Write the model here", .letter = 'o'},
+    PT_MODEL_TARGET_OPTION,
     {.name = "without", .kind = PT_OPTION_LIST, .value_name = "SET", .help = "Leave this set out"},
     {0},
 };

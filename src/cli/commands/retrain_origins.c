@@ -5,7 +5,7 @@ static bool study(PtCall *call, const char *folder, PtOriginRanker *pupil, GErro
 {
     g_autoptr(PtRepo) repo = pt_repo_open(folder, error);
     g_autoptr(PtFixModel) fixes = repo ? pt_fix_model_load(NULL, error) : NULL;
-    PtMineOptions options = {.threads = (unsigned)pt_call_threads(call), .fixes = fixes, .ranker = pupil};
+    PtMineOptions options = {.threads = pt_call_threads(call), .fixes = fixes, .ranker = pupil};
     g_autoptr(PtMined) mined =
         fixes && pt_repo_resolve(repo, "HEAD", &options.tip, error) ? pt_mine(repo, &options, error) : NULL;
     return mined != NULL;
@@ -13,23 +13,23 @@ static bool study(PtCall *call, const char *folder, PtOriginRanker *pupil, GErro
 
 static bool run(PtCall *call, GError **error)
 {
-    const char *path = pt_call_text(call, "output");
+    const char *path = pt_call_model_target(call, error);
     if (!path)
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file with -o FILE");
+        return false;
     g_autoptr(PtOriginRanker) pupil = pt_origin_ranker_new_pupil();
     for (const char *const *folder = pt_call_arguments(call); *folder; folder++)
         if (!study(call, *folder, pupil, error))
             return false;
     size_t fixes = 0;
-    if (!pt_origin_ranker_train(pupil, path, (uint64_t)pt_call_integer(call, "seed"), &fixes, error))
+    if (!pt_origin_ranker_train(pupil, path, pt_call_seed(call), &fixes, error))
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "fixes"), (int64_t)fixes);
     return pt_output_finish(out, error);
 }
 
 static const PtOption options[] = {
-    {.name = "output", .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "Write the model here", .letter = 'o'},
+    PT_MODEL_TARGET_OPTION,
     {0},
 };
 

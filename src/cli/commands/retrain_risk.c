@@ -15,8 +15,9 @@ static PtChangeStream *read_repository(PtCall *call, const char *folder, GError 
 
 static bool run(PtCall *call, GError **error)
 {
-    if (!pt_call_given(call, "output"))
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file to write with -o FILE");
+    const char *target = pt_call_model_target(call, error);
+    if (!target)
+        return false;
     g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func((GDestroyNotify)pt_change_stream_free);
     int64_t n_commits = 0;
     for (const char *const *folder = pt_call_arguments(call); *folder; folder++) {
@@ -26,19 +27,18 @@ static bool run(PtCall *call, GError **error)
         g_ptr_array_add(streams, stream);
         n_commits += stream->count;
     }
-    PtFitOptions options = {.seed = (uint64_t)pt_call_integer(call, "seed"),
-                            .threads = (unsigned)pt_call_threads(call)};
+    PtFitOptions options = {.seed = pt_call_seed(call), .threads = pt_call_threads(call)};
     g_autoptr(PtRiskModel) model =
         pt_risk_model_fit(streams, (double)pt_call_integer(call, "wait-days") * PT_DAY_SECONDS, &options, error);
-    if (!model || !pt_risk_model_save(model, pt_call_text(call, "output"), error))
+    if (!model || !pt_risk_model_save(model, target, error))
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "commits"), n_commits);
     return pt_output_finish(out, error);
 }
 
-static const PtOption OPTIONS[] = {
-    {.name = "output", .letter = 'o', .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "The model file to write"},
+static const PtOption options[] = {
+    PT_MODEL_TARGET_OPTION,
     PT_WAIT_OPTION,
     PT_MINING_OPTIONS,
     {0},
@@ -51,7 +51,7 @@ const PtCommand pt_command_retrain_risk = {
     .description = "Learns from the whole history of each repository. Use the result with --model.",
     .topic = PT_TOPIC_MODELS,
     .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_MODEL | PT_TAKES_SEED,
-    .options = OPTIONS,
+    .options = options,
     .min_arguments = 1,
     .max_arguments = PT_ANY_COUNT,
     .run = run,

@@ -4,14 +4,14 @@
 
 static bool run(PtCall *call, GError **error)
 {
-    const char *output = pt_call_text(call, "output");
+    const char *output = pt_call_model_target(call, error);
     if (!output)
-        return pt_fail(error, PT_ERROR_USAGE, "name the model file to write with -o FILE");
+        return false;
     g_autoptr(GPtrArray) paths = pt_corpus_list(pt_call_arguments(call)[0], pt_call_list(call, "without"), error);
     if (!paths)
         return false;
     g_autoptr(GPtrArray) projects = g_ptr_array_new_with_free_func((GDestroyNotify)pt_suite_memory_free);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_table(out, "histories", PT_NAMES("history", "builds", "failing_builds"));
     for (guint i = 0; i < paths->len; i++) {
         PtSuiteMemory *memory = pt_corpus_learn(paths->pdata[i], &(PtCorpusOptions){0}, error);
@@ -27,7 +27,7 @@ static bool run(PtCall *call, GError **error)
 }
 
 static const PtOption options[] = {
-    {.name = "output", .letter = 'o', .kind = PT_OPTION_FILE, .value_name = "FILE", .help = "The model file to write"},
+    PT_MODEL_TARGET_OPTION,
     {.name = "without", .kind = PT_OPTION_LIST, .value_name = "PROJECT", .help = "Leave out the history PROJECT.csv"},
     {0},
 };

@@ -15,8 +15,7 @@ static bool run(PtCall *call, GError **error)
                                .working = pt_call_flag(call, "working")};
     PtRiskOptions options;
     double limit = 1;
-    if (!pt_call_risk_recipe(call, &options.recipe, error) ||
-        (pt_call_given(call, "fail-above") && !pt_share_parse(pt_call_text(call, "fail-above"), &limit, error)))
+    if (!pt_call_risk_recipe(call, &options.recipe, error) || !pt_call_share(call, "fail-above", &limit, error))
         return false;
     g_autoptr(PtRiskModel) model = pt_risk_model_load(pt_call_list(call, "model"), error);
     g_autoptr(PtMining) mining = model ? pt_call_mining(call, error) : NULL;
@@ -31,7 +30,7 @@ static bool run(PtCall *call, GError **error)
     if (!mining->path &&
         !pt_assessment_record_risk(mining->options.store, mining->options.project, mining->repo, risk, &unrecorded))
         pt_cli_warn("%s; the dashboard will not show this change", unrecorded->message);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_risk_write(risk, mining->repo, out);
     if (!pt_output_finish(out, error))
         return false;
@@ -42,7 +41,7 @@ static bool run(PtCall *call, GError **error)
     return true;
 }
 
-static const PtOption OPTIONS[] = {
+static const PtOption options[] = {
     {.name = "base",
      .kind = PT_OPTION_TEXT,
      .value_name = "BRANCH",
@@ -68,7 +67,7 @@ const PtCommand pt_command_risk = {
                    "that would have worked here.",
     .topic = PT_TOPIC_CHANGES,
     .takes = PT_MINING_TAKES | PT_TAKES_SEED,
-    .options = OPTIONS,
+    .options = options,
     .max_arguments = 1,
     .in_job_path = true,
     .run = run,

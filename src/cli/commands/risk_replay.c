@@ -64,7 +64,7 @@ static bool run(PtCall *call, GError **error)
     return replay_stream(call, stream, &recipe, (Result){.repo = mining->repo, .mined = mined}, error);
 }
 
-static const PtOption OPTIONS[] = {PT_MINING_OPTIONS, PT_RISK_OPTIONS, {0}};
+static const PtOption options[] = {PT_MINING_OPTIONS, PT_RISK_OPTIONS, {0}};
 
 const PtCommand pt_command_risk_replay = {
     .name = "risk replay",
@@ -74,7 +74,7 @@ const PtCommand pt_command_risk_replay = {
                    "known when it was made, and compares that with lines added alone. CSV and JSON list every change.",
     .topic = PT_TOPIC_CHANGES,
     .takes = PT_TAKES_FORMAT | PT_TAKES_THREADS | PT_TAKES_MODEL | PT_TAKES_SEED | PT_TAKES_HTML | PT_TAKES_TABLE,
-    .options = OPTIONS,
+    .options = options,
     .max_arguments = 1,
     .run = run,
 };

@@ -4,24 +4,23 @@
 #include "server/server.h"
 #include "server/work/channels.h"
 
-#define SETTING PT_STORAGE_OPTION
-
 static const PtOption options[] = {
     PT_SERVER_STORE_OPTION,
-    SETTING("listen", PT_OPTION_TEXT, "HOST:PORT", "Where to listen; port 0 picks a free one", "127.0.0.1:7678"),
-    SETTING("public-url", PT_OPTION_TEXT, "URL", "The address that people use, as behind a proxy", NULL),
-    SETTING("allow-host", PT_OPTION_LIST, "NAME", "Another name that clients call the server by", NULL),
-    SETTING("tls-cert", PT_OPTION_FILE, "FILE", "Serve HTTPS with this certificate chain (PEM)", NULL),
-    SETTING("tls-key", PT_OPTION_FILE, "FILE", "The certificate's private key (PEM)", NULL),
-    SETTING("max-connections", PT_OPTION_INTEGER, "N", "Connections to hold at once", "10000"),
-    SETTING("max-rate", PT_OPTION_INTEGER, "N", "Requests a second, of one token or address; 0 for any", "20000"),
-    SETTING("idle-timeout", PT_OPTION_TEXT, "DURATION", "Close a connection that is unused for this long", "75s"),
-    SETTING("follow", PT_OPTION_LIST, "[PROJECT=]URL", "Let webhooks name the GitLab or Jenkins jobs below this", NULL),
-    SETTING("max-follows", PT_OPTION_INTEGER, "N", "Jobs to follow at once", "32"),
-    SETTING("poll", PT_OPTION_TEXT, "DURATION", "How often to ask for a followed job's log", "3s"),
-    SETTING("table-model", PT_OPTION_LIST, "FILE", "Predict rows by this model, under its file name", NULL),
-    SETTING("channels", PT_OPTION_FILE, "FILE", "Send each project's verdicts to the channels in this file", NULL),
-    SETTING("no-retrain", PT_OPTION_FLAG, NULL, "Fit no models in the background", NULL),
+    PT_SETTING("listen", PT_OPTION_TEXT, "HOST:PORT", "Where to listen; port 0 picks a free one", "127.0.0.1:7678"),
+    PT_SETTING("public-url", PT_OPTION_TEXT, "URL", "The address that people use, as behind a proxy", NULL),
+    PT_SETTING("allow-host", PT_OPTION_LIST, "NAME", "Another name that clients call the server by", NULL),
+    PT_SETTING("tls-cert", PT_OPTION_FILE, "FILE", "Serve HTTPS with this certificate chain (PEM)", NULL),
+    PT_SETTING("tls-key", PT_OPTION_FILE, "FILE", "The certificate's private key (PEM)", NULL),
+    PT_SETTING("max-connections", PT_OPTION_INTEGER, "N", "Connections to hold at once", "10000"),
+    PT_SETTING("max-rate", PT_OPTION_INTEGER, "N", "Requests a second, of one token or address; 0 for any", "20000"),
+    PT_SETTING("idle-timeout", PT_OPTION_TEXT, "DURATION", "Close a connection that is unused for this long", "75s"),
+    PT_SETTING("follow", PT_OPTION_LIST, "[PROJECT=]URL", "Let webhooks name the GitLab or Jenkins jobs below this",
+               NULL),
+    PT_SETTING("max-follows", PT_OPTION_INTEGER, "N", "Jobs to follow at once", "32"),
+    PT_SETTING("poll", PT_OPTION_TEXT, "DURATION", "How often to ask for a followed job's log", "3s"),
+    PT_SETTING("table-model", PT_OPTION_LIST, "FILE", "Predict rows by this model, under its file name", NULL),
+    PT_SETTING("channels", PT_OPTION_FILE, "FILE", "Send each project's verdicts to the channels in this file", NULL),
+    PT_SETTING("no-retrain", PT_OPTION_FLAG, NULL, "Fit no models in the background", NULL),
     PT_RECORDING_OPTIONS,
     {0},
 };
@@ -46,8 +45,8 @@ static bool run(PtCall *call, GError **error)
                                 .follow = pt_call_list(call, "follow"),
                                 .max_follows = pt_call_integer(call, "max-follows"),
                                 .warn = pt_cli_warn_text};
-    if (!pt_duration_parse(pt_call_text(call, "idle-timeout"), &settings.idle_seconds, error) ||
-        !pt_duration_parse(pt_call_text(call, "poll"), &settings.poll_seconds, error) ||
+    if (!pt_call_duration(call, "idle-timeout", &settings.idle_seconds, error) ||
+        !pt_call_duration(call, "poll", &settings.poll_seconds, error) ||
         !pt_call_recording(call, &settings.recording, &settings.retention, error))
         return false;
     if (settings.idle_seconds < 1 || settings.idle_seconds > 86400 || settings.max_connections < 1)

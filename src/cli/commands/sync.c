@@ -27,7 +27,7 @@ static bool run(PtCall *call, GError **error)
         return false;
     pt_call_set_status(call, failure && !discarding);
 
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "sent"), sent);
     pt_output_int(pt_output_field(out, "unsent"), discarding ? 0 : unsent);
     if (pt_call_flag(call, "discard"))

@@ -8,7 +8,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(GPtrArray) tests = store ? pt_flaky_tests_find(store, pt_call_context(call)->project, NULL, error) : NULL;
     if (!tests)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "flaky"), tests->len);
     const char *const *columns = PT_NAMES("test", "passed_on_retry", "passed_on_same_commit", "lone_failures", "runs",
                                           "latest_build", "message");

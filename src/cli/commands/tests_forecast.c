@@ -12,7 +12,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtPlan) plan = ranker ? pt_call_plan(call, ranker, error) : NULL;
     if (!plan)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_share(pt_output_field(out, "probability"), (double)plan->forecast);
     pt_output_int(pt_output_field(out, "listed"), plan->tests->len);
     pt_output_int(pt_output_field(out, "matched"), plan->matched);

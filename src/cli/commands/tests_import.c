@@ -1,4 +1,3 @@
-#include "base/checkout.h"
 #include "cli/planning.h"
 #include "cli/storage.h"
 #include "cli/team.h"
@@ -36,7 +35,7 @@ static bool report(PtCall *call, const PtTestImportCounts *counts, GError **erro
     if (!counts->results.tests)
         pt_cli_warn("the reports hold no tests; did any run?");
     pt_call_set_status(call, counts->unreadable > 0);
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_int(pt_output_field(out, "tests"), counts->results.tests);
     pt_output_int(pt_output_field(out, "failed"), counts->results.failed);
     pt_output_int(pt_output_field(out, "flaky"), counts->results.flaky);
@@ -61,18 +60,16 @@ static bool run(PtCall *call, GError **error)
     PtRetention kept;
     if (!pt_call_table_options(call, &table, error) || !pt_call_retention(call, &kept, error))
         return false;
-    g_autofree char *folder = g_get_current_dir();
-    g_autofree char *top = pt_checkout_find_top(folder);
     PtTestImportOptions import = {
         .context = pt_call_context(call),
-        .top = top,
+        .top = pt_call_top(call),
         .separate = pt_call_flag(call, "separate"),
         .drops_messages = steps_keep_secrets(pt_call_context(call)) && !pt_call_flag(call, "keep-messages"),
         .find_changes = find_changes,
         .changes_table = pt_call_text(call, "changes"),
         .table = &table,
         .retention = {kept.runs_per_job, kept.days, kept.bytes},
-        .threads = (unsigned)pt_call_threads(call),
+        .threads = pt_call_threads(call),
         .warn = pt_cli_warn_of,
         .data = call,
     };

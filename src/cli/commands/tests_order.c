@@ -123,7 +123,7 @@ static bool write_result(const PtCall *call, const PtPlan *plan, const PtRanker 
         pt_plan_write_for_runner(plan, indexes, chosen->len, text);
         return write_names(text, error);
     }
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_text(pt_output_field(out, "method"), plan->method);
     pt_output_int(pt_output_field(out, "listed"), plan->tests->len);
     pt_output_int(pt_output_field(out, "matched"), plan->matched);

@@ -1,5 +1,4 @@
 #include "cli/ranking.h"
-#include "cli/tabular.h"
 #include "suites/replay/replay.h"
 
 static bool save_page(const PtSuiteReplay *replay, const char *history, const char *path, GError **error)
@@ -14,15 +13,14 @@ static bool run(PtCall *call, GError **error)
     const char *history = pt_call_arguments(call)[0];
     const char *html = pt_call_text(call, "html");
     PtTableOptions table;
-    if (!pt_call_table_options(call, &table, error) || !pt_call_check_target(call, html, error))
+    if (!pt_call_table_options(call, &table, error))
         return false;
     g_autoptr(PtRanker) ranker = pt_call_ranker(call, error);
     if (!ranker)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     bool orders = pt_call_format(call) == PT_FORMAT_CSV;
-    PtSuiteReplay replay = {ranker, orders ? out : NULL, html || !orders,
-                            .seed = (uint64_t)pt_call_integer(call, "seed")};
+    PtSuiteReplay replay = {ranker, orders ? out : NULL, html || !orders, .seed = pt_call_seed(call)};
     if (!pt_suite_replay(&replay, history, pt_call_text(call, "changes"), &table, error))
         return false;
     if (!orders)

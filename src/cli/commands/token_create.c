@@ -40,7 +40,7 @@ static bool run(PtCall *call, GError **error)
                 PT_NAMES("read", "read and write", "read and add branches' runs to")[right], scope);
     if (pt_call_format(call) == PT_FORMAT_TEXT)
         return puts(secret) >= 0 || pt_fail_errno(error, "cannot write the token");
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_text(pt_output_field(out, "name"), name);
     pt_output_text(pt_output_field(out, "token"), secret);
     return pt_output_finish(out, error);

@@ -9,7 +9,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(GPtrArray) tokens = store ? pt_tokens_load(store, error) : NULL;
     if (!tokens)
         return false;
-    g_autoptr(PtOutput) out = pt_output_new(stdout, pt_call_format(call));
+    g_autoptr(PtOutput) out = pt_call_output(call);
     pt_output_table(out, "tokens", PT_NAMES("name", "access", "projects", "created", "revoked"));
     for (guint i = 0; i < tokens->len; i++) {
         const PtToken *token = tokens->pdata[i];

@@ -70,8 +70,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(PtCauseModel) cause_model = pt_cause_model_load(models, error);
     g_autoptr(PtStore) store = cause_model ? pt_call_open_store(call, PT_STORE_UPDATE, NULL, error) : NULL;
     PtRun *found = store ? pt_call_find_own_run(call, store, *pt_call_arguments(call), PT_NEED_LOGS, error) : NULL;
-    g_autofree char *folder = g_get_current_dir();
-    PtVerdictOptions how = {pt_call_context(call), cause_model, models, folder, NULL};
+    PtVerdictOptions how = {pt_call_context(call), cause_model, models, pt_call_folder(call), NULL};
     g_autoptr(PtVerdict) verdict = found ? pt_verdict_new(store, found, &how, error) : NULL;
     if (!verdict || !print(verdict, pt_call_text(call, "format"), error))
         return false;

@@ -65,43 +65,42 @@ static const PtOption options[] = {
 
 static bool read_source(PtCall *call, PtRelayOptions *relay, GError **error)
 {
-    const char *idle = pt_call_text(call, "idle");
     relay->command = pt_call_arguments(call);
     relay->follow = pt_call_text(call, "follow");
     relay->until_pid = (pid_t)pt_call_integer(call, "pid");
     if (*relay->command && relay->follow)
         return pt_fail(error, PT_ERROR_USAGE, "give a command or --follow, not both");
-    if (!relay->follow && (idle || relay->until_pid))
+    if (!relay->follow && (pt_call_given(call, "idle") || relay->until_pid))
         return pt_fail(error, PT_ERROR_USAGE, "--pid and --idle need --follow");
     if (!*relay->command && !relay->follow && isatty(STDIN_FILENO))
         return pt_fail(error, PT_ERROR_USAGE, "watch needs a command, a pipe or --follow FILE");
-    return !idle || pt_duration_parse(idle, &relay->idle_seconds, error);
+    return pt_call_duration(call, "idle", &relay->idle_seconds, error);
 }
 
 /* Clears `error`. A bad setting must not cost the job. */
-static void forgive(const char *option, GError **error)
+static void forgive(GError **error)
 {
     if (*error)
-        pt_cli_warn("%s%s (ignored)", option, (*error)->message);
+        pt_cli_warn("%s (ignored)", (*error)->message);
     g_clear_error(error);
 }
 
 static void read_settings(PtCall *call, PtAnalyserOptions *analyser, PtRetention *retention)
 {
     g_autoptr(GError) error = NULL;
-    if (!pt_share_parse(pt_call_text(call, "false-alarms"), &analyser->false_alarms, &error))
+    if (!pt_call_share(call, "false-alarms", &analyser->false_alarms, &error))
         analyser->false_alarms = PT_DEFAULT_FALSE_ALARMS;
-    forgive("--false-alarms: ", &error);
+    forgive(&error);
 
     pt_call_recording(call, &analyser->recording, retention, &error);
-    forgive("", &error);
+    forgive(&error);
 
     pt_call_delivery(call, &analyser->delivery, &error);
-    forgive("", &error);
+    forgive(&error);
 
     const char *events = pt_call_text(call, "events");
     analyser->events = events && *events ? pt_analyser_open_events(events, &error) : -1;
-    forgive("", &error);
+    forgive(&error);
 
     const char *outcome = pt_call_text(call, "outcome");
     if (outcome && !pt_outcome_parse(outcome, &analyser->outcome))
@@ -130,7 +129,7 @@ static bool watch_address(PtCall *call, const PtAnalyserOptions *analyser, GErro
     if (analyser->team) /* so that the finished run, which is imported, is sent too */
         pt_store_free(pt_call_open_store(call, PT_STORE_CREATE, NULL, NULL));
     PtOutcome outcome = PT_OUTCOME_UNKNOWN;
-    if (!pt_duration_parse(pt_call_text(call, "poll"), &outside.poll_seconds, error) ||
+    if (!pt_call_duration(call, "poll", &outside.poll_seconds, error) ||
         !pt_watch_from_outside(&outside, &outcome, error))
         return false;
     pt_call_set_status(call, outcome != PT_OUTCOME_PASS);
