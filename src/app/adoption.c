@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/output.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 #define EXAMPLE_RECIPES "ci/portent"
@@ -63,10 +62,9 @@ static const struct {
 
 static bool holds_word(const char *folder, const char *name, const char *word)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
-    GStatBuf status;
-    return g_stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_MANIFEST &&
-           g_file_get_contents(path, &text, NULL, NULL) && strstr(text, word);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GBytes) text = pt_file_read_plain(path, LARGEST_MANIFEST);
+    return text && g_bytes_get_size(text) && strstr(g_bytes_get_data(text, NULL), word);
 }
 
 /* The first match by name, or NULL. */

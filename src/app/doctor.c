@@ -151,7 +151,7 @@ static void check_access(PtDoctor *doctor, const json_t *session, const char *pr
     json_t *grant;
     json_array_foreach(json_object_get(session, "grants"), index, grant)
     {
-        const char *granted = json_string_value(json_object_get(grant, "project"));
+        const char *granted = pt_json_string_at(grant, "project");
         bool covers = g_strcmp0(granted, "*") == 0 || g_strcmp0(granted, project) == 0;
         reads |= covers;
         writes |= covers && json_is_true(json_object_get(grant, "write"));

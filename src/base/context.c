@@ -1,9 +1,9 @@
 #include "base/context.h"
 
 #include "base/checkout.h"
+#include "base/json.h"
 #include "base/unicode.h"
 
-#include <jansson.h>
 #include <string.h>
 
 /* The variables in which a CI system states each fact. Of several, split by spaces, the first that is set counts. */
@@ -53,14 +53,12 @@ static void finish_github(PtRunContext *context, char **environment)
         context->url = g_strdup_printf("%s/%s/actions/runs/%s", server, repository, context->run);
 
     const char *event_path = lookup(environment, "GITHUB_EVENT_PATH");
-    json_t *event = event_path ? json_load_file(event_path, JSON_ALLOW_NUL, NULL) : NULL;
-    json_t *default_branch = json_object_get(json_object_get(event, "repository"), "default_branch");
-    context->default_branch = g_strdup(json_string_value(default_branch));
+    g_autoptr(json_t) event = event_path ? json_load_file(event_path, JSON_ALLOW_NUL, NULL) : NULL;
+    context->default_branch = g_strdup(pt_json_string_at(event, "repository.default_branch"));
     /* pull_request_target runs a request's code under the base branch's ref. */
-    json_t *number = json_object_get(json_object_get(event, "pull_request"), "number");
+    json_t *number = pt_json_at(event, "pull_request.number");
     if (!context->pull_request && json_is_integer(number))
         context->pull_request = g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(number));
-    json_decref(event);
 }
 
 static void finish_jenkins(PtRunContext *context, char **environment)

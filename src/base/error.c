@@ -15,6 +15,11 @@ void pt_error_set(GError **error, PtErrorCode code, const char *format, ...)
     va_end(arguments);
 }
 
+bool pt_error_may_pass(const GError *error)
+{
+    return g_error_matches(error, PT_ERROR, PT_ERROR_BUSY) || g_error_matches(error, PT_ERROR, PT_ERROR_UNAVAILABLE);
+}
+
 const char *pt_errno_remedy(int cause)
 {
     switch (cause) {

@@ -23,6 +23,9 @@ GQuark pt_error_quark(void);
 
 void pt_error_set(GError **error, PtErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Whether a later try may work: something is busy or out of reach. `error` may be NULL. */
+bool pt_error_may_pass(const GError *error);
+
 /* What to do about a value of errno, after "; ". Empty where nothing general can be said. */
 const char *pt_errno_remedy(int cause);
 

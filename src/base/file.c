@@ -3,14 +3,12 @@
 #include "base/compare.h"
 #include "base/error.h"
 #include "base/source.h"
+#include "base/unicode.h"
 #include "base/units.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <sys/stat.h>
+#include <fcntl.h>
 #include <unistd.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 GString *pt_file_read(const char *path, const char *kind, size_t most, GError **error)
 {
@@ -19,8 +17,8 @@ GString *pt_file_read(const char *path, const char *kind, size_t most, GError **
     const char *block = NULL;
     for (size_t size = 0; source && pt_source_read(source, &block, &size, error);) {
         if (!size) {
-            if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
-                g_string_erase(text, 0, (gssize)strlen(BYTE_ORDER_MARK));
+            if (g_str_has_prefix(text->str, PT_BYTE_ORDER_MARK))
+                g_string_erase(text, 0, (gssize)strlen(PT_BYTE_ORDER_MARK));
             return g_steal_pointer(&text);
         }
         if (text->len + size > most) {
@@ -31,6 +29,16 @@ GString *pt_file_read(const char *path, const char *kind, size_t most, GError **
         g_string_append_len(text, block, (gssize)size);
     }
     return NULL;
+}
+
+GBytes *pt_file_read_plain(const char *path, size_t most)
+{
+    struct stat status;
+    char *bytes = NULL;
+    gsize size = 0;
+    bool read = stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= most &&
+                g_file_get_contents(path, &bytes, &size, NULL);
+    return read ? g_bytes_new_take(bytes, size) : NULL;
 }
 
 /* GLib's message would name its temporary file, and errno may have changed since. */
@@ -69,11 +77,29 @@ bool pt_file_write(const char *path, const void *bytes, size_t size, GError **er
 
 int pt_file_open_nameless(GError **error)
 {
-    g_autofree char *path = NULL;
-    int fd = g_file_open_tmp("portent-XXXXXX", &path, error);
-    if (fd >= 0)
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "portent-XXXXXX", NULL);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0)
+        pt_error_set_errno(error, "cannot make a temporary file in %s (TMPDIR names another folder)", g_get_tmp_dir());
+    else
         unlink(path);
     return fd;
+}
+
+FILE *pt_spool_open(GError **error)
+{
+    int fd = pt_file_open_nameless(error);
+    return fd < 0 ? NULL : fdopen(fd, "w+");
+}
+
+GBytes *pt_spool_map(FILE *spool, GError **error)
+{
+    if (fflush(spool) != 0) {
+        pt_error_set_errno(error, "cannot write a temporary file in %s", g_get_tmp_dir());
+        return NULL;
+    }
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(spool), FALSE, error);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
 GPtrArray *pt_folder_list(const char *folder, GError **error)

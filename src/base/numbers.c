@@ -1,5 +1,7 @@
 #include "base/numbers.h"
 
+#include "base/slice.h"
+
 #include <glib.h>
 #include <math.h>
 #include <string.h>
@@ -186,20 +188,12 @@ PtNumberResult pt_number_parse(const char *text, size_t length, char *mark, doub
     return PT_NUMBER_VALID;
 }
 
-static bool is_one_of(const char *text, size_t length, const char *const *words)
-{
-    for (; *words; words++)
-        if (strlen(*words) == length && g_ascii_strncasecmp(text, *words, length) == 0)
-            return true;
-    return false;
-}
-
 bool pt_boolean_parse(const char *text, size_t length, bool *value)
 {
     static const char *const yes[] = {"1", "true", "yes", "on", "y", "t", "1.0", "wahr", "vrai", "verdadero", NULL};
     static const char *const no[] = {"0", "false", "no", "off", "n", "f", "0.0", "falsch", "faux", "falso", NULL};
-    *value = is_one_of(text, length, yes);
-    return *value || is_one_of(text, length, no);
+    *value = pt_slice_is_any((PtSlice){text, text + length}, yes);
+    return *value || pt_slice_is_any((PtSlice){text, text + length}, no);
 }
 
 bool pt_value_is_missing(const char *text, size_t length)
@@ -208,7 +202,8 @@ bool pt_value_is_missing(const char *text, size_t length)
         "?",         "-",    "--",      "---",     "–",     "—",      "na",    "n/a",    "nan",  "-nan",
         "nat",       "null", "none",    "nil",     "<na>",  "\\N",    "inf",   "-inf",   "+inf", "infinity",
         "-infinity", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", NULL};
-    return !length || (length <= strlen("-infinity") && !g_ascii_isdigit(*text) && is_one_of(text, length, words));
+    return !length || (length <= strlen("-infinity") && !g_ascii_isdigit(*text) &&
+                       pt_slice_is_any((PtSlice){text, text + length}, words));
 }
 
 /* Writes digits / 10^places. */

@@ -42,7 +42,7 @@ void pt_output_free(PtOutput *output)
     g_free(output);
 }
 
-GBytes *pt_output_capture(PtOutputFunc write, const void *data, GError **error)
+GBytes *pt_output_capture(PtFormat format, PtOutputFunc write, const void *data, GError **error)
 {
     char *text = NULL;
     size_t size = 0;
@@ -51,7 +51,7 @@ GBytes *pt_output_capture(PtOutputFunc write, const void *data, GError **error)
         pt_error_set_errno(error, "cannot hold the result");
         return NULL;
     }
-    PtOutput *output = pt_output_new(file, PT_FORMAT_JSON);
+    PtOutput *output = pt_output_new(file, format);
     bool written = write(output, data, error) && pt_output_finish(output, error);
     pt_output_free(output);
     if (fclose(file) != 0 && written)

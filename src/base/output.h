@@ -11,9 +11,10 @@
  * where there is none, the fields as one row. Both stream. Text aligns its columns. */
 #pragma once
 
+#include "base/json.h"
+
 #include "base/error.h"
 
-#include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -35,9 +36,9 @@ bool pt_output_finish(PtOutput *output, GError **error);
 void pt_output_free(PtOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtOutput, pt_output_free)
 
-/* What `write` puts out, as JSON in memory. */
+/* What `write` puts out, in memory and followed by a NUL. */
 typedef bool (*PtOutputFunc)(PtOutput *output, const void *data, GError **error);
-GBytes *pt_output_capture(PtOutputFunc write, const void *data, GError **error);
+GBytes *pt_output_capture(PtFormat format, PtOutputFunc write, const void *data, GError **error);
 
 PtFormat pt_output_format(const PtOutput *output);
 
@@ -66,13 +67,5 @@ void pt_output_date(PtOutput *output, double seconds);
 /* A nested value, whose reference is taken over. Text and CSV join an array of plain values with "; ". */
 void pt_output_json(PtOutput *output, json_t *value);
 
-/* JSON values that always exist: bytes that are not UTF-8 become U+FFFD; NULL, NAN and infinity become null. */
-json_t *pt_json_text(const char *text);
-json_t *pt_json_text_len(const char *text, size_t length);
-json_t *pt_json_number(double value);
-/* Microseconds since 1970 as ISO 8601 in UTC; 0 becomes null. */
-json_t *pt_json_time(int64_t microseconds);
-json_t *pt_json_texts(const GPtrArray *texts);
 /* Writes `value` as one line, and flushes. */
 bool pt_json_write(FILE *file, const json_t *value, GError **error);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

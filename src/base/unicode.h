@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#define PT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* g_utf8_normalize, in time that grows with the length and not with its square. Bad bytes stay as they are. */
 char *pt_unicode_normalize(const char *text, GNormalizeMode mode);
 

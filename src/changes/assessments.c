@@ -89,7 +89,7 @@ bool pt_assessment_record_hotspots(PtStore *store, const char *project, const Pt
 {
     PtHistoryReport top = *report;
     top.limit = RECORDED_HOTSPOTS;
-    g_autoptr(GBytes) text = pt_output_capture(write_hotspots, &top, error);
+    g_autoptr(GBytes) text = pt_output_capture(PT_FORMAT_JSON, write_hotspots, &top, error);
     return text &&
            pt_assessment_record(store, project, PT_ASSESSED_HOTSPOTS, "", 0,
                                 json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL), error);

@@ -40,8 +40,7 @@ static bool pull(PtCall *call, PtTeam *team, PtStoreMode mode, const PtNeeds *ne
     g_autoptr(GError) failure = NULL;
     if (pt_team_pull(team, needs ? needs : &(PtNeeds){0}, &failure))
         return true;
-    bool passing = failure->code == PT_ERROR_UNAVAILABLE || failure->code == PT_ERROR_BUSY;
-    if (!pt_call_command(call)->in_job_path && !(passing && mode != PT_STORE_READ)) {
+    if (!pt_call_command(call)->in_job_path && !(pt_error_may_pass(failure) && mode != PT_STORE_READ)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }

@@ -1,5 +1,7 @@
 #include "editor/chore.h"
 
+#include "base/lock.h"
+
 struct PtChore {
     void (*task)(void *data);
     void *data;
@@ -47,14 +49,14 @@ PtChore *pt_chore_start(void (*task)(void *data), void *data, double period)
 
 void pt_chore_wake(PtChore *chore)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&chore->lock);
+    PT_HOLD(&chore->lock);
     chore->due = true;
     g_cond_broadcast(&chore->changed);
 }
 
 bool pt_chore_stop(PtChore *chore, gint64 deadline)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&chore->lock);
+    PT_HOLD(&chore->lock);
     chore->stopped = true;
     g_cond_broadcast(&chore->changed);
     while (chore->running && g_cond_wait_until(&chore->changed, &chore->lock, deadline))

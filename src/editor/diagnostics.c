@@ -1,5 +1,6 @@
 #include "editor/diagnostics.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "editor/positions.h"
 
@@ -59,7 +60,8 @@ json_t *pt_diagnostics_new(const GPtrArray *findings, GHashTable *documents, con
         if (!finding->path)
             continue;
         const PtDocument *open = g_hash_table_lookup(documents, finding->path);
-        g_autoptr(GBytes) now = open ? g_bytes_ref(open->text) : pt_source_text_read(finding->path);
+        g_autoptr(GBytes) now =
+            open ? g_bytes_ref(open->text) : pt_file_read_plain(finding->path, PT_MOST_SOURCE_BYTES);
         g_autofree char *uri = open ? g_strdup(open->uri) : pt_workspace_uri(workspace, finding->path);
         if (!now || !uri)
             continue;

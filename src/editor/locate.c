@@ -1,5 +1,6 @@
 /* From a path in a CI machine's log to a file of the workspace, and the version of it that the run saw. */
 #include "app/verdict/change.h"
+#include "base/file.h"
 #include "editor/findings.h"
 #include "editor/positions.h"
 #include "git/objects.h"
@@ -47,8 +48,7 @@ static GBytes *read_committed(const PtRepo *repo, const char *commit, const char
 static bool saw_disk(const PtRun *run, const char *path)
 {
     GStatBuf facts;
-    return !run->name && g_stat(path, &facts) == 0 &&
-           facts.st_mtim.tv_sec * G_USEC_PER_SEC + facts.st_mtim.tv_nsec / 1000 <= run->started_at;
+    return !run->name && g_stat(path, &facts) == 0 && pt_file_time(&facts) <= run->started_at;
 }
 
 static GBytes *recall_version(const PtFinding *finding, const GPtrArray *earlier)
@@ -75,7 +75,7 @@ static void locate(PtFinding *finding, const GPtrArray *earlier, const PtWorkspa
         finding->then = read_committed(repo, finding->run->commit, path);
         finding->approximate = !finding->then;
     }
-    if (!finding->then && !(finding->then = pt_source_text_read(finding->path)))
+    if (!finding->then && !(finding->then = pt_file_read_plain(finding->path, PT_MOST_SOURCE_BYTES)))
         g_clear_pointer(&finding->path, g_free);
 }
 

@@ -1,39 +1,27 @@
 #include "editor/positions.h"
 
+#include "base/unicode.h"
 #include "changes/mine/lines.h"
 
-#include <glib/gstdio.h>
 #include <xxhash.h>
-
-GBytes *pt_source_text_read(const char *path)
-{
-    GStatBuf facts;
-    char *text = NULL;
-    gsize size = 0;
-    bool read = g_stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size <= PT_MOST_SOURCE_BYTES &&
-                g_file_get_contents(path, &text, &size, NULL);
-    return read ? g_bytes_new_take(text, size) : NULL;
-}
 
 static PtSlice trimmed_line(const PtLines *lines, uint32_t line)
 {
     PtSlice text = pt_line_at(lines, line);
     pt_slice_take_run(&text, G_ASCII_SPACE);
-    while (text.end > text.at && g_ascii_isspace(text.end[-1]))
-        text.end--;
+    pt_slice_take_last_run(&text, G_ASCII_SPACE);
     return text;
 }
 
 /* A line stays the same line under other line ends or another indent. Editors do not count a byte order mark. */
 static PtLines *split(GBytes *bytes)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
     gsize size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
     PtLines *lines = pt_lines_new();
     g_string_append_len(lines->bytes, text, (gssize)size);
-    if (g_str_has_prefix(lines->bytes->str, mark))
-        g_string_erase(lines->bytes, 0, sizeof mark - 1);
+    if (g_str_has_prefix(lines->bytes->str, PT_BYTE_ORDER_MARK))
+        g_string_erase(lines->bytes, 0, (gssize)strlen(PT_BYTE_ORDER_MARK));
     pt_lines_index(lines, NULL, false);
     for (uint32_t i = 0; i < lines->count; i++) {
         PtSlice line = trimmed_line(lines, i);

@@ -13,9 +13,6 @@ typedef struct {
 /* Where `line`, counted from 1 in the text `then`, stands in the text `now`. */
 PtLineSpot pt_line_follow(GBytes *then, GBytes *now, unsigned line);
 
-/* NULL unless it is a regular file of a size that a source file has. */
-GBytes *pt_source_text_read(const char *path);
-
 enum {
     PT_MOST_SOURCE_BYTES = 8 << 20
 };

@@ -15,18 +15,16 @@ static char *write_title(const PtRisk *risk)
     return g_string_free(title, FALSE);
 }
 
-static char *write_report(const PtRisk *risk, const PtRepo *repo, GError **error)
+typedef struct {
+    const PtRisk *risk;
+    const PtRepo *repo;
+} Scored;
+
+static bool write_report(PtOutput *out, const void *data, G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    if (!file)
-        g_error("out of memory");
-    g_autoptr(PtOutput) out = pt_output_new(file, PT_FORMAT_TEXT);
-    pt_risk_write(risk, repo, out);
-    bool written = pt_output_finish(out, error);
-    fclose(file);
-    return written ? g_steal_pointer(&text) : NULL;
+    const Scored *scored = data;
+    pt_risk_write(scored->risk, scored->repo, out);
+    return true;
 }
 
 bool pt_score_change(const PtWorkspace *workspace, const char *scratch, PtScore *score, GError **error)
@@ -46,8 +44,10 @@ bool pt_score_change(const PtWorkspace *workspace, const char *scratch, PtScore 
     g_autoptr(PtRisk) risk = workspace->assess(repo, workspace->data, error);
     if (!risk || !risk->n_files)
         return risk;
-    if (!(score->report = write_report(risk, repo, error)))
+    g_autoptr(GBytes) report = pt_output_capture(PT_FORMAT_TEXT, write_report, &(Scored){risk, repo}, error);
+    if (!report)
         return false;
+    score->report = g_strdup(g_bytes_get_data(report, NULL));
     score->title = write_title(risk);
     if (risk->n_files > 1 && risk->files->len) {
         g_autofree char *path = g_build_filename(repo->top, g_array_index(risk->files, PtRiskyFile, 0).path, NULL);

@@ -17,21 +17,10 @@ typedef struct {
     PtEditorEnding ending;
 } Server;
 
-/* The member at the end of a path of keys, or NULL. */
-static json_t *member(json_t *value, const char *const *keys)
-{
-    for (; *keys; keys++)
-        value = json_object_get(value, *keys);
-    return value;
-}
-
-#define MEMBER(value, ...) member(value, PT_NAMES(__VA_ARGS__))
-#define TEXT(value, ...) json_string_value(MEMBER(value, __VA_ARGS__))
-
 static bool find_root(json_t *params, PtWorkspace *workspace, GError **error)
 {
-    const char *uri = TEXT(json_array_get(MEMBER(params, "workspaceFolders"), 0), "uri");
-    uri = uri ? uri : TEXT(params, "rootUri");
+    const char *uri = pt_json_string_at(json_array_get(pt_json_at(params, "workspaceFolders"), 0), "uri");
+    uri = uri ? uri : pt_json_string_at(params, "rootUri");
     g_free(workspace->root);
     g_free(workspace->real_root);
     workspace->root = uri ? g_filename_from_uri(uri, NULL, NULL) : g_get_current_dir();
@@ -42,9 +31,9 @@ static bool find_root(json_t *params, PtWorkspace *workspace, GError **error)
 
 static void initialize(Server *server, json_t *id, json_t *params)
 {
-    json_t *can = MEMBER(params, "capabilities");
-    PtEditorAbilities abilities = {json_is_true(MEMBER(can, "workspace", "codeLens", "refreshSupport")),
-                                   json_is_true(MEMBER(can, "window", "showDocument", "support"))};
+    json_t *can = pt_json_at(params, "capabilities");
+    PtEditorAbilities abilities = {json_is_true(pt_json_at(can, "workspace.codeLens.refreshSupport")),
+                                   json_is_true(pt_json_at(can, "window.showDocument.support"))};
     g_autoptr(GError) error = NULL;
     if (!find_root(params, &server->workspace, &error) || !server->open(&server->workspace, server->data, &error) ||
         !(server->session = pt_session_new(&server->rpc, &server->workspace, abilities, &error))) {
@@ -69,7 +58,7 @@ static void end_session(Server *server)
 static void answer(Server *server, json_t *id, const char *method, json_t *params)
 {
     PtRpc *rpc = &server->rpc;
-    const char *uri = TEXT(params, "textDocument", "uri"), *command = TEXT(params, "command");
+    const char *uri = pt_json_string_at(params, "textDocument.uri"), *command = pt_json_string_at(params, "command");
     if (server->ending.orderly) {
         pt_rpc_refuse(rpc, id, PT_RPC_INVALID_REQUEST, "the server has been shut down");
     } else if (g_str_equal(method, "initialize")) {
@@ -105,16 +94,16 @@ static void set_text(PtSession *session, const char *uri, const json_t *text)
 
 static void take_note(PtSession *session, const char *method, json_t *params)
 {
-    const char *uri = TEXT(params, "textDocument", "uri");
-    json_t *changes = MEMBER(params, "contentChanges");
+    const char *uri = pt_json_string_at(params, "textDocument.uri");
+    json_t *changes = pt_json_at(params, "contentChanges");
     json_t *last_change = json_array_get(changes, json_array_size(changes) - 1);
     if (g_str_equal(method, "initialized")) {
         pt_session_start(session);
     } else if (g_str_equal(method, "textDocument/didOpen")) {
-        set_text(session, uri, MEMBER(params, "textDocument", "text"));
+        set_text(session, uri, pt_json_at(params, "textDocument.text"));
         pt_session_rescore(session);
-    } else if (g_str_equal(method, "textDocument/didChange") && last_change && !MEMBER(last_change, "range")) {
-        set_text(session, uri, MEMBER(last_change, "text"));
+    } else if (g_str_equal(method, "textDocument/didChange") && last_change && !pt_json_at(last_change, "range")) {
+        set_text(session, uri, pt_json_at(last_change, "text"));
     } else if (g_str_equal(method, "textDocument/didSave")) {
         pt_session_rescore(session);
     } else if (g_str_equal(method, "textDocument/didClose")) {
@@ -128,13 +117,13 @@ PtEditorEnding pt_editor_serve(FILE *input, FILE *output, PtWorkspaceOpener open
     *server = (Server){.rpc = {.input = input, .output = output}, .open = open, .data = data, .ending.settled = true};
     for (;;) {
         g_autoptr(json_t) message = pt_rpc_read(&server->rpc);
-        const char *method = TEXT(message, "method");
+        const char *method = pt_json_string_at(message, "method");
         if (!message || g_str_equal(method, "exit"))
             break;
-        if (MEMBER(message, "id"))
-            answer(server, MEMBER(message, "id"), method, MEMBER(message, "params"));
+        if (pt_json_at(message, "id"))
+            answer(server, pt_json_at(message, "id"), method, pt_json_at(message, "params"));
         else if (server->session)
-            take_note(server->session, method, MEMBER(message, "params"));
+            take_note(server->session, method, pt_json_at(message, "params"));
     }
     end_session(server);
     PtEditorEnding ending = server->ending;

@@ -1,3 +1,4 @@
+#include "base/lock.h"
 #include "editor/session_parts.h"
 
 #include <glib/gstdio.h>
@@ -31,7 +32,7 @@ PtSession *pt_session_new(PtRpc *rpc, const PtWorkspace *workspace, PtEditorAbil
 
 void pt_session_start(PtSession *session)
 {
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     session->started = true;
     pt_chore_wake(session->chores[PT_CHORE_READ]);
     pt_chore_wake(session->chores[PT_CHORE_PULL]);
@@ -78,7 +79,7 @@ bool pt_session_end(PtSession *session)
 void pt_session_set_text(PtSession *session, const char *uri, const char *text, size_t length)
 {
     g_autofree char *path = pt_workspace_resolve_uri(session->workspace, uri);
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     session->reopened |= path && text && !g_hash_table_contains(session->documents, path);
     if (path && text)
         g_hash_table_insert(session->documents, g_steal_pointer(&path), pt_document_new(uri, text, length));
@@ -89,7 +90,7 @@ void pt_session_set_text(PtSession *session, const char *uri, const char *text, 
 
 void pt_session_rescore(PtSession *session)
 {
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     session->scores_asked++;
     pt_chore_wake(session->chores[PT_CHORE_SCORE]);
 }
@@ -134,7 +135,7 @@ void pt_session_refresh_lenses(PtSession *session)
 
 void pt_session_give_lenses(PtSession *session, json_t *id, const char *uri)
 {
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     if (!json_array_size(session->lens_requests))
         session->lenses_due = g_get_monotonic_time() + LENS_PATIENCE_US;
     json_array_append_new(session->lens_requests, json_pack("[O, s]", id, uri));

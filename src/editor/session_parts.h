@@ -38,8 +38,6 @@ struct PtSession {
     gint64 lenses_due;     /* when they stop waiting, by the monotonic clock */
 };
 
-#define PT_SESSION_LOCKED(session) G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&(session)->lock)
-
 /* Makes the chores, which do nothing until the session has started. */
 void pt_session_make_chores(PtSession *session);
 

@@ -1,4 +1,5 @@
 /* A session's threads. Each does its slow work alone, and takes the lock only to hand over the result. */
+#include "base/lock.h"
 #include "editor/session_parts.h"
 
 enum {
@@ -11,14 +12,14 @@ enum {
 
 static bool is_active(PtSession *session)
 {
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     return session->started && !session->ended;
 }
 
 /* Once, until the chore has worked again. NULL `error` says that it has. */
 static void report_trouble(PtSession *session, PtChoreKind chore, const char *consequence, const GError *error)
 {
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     if (error && !session->troubled[chore] && !session->ended) {
         g_autofree char *message = g_strdup_printf("Portent %s: %s", consequence, error->message);
         pt_rpc_notify(session->rpc, "window/showMessage",
@@ -39,7 +40,7 @@ static void score_change(void *data)
     pt_score_change(session->workspace, session->scratch, &score, &error);
     report_trouble(session, PT_CHORE_SCORE, "cannot score the change", error);
 
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     bool differs = g_strcmp0(score.title, session->score.title) || g_strcmp0(score.riskiest, session->score.riskiest);
     pt_score_clear(&session->score);
     session->score = score;
@@ -89,7 +90,7 @@ static void read_runs(void *data)
         return;
     pt_findings_locate(findings, session->findings, session->workspace);
 
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     g_ptr_array_unref(session->findings);
     session->findings = g_steal_pointer(&findings);
     pt_session_refresh_lenses(session);
@@ -118,7 +119,7 @@ static void show_findings(void *data)
     g_autoptr(json_t) before = session->published;
     session->published = pt_diagnostics_new(findings, documents, session->workspace);
 
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     if (session->ended)
         return;
     const char *uri = NULL;
@@ -140,7 +141,7 @@ static void show_findings(void *data)
 static void stop_waiting(void *data)
 {
     PtSession *session = data;
-    PT_SESSION_LOCKED(session);
+    PT_HOLD(&session->lock);
     if (g_get_monotonic_time() >= session->lenses_due)
         pt_session_answer_lens_requests(session);
 }

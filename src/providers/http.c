@@ -2,6 +2,7 @@
 #include "providers/http.h"
 
 #include "base/dates.h"
+#include "base/lock.h"
 #include "providers/http_exchange.h"
 
 #include <math.h>
@@ -117,7 +118,7 @@ static double asked_wait(const PtHttpReply *reply)
 /* Makes every thread's next request wait `seconds`, and returns how long this one must. */
 static int64_t pause_all(PtHttp *http, double seconds)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&http->lock);
+    PT_HOLD(&http->lock);
     int64_t now = g_get_monotonic_time();
     http->paused_until = MAX(http->paused_until, now + (int64_t)(seconds * G_USEC_PER_SEC));
     return http->paused_until - now;

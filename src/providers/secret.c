@@ -52,6 +52,11 @@ char *pt_secret_require(const char *const *variables, GError **error)
     return secret;
 }
 
+char *pt_secret_bearer_header(const char *token)
+{
+    return token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
+}
+
 char *pt_secret_basic_header(const char *user, const char *password)
 {
     g_autofree char *pair = g_strconcat(user, ":", password, NULL);

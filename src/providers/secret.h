@@ -10,7 +10,8 @@ bool pt_secret_find(const char *const *variables, char **secret, GError **error)
 /* The same where one is needed. With none it is PT_ERROR_DENIED, and the message names the first variable. */
 char *pt_secret_require(const char *const *variables, GError **error);
 
-/* The header line for HTTP Basic authentication. */
+/* Header lines for HTTP authentication. */
+char *pt_secret_bearer_header(const char *token); /* NULL for NULL */
 char *pt_secret_basic_header(const char *user, const char *password);
 
 /* The value of the first of the NULL-terminated `variables` that is set, or NULL. */

@@ -36,6 +36,3 @@ bool pt_copier_copy(const PtCopier *copier, const PtSqlValue *values, GError **e
 
 /* The same through `batch`, which it flushes whenever that has grown large. The caller flushes the rest. */
 bool pt_copier_queue(const PtCopier *copier, const PtSqlValue *values, PtBatch *batch, GError **error);
-
-/* Runs the batch as pt_batch_run does, and empties it. */
-bool pt_batch_flush(PtBatch *batch, PtStore *store, GError **error);

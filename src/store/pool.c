@@ -1,3 +1,4 @@
+#include "base/lock.h"
 #include "store/connection.h"
 
 enum {
@@ -38,7 +39,7 @@ void pt_store_pool_free(PtStorePool *pool)
 /* NULL frees the place of a connection that did not open. */
 void pt_store_pool_give_back(PtStorePool *pool, PtStore *store)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->lock);
+    PT_HOLD(&pool->lock);
     if (store)
         g_queue_push_head(&pool->idle, store);
     else
@@ -49,7 +50,7 @@ void pt_store_pool_give_back(PtStorePool *pool, PtStore *store)
 /* Leaves `*store` NULL where the caller is to open one more. */
 static bool reserve(PtStorePool *pool, PtStore **store, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->lock);
+    PT_HOLD(&pool->lock);
     int64_t deadline = g_get_monotonic_time() + LONGEST_WAIT_US;
     while (pool->idle.length == 0 && pool->open == pool->size)
         if (!g_cond_wait_until(&pool->returned, &pool->lock, deadline))

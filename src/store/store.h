@@ -136,5 +136,8 @@ size_t pt_batch_add(PtBatch *batch, const char *sql, const PtSqlValue *values);
 /* Runs all, in order, or none: in the open transaction, else in one like pt_store_begin_append's. May be repeated. */
 bool pt_batch_run(PtBatch *batch, PtStore *store, GError **error);
 
+/* Runs the batch as pt_batch_run does, and empties it. */
+bool pt_batch_flush(PtBatch *batch, PtStore *store, GError **error);
+
 /* How many rows a statement inserted, updated or deleted in the last run. */
 int64_t pt_batch_changes(const PtBatch *batch, size_t statement);

@@ -1,3 +1,4 @@
+#include "base/lock.h"
 #include "store/connection.h"
 
 struct PtTransaction {
@@ -65,7 +66,7 @@ void pt_transaction_free(PtTransaction *transaction)
 
 bool pt_store_publish(PtStore *store, const char *channel, const char *message, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) held = g_rec_mutex_locker_new(&store->lock);
+    PT_HOLD_RECURSIVE(&store->lock);
     g_autoptr(PtTransaction) own = NULL;
     if (store->depth == 0 && !(own = pt_store_begin_append(store, error)))
         return false;

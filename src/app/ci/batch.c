@@ -2,6 +2,7 @@
 
 #include "app/ci/test_results.h"
 #include "base/compare.h"
+#include "base/lock.h"
 #include "base/parallel.h"
 
 enum {
@@ -10,13 +11,13 @@ enum {
 
 bool pt_ci_import_goes_on(PtCiImport *import)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
+    PT_HOLD(&import->lock);
     return !import->halt;
 }
 
 static void leave_unsettled(PtCiImport *import, bool *unsettled, int64_t *count)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
+    PT_HOLD(&import->lock);
     *unsettled = true;
     if (count)
         ++*count;
@@ -24,7 +25,7 @@ static void leave_unsettled(PtCiImport *import, bool *unsettled, int64_t *count)
 
 void pt_ci_import_note(PtCiImport *import, GError *failure, bool *unsettled)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
+    PT_HOLD(&import->lock);
     bool gone = g_error_matches(failure, PT_ERROR, PT_ERROR_NOT_FOUND);
     import->counts->without_log += gone;
     if (!failure || gone) {
@@ -130,7 +131,7 @@ static void import_reports(size_t index, G_GNUC_UNUSED unsigned worker, void *da
     int64_t added = 0;
     if (!pt_remote_tests_store(import->store, import->ci, item->run, &added, &failure))
         pt_ci_import_note(import, failure, item->unsettled);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
+    PT_HOLD(&import->lock);
     import->counts->test_reports += added;
 }
 

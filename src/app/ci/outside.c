@@ -99,8 +99,7 @@ static bool follow(Follower *follower, GError **error)
         g_autoptr(GError) failure = NULL;
         if (poll_once(follower, &failure)) {
             answered_at = now();
-        } else if ((failure->code != PT_ERROR_UNAVAILABLE && failure->code != PT_ERROR_BUSY) ||
-                   now() - answered_at > MOST_OUTAGE_SECONDS) {
+        } else if (!pt_error_may_pass(failure) || now() - answered_at > MOST_OUTAGE_SECONDS) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         } else if (!failing) {

@@ -3,7 +3,7 @@
 #include "app/team/team.h"
 #include "logs/runs/aliases.h"
 
-const char *pt_ci_naming_default_branch(const PtCiNaming *naming, const PtCi *ci)
+static const char *find_default_branch(const PtCiNaming *naming, const PtCi *ci)
 {
     if (naming->default_branch)
         return naming->default_branch;
@@ -21,7 +21,7 @@ bool pt_remote_run_name(PtCiRun *run, const PtCi *ci, const PtCiNaming *naming, 
 {
     PtRunContext *context = run->context;
     replace(&context->project, g_strdup(naming->project));
-    replace(&context->default_branch, g_strdup(pt_ci_naming_default_branch(naming, ci)));
+    replace(&context->default_branch, g_strdup(find_default_branch(naming, ci)));
     if (naming->job)
         replace(&context->job, g_strdup(naming->job));
     pt_context_redact(context, redactor);

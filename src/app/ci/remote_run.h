@@ -12,8 +12,6 @@ typedef struct {
     const char *checkout_branch;
 } PtCiNaming;
 
-const char *pt_ci_naming_default_branch(const PtCiNaming *naming, const PtCi *ci);
-
 /* Completes and redacts the run's context, and follows the job's alias. `store` may be NULL. */
 bool pt_remote_run_name(PtCiRun *run, const PtCi *ci, const PtCiNaming *naming, PtRedactor *redactor, PtStore *store,
                         GError **error);

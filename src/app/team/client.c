@@ -38,7 +38,7 @@ PtClient *pt_client_new(const char *url, const char *project, double seconds, GE
     g_autofree char *token = NULL;
     if (!(client->address = pt_client_address(url, error)) || !pt_secret_find(PT_NAMES("PORTENT_TOKEN"), &token, error))
         return NULL;
-    g_autofree char *credential = token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
+    g_autofree char *credential = pt_secret_bearer_header(token);
     client->project = g_uri_escape_string(project, NULL, FALSE);
     client->http = pt_http_new(&(PtHttpOptions){.home = client->address,
                                                 .credential = credential,
@@ -61,7 +61,7 @@ void pt_client_free(PtClient *client)
 static void describe_refusal(const PtHttpReply *reply, const GError *plain, GError **error)
 {
     g_autoptr(json_t) body = json_loadb(reply->body->str, reply->body->len, 0, NULL);
-    const char *words = json_string_value(json_object_get(body, "error"));
+    const char *words = pt_json_string_at(body, "error");
     PtErrorCode code = reply->status == 413 ? PT_ERROR_LIMIT : (PtErrorCode)plain->code;
     if (reply->status == 400 || reply->status == 409 || reply->status == 422)
         code = PT_ERROR_INPUT;

@@ -4,6 +4,7 @@
 #include "app/team/outbox.h"
 #include "app/team/pull.h"
 #include "app/team/push.h"
+#include "base/lock.h"
 #include "logs/runs/retention.h"
 #include "suites/history/retention.h"
 
@@ -81,7 +82,7 @@ static bool conclude(PtTeam *team, GError *failure, GError **error)
 {
     if (!failure)
         return true;
-    if (!is_resting(team) && (failure->code == PT_ERROR_UNAVAILABLE || failure->code == PT_ERROR_BUSY)) {
+    if (!is_resting(team) && pt_error_may_pass(failure)) {
         g_clear_error(&team->failure);
         team->failure = g_error_copy(failure);
         team->failed_at = g_get_monotonic_time();
@@ -178,7 +179,7 @@ static int compare_mirror(const void *team, const void *path)
 
 static PtTeam *team_of(const PtStore *store)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&teams_lock);
+    PT_HOLD(&teams_lock);
     GSList *found = store ? g_slist_find_custom(teams, pt_store_path(store), compare_mirror) : NULL;
     return found ? found->data : NULL;
 }

@@ -84,7 +84,7 @@ GPtrArray *pt_test_failures_recall(PtStore *store, PtTestRunFilter filter, GErro
     const json_t *flaky = json_object_get(digest, "flaky");
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < json_array_size(flaky); i++) {
-        const char *name = json_string_value(json_object_get(json_array_get(flaky, i), "test"));
+        const char *name = pt_json_string_at(json_array_get(flaky, i), "test");
         g_hash_table_add(names, (char *)(name ? name : ""));
     }
     for (guint i = 0; i < failures->len; i++) {
@@ -107,7 +107,7 @@ bool pt_verdict_change_recall(PtStore *store, const PtRun *run, PtVerdictChange 
 {
     g_autoptr(json_t) document = pt_assessment_load(store, run->project, PT_ASSESSED_CHANGE, run->commit, error);
     const json_t *paths = json_object_get(document, "paths");
-    change->base = g_strdup(json_string_value(json_object_get(document, "base")));
+    change->base = g_strdup(pt_json_string_at(document, "base"));
     change->changed = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < json_array_size(paths); i++)
         if (json_is_string(json_array_get(paths, i)))

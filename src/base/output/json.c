@@ -1,8 +1,5 @@
 /* JSON, a row to a line. Rows are written directly: a jansson tree would cost several allocations per cell. */
-#include "base/dates.h"
 #include "base/output/backend.h"
-
-#include <math.h>
 
 typedef struct {
     size_t members;
@@ -169,24 +166,6 @@ const PtOutputBackend pt_output_json_backend = {
     .clear = json_clear,
 };
 
-json_t *pt_json_text_len(const char *text, size_t length)
-{
-    if (!text)
-        return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, (gssize)length);
-    return json_string_nocheck(valid);
-}
-
-json_t *pt_json_text(const char *text)
-{
-    return pt_json_text_len(text, text ? strlen(text) : 0);
-}
-
-json_t *pt_json_number(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 bool pt_json_write(FILE *file, const json_t *value, GError **error)
 {
     g_autoptr(GString) line = g_string_new(NULL);
@@ -195,18 +174,4 @@ bool pt_json_write(FILE *file, const json_t *value, GError **error)
     if (fwrite(line->str, 1, line->len, file) != line->len || fflush(file) != 0)
         return pt_fail_errno(error, "cannot write the result");
     return true;
-}
-
-json_t *pt_json_time(int64_t microseconds)
-{
-    char text[PT_DATE_SIZE];
-    return microseconds ? pt_json_text(pt_date_format((double)microseconds / G_USEC_PER_SEC, text)) : json_null();
-}
-
-json_t *pt_json_texts(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, pt_json_text(texts->pdata[i]));
-    return array;
 }

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/output/formula.h"
+#include "base/unicode.h"
 
 #include <string.h>
 
@@ -239,7 +240,7 @@ static bool repeats_header(const PtTableCursor *cursor)
     for (guint i = names->len; i-- > 0;) {
         const char *name = names->pdata[i];
         const char *text = cursor->cells[i].text;
-        if (i == 0 && g_str_has_prefix(text, "\xEF\xBB\xBF"))
+        if (i == 0 && g_str_has_prefix(text, PT_BYTE_ORDER_MARK))
             text += 3;
         if (*text != *name || strcmp(text, name) != 0)
             return i == 0 && !*text;

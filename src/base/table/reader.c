@@ -2,12 +2,11 @@
 
 #include "base/numbers.h"
 #include "base/table/names.h"
+#include "base/unicode.h"
 #include "base/units.h"
 
 #include <math.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 bool pt_table_options_parse(PtTableOptions *options, const char *date_order, const char *decimal_mark, GError **error)
 {
@@ -33,8 +32,8 @@ static bool read_layout(PtTableLayout *layout, GError **error)
     pt_table_cursor_init(&cursor, layout);
     if (!pt_table_cursor_fill(&cursor, error))
         return false;
-    if (g_str_has_prefix(cursor.at, BYTE_ORDER_MARK))
-        cursor.at += strlen(BYTE_ORDER_MARK);
+    if (g_str_has_prefix(cursor.at, PT_BYTE_ORDER_MARK))
+        cursor.at += strlen(PT_BYTE_ORDER_MARK);
     if (pt_table_is_json(cursor.at))
         return pt_table_open_json(layout, &cursor, error);
     if (pt_table_is_arff(cursor.at))

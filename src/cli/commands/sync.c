@@ -20,8 +20,7 @@ static bool run(PtCall *call, GError **error)
     g_autoptr(GError) failure = NULL;
     if (!pt_team_push(team, &sent, &failure) || !pt_team_pull(team, &(PtNeeds){0}, &failure))
         pt_cli_warn("%s", failure->message);
-    bool discarding = failure && pt_call_flag(call, "discard") && failure->code != PT_ERROR_UNAVAILABLE &&
-                      failure->code != PT_ERROR_BUSY;
+    bool discarding = failure && pt_call_flag(call, "discard") && !pt_error_may_pass(failure);
     if (!pt_team_count_unsent(team, &unsent, error) || (discarding && !pt_team_discard(team, error)) ||
         !pt_team_shed(team, error))
         return false;

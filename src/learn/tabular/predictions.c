@@ -60,8 +60,9 @@ static void write_batch(const Listing *listing, PtRowList rows, const PtDataset 
     }
 }
 
-bool pt_predictions_write(const PtPipeline *pipeline, const PtExamples *examples, const char *const *shown,
-                          unsigned reasons, PtOutput *out, GError **error)
+/* Writes each row's number, its cells in the `shown` columns, its class, probabilities and up to `reasons` reasons. */
+static bool write_predictions(const PtPipeline *pipeline, const PtExamples *examples, const char *const *shown,
+                              unsigned reasons, PtOutput *out, GError **error)
 {
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     for (; *shown; shown++) {
@@ -96,5 +97,5 @@ bool pt_predictions_of_table(const PtPipeline *pipeline, PtTableReader *reader, 
     if (!own.keep || !*own.keep)
         own.keep = shown;
     g_autoptr(PtExamples) examples = pt_pipeline_read(pipeline, reader, &own, false, error);
-    return examples && pt_predictions_write(pipeline, examples, own.keep, reasons, out, error);
+    return examples && write_predictions(pipeline, examples, own.keep, reasons, out, error);
 }

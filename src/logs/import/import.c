@@ -1,6 +1,7 @@
 /* Threads take runs in order, so the run whose turn it is in a job is always being worked on. */
 #include "logs/import/import.h"
 
+#include "base/lock.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "logs/import/one_run.h"
@@ -115,7 +116,7 @@ static void plan_tasks(Import *import)
 static void count_result(Import *import, PtImportResult result, PtOutcome outcome, int64_t bytes, GError **error)
 {
     const PtImportOptions *options = import->importer.options;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&import->lock);
+    PT_HOLD(&import->lock);
     if (result == PT_IMPORT_STORED) {
         import->counts->imported++;
         import->counts->passed += outcome == PT_OUTCOME_PASS;

@@ -1,5 +1,6 @@
 #include "logs/import/job.h"
 
+#include "base/lock.h"
 #include "logs/memory/branch_runs.h"
 #include "logs/runs/cause_marks.h"
 #include "logs/runs/history.h"
@@ -73,7 +74,7 @@ size_t pt_import_job_expect(PtImportJob *job, const char *lineage)
 
 void pt_import_job_await(PtImportJob *job, size_t turn)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&job->lock);
+    PT_HOLD(&job->lock);
     while (job->turn != turn)
         g_cond_wait(&job->turn_ended, &job->lock);
 }
@@ -124,7 +125,7 @@ void pt_import_job_end_turn(PtImportJob *job, const char *lineage, const PtSumma
     release_if_done(job, lineage);
     release_if_done(job, "");
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&job->lock);
+    PT_HOLD(&job->lock);
     job->turn++;
     g_cond_broadcast(&job->turn_ended);
 }

@@ -1,5 +1,7 @@
 #include "logs/line/prefix.h"
 
+#include "base/unicode.h"
+
 #define DAY_US (G_TIME_SPAN_DAY)
 #define JULIAN_DAY_OF_1970 719163
 #define MICROSECOND_DIGITS 6
@@ -182,7 +184,7 @@ static void take_buildkit_stage(PtSlice *text, PtLine *line)
 
 static void take_prefixes(PtLogClock *clock, PtSlice *text, PtLine *line)
 {
-    pt_slice_take(text, "\xEF\xBB\xBF");
+    pt_slice_take(text, PT_BYTE_ORDER_MARK);
     take_gocd_tag(text, line);
     /* A job's own timestamps follow the CI system's. */
     Stamp stamp;

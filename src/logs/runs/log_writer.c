@@ -3,6 +3,7 @@
  * are joined and stored again as one, since that compresses several times better. */
 #include "logs/runs/log_writer.h"
 
+#include "base/lock.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>
@@ -83,13 +84,13 @@ static void free_chunk(void *data)
 /* Buffers are used again, since fresh pages cost more than the copy into them. */
 static void release_text(PtLogWriter *writer, Chunk *chunk)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    PT_HOLD(&writer->lock);
     g_queue_push_head(&writer->spare_texts, g_steal_pointer(&chunk->text));
 }
 
 static Chunk *new_chunk(PtLogWriter *writer)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    PT_HOLD(&writer->lock);
     Chunk *chunk = g_new0(Chunk, 1);
     chunk->text = writer->spare_texts.length ? g_queue_pop_head(&writer->spare_texts) : g_malloc(writer->chunk_size);
     return chunk;
@@ -239,7 +240,7 @@ static void take_chunk(PtLogWriter *writer, Chunk *chunk)
 
 static Chunk *next_chunk(PtLogWriter *writer)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    PT_HOLD(&writer->lock);
     writer->busy = false;
     g_cond_signal(&writer->changed);
     while (!writer->queue.length && !writer->ending)
@@ -263,7 +264,7 @@ static void send_chunk(PtLogWriter *writer)
         take_chunk(writer, chunk);
         return;
     }
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    PT_HOLD(&writer->lock);
     while (writer->queue.length >= QUEUED_CHUNKS)
         g_cond_wait(&writer->changed, &writer->lock);
     g_queue_push_tail(&writer->queue, chunk);
@@ -329,7 +330,7 @@ void pt_log_writer_flush(PtLogWriter *writer)
 void pt_log_writer_settle(PtLogWriter *writer)
 {
     pt_log_writer_flush(writer);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&writer->lock);
+    PT_HOLD(&writer->lock);
     while (writer->queue.length || writer->busy)
         g_cond_wait(&writer->changed, &writer->lock);
 }

@@ -2,6 +2,7 @@
 
 #include "base/compare.h"
 #include "base/context.h"
+#include "base/file.h"
 #include "base/numbers.h"
 #include "base/unicode.h"
 
@@ -258,7 +259,7 @@ static bool add_folder(const Walk *walk, const char *top, GError **error)
             entry->unnamed = true;
             entry->path = g_steal_pointer(&path);
             entry->outcome = walk->outcome;
-            entry->started_at = entry->order = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+            entry->started_at = entry->order = pt_file_time(&status);
         }
     }
     return true;

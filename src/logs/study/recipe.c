@@ -22,7 +22,7 @@ static const PtFamily families[PT_FAMILY_COUNT] = {
     {.sequence = &pt_sequence_cnn}, {.sequence = &pt_sequence_lstm},
 };
 
-const char *pt_family_name(const PtFamily *family)
+static const char *family_name(const PtFamily *family)
 {
     return family->counts ? family->counts->name : family->sequence->name;
 }
@@ -35,7 +35,7 @@ static const PtParamSpec *family_specs(const PtFamily *family)
 char *pt_recipe_name(const PtRecipe *recipe)
 {
     const unsigned *choices = recipe->choices;
-    return g_strdup_printf("%s %s/%s %s %s", pt_family_name(recipe->family), tokenizers[choices[PT_CHOICE_TOKENIZER]],
+    return g_strdup_printf("%s %s/%s %s %s", family_name(recipe->family), tokenizers[choices[PT_CHOICE_TOKENIZER]],
                            timestamps[choices[PT_CHOICE_TIMESTAMPS]], framings[choices[PT_CHOICE_FRAMING]],
                            balances[choices[PT_CHOICE_BALANCE]]);
 }
@@ -43,7 +43,7 @@ char *pt_recipe_name(const PtRecipe *recipe)
 static const PtFamily *find_family(const char *name, GError **error)
 {
     for (size_t i = 0; i < PT_FAMILY_COUNT; i++)
-        if (g_ascii_strcasecmp(name, pt_family_name(&families[i])) == 0)
+        if (g_ascii_strcasecmp(name, family_name(&families[i])) == 0)
             return &families[i];
     g_autofree char *hint = pt_suggest_choice(name, "forest|boosting|logistic|cnn|lstm");
     pt_error_set(error, PT_ERROR_USAGE,
@@ -67,7 +67,7 @@ static bool check_params(const char *text, GError **error)
 
 static char *space_text(const PtMenu *menu, const PtFamily *family)
 {
-    g_autofree char *own = pt_params_of_member(menu->params, pt_family_name(family));
+    g_autofree char *own = pt_params_of_member(menu->params, family_name(family));
     GString *text = g_string_new(own);
     for (int i = 0; i < PT_CHOICE_COUNT; i++) {
         if (!menu->choices[i])

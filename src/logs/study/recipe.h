@@ -40,8 +40,6 @@ typedef struct {
 
 #define PT_FAMILY_COUNT 5
 
-const char *pt_family_name(const PtFamily *family);
-
 typedef struct {
     const PtFamily *family;
     unsigned choices[PT_CHOICE_COUNT];

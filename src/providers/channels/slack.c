@@ -76,7 +76,7 @@ static json_t *call_api(PtHttp *http, const PtHttpRequest *request, GError **err
     g_autoptr(json_t) reply = pt_http_json(http, request, error);
     if (!reply || json_is_true(json_object_get(reply, "ok")))
         return g_steal_pointer(&reply);
-    const char *reason = json_string_value(json_object_get(reply, "error"));
+    const char *reason = pt_json_string_at(reply, "error");
     pt_error_set(error, PT_ERROR_UNAVAILABLE, "Slack answered \"%.60s\"", reason ? reason : "");
     return NULL;
 }
@@ -90,7 +90,7 @@ bool pt_send_slack_author(const PtDelivery *delivery, GError **error)
         return false;
     const char *api = pt_service_setting(PT_NAMES("PORTENT_SLACK_URL"));
     api = api ? api : "https://slack.com/api";
-    g_autofree char *credential = g_strconcat("Authorization: Bearer ", token, NULL);
+    g_autofree char *credential = pt_secret_bearer_header(token);
     g_autoptr(PtHttp) http = pt_channel_connect(api, credential, error);
 
     g_autofree char *address = g_uri_escape_string(delivery->author, NULL, FALSE);
@@ -100,7 +100,7 @@ bool pt_send_slack_author(const PtDelivery *delivery, GError **error)
         return false;
 
     g_autoptr(json_t) message = compose(delivery->notice);
-    json_object_set(message, "channel", json_object_get(json_object_get(found, "user"), "id"));
+    json_object_set(message, "channel", pt_json_at(found, "user.id"));
     g_autofree char *post = g_strconcat(api, "/chat.postMessage", NULL);
     g_autoptr(json_t) posted = call_api(http, &(PtHttpRequest){.method = "POST", .url = post, .json = message}, error);
     return posted;

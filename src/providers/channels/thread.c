@@ -23,7 +23,7 @@ struct PtThread {
 static PtHttp *connect_with_token(const char *api, const char *const *variables, GError **error)
 {
     g_autofree char *token = pt_secret_require(variables, error);
-    g_autofree char *credential = token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
+    g_autofree char *credential = pt_secret_bearer_header(token);
     return credential ? pt_channel_connect(api, credential, error) : NULL;
 }
 
@@ -99,7 +99,7 @@ static bool is_own(const PtThread *thread, const json_t *comment)
     json_int_t id = json_integer_value(json_object_get(author, "id"));
     if (thread->account)
         return id == thread->account;
-    return id < 0 || g_strcmp0(json_string_value(json_object_get(author, "type")), "Bot") == 0;
+    return id < 0 || g_strcmp0(pt_json_string_at(author, "type"), "Bot") == 0;
 }
 
 static void clear_comment(void *comment)
@@ -117,7 +117,7 @@ static bool take_page(PtThread *thread, const json_t *page, const char *marker, 
 {
     for (size_t i = 0; i < json_array_size(page); i++) {
         const json_t *item = json_array_get(page, i);
-        const char *text = json_string_value(json_object_get(item, "body"));
+        const char *text = pt_json_string_at(item, "body");
         PtComment comment = {.id = json_integer_value(json_object_get(item, "id"))};
         /* A comment that others push onto the next page comes twice. */
         if (!text || !g_str_has_prefix(text, marker) || g_array_binary_search(comments, &comment, compare_ids, NULL))

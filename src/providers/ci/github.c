@@ -82,15 +82,15 @@ static bool is_for_pull_request(const json_t *workflow_run)
 /* A run lists every open request from its branch, also those into other repositories, and none from a fork. */
 static void read_branch(PtCiRun *entry)
 {
-    const json_t *facts = entry->facts, *repository = pt_ci_member(facts, "repository.id");
+    const json_t *facts = entry->facts, *repository = pt_json_at(facts, "repository.id");
     const char *branch = pt_ci_text(facts, "head_branch"), *owner = pt_ci_text(facts, "head_repository.owner.login");
     bool ours = !is_for_pull_request(facts) && !pt_github_event_is_indirect(pt_ci_text(facts, "event")) &&
-                json_equal(repository, pt_ci_member(facts, "head_repository.id"));
+                json_equal(repository, pt_json_at(facts, "head_repository.id"));
     entry->context->branch =
         ours && branch ? g_strdup(branch) : g_strconcat(owner ? owner : "", ":", branch, NULL); /* no ref has a colon */
     const json_t *requests = is_for_pull_request(facts) ? json_object_get(facts, "pull_requests") : NULL;
     for (size_t i = 0; i < json_array_size(requests) && !entry->context->pull_request; i++)
-        if (json_equal(repository, pt_ci_member(json_array_get(requests, i), "base.repo.id")))
+        if (json_equal(repository, pt_json_at(json_array_get(requests, i), "base.repo.id")))
             pt_ci_run_set_pull_request(entry, pt_ci_id(json_array_get(requests, i), "number"));
 }
 

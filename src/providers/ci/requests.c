@@ -20,9 +20,8 @@ bool pt_ci_connect(PtCi *ci, const PtCiAccess *access, GError **error)
     else if (!token)
         ci->token_advice = g_strdup_printf("no token was sent: set %s", *access->token_variables);
 
-    g_autofree char *credential = !token         ? NULL
-                                  : access->user ? pt_secret_basic_header(access->user, token)
-                                                 : g_strconcat("Authorization: Bearer ", token, NULL);
+    g_autofree char *credential =
+        token && access->user ? pt_secret_basic_header(access->user, token) : pt_secret_bearer_header(token);
     PtHttpOptions options = {
         .home = ci->root, .credential = credential, .stays_home = pt_service_setting(PT_NAMES(PT_CI_ONE_HOST)) != NULL};
     if (pt_http_same_origin(ci->root, access->default_home))
@@ -106,26 +105,16 @@ static void start_again(void *data)
         download->fault = errno;
 }
 
-static GBytes *map_download(const Download *download, GError **error)
-{
-    errno = download->fault;
-    if (download->fault || fflush(download->file) != 0) {
-        pt_error_set_errno(error, "cannot hold a download in %s", g_get_tmp_dir());
-        return NULL;
-    }
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(download->file), FALSE, error);
-    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
-}
-
 GBytes *pt_ci_download(PtCi *ci, const char *url, GError **error)
 {
-    int fd = pt_file_open_nameless(error); /* it holds text that is not yet redacted */
-    if (fd < 0)
+    g_autoptr(FILE) spool = pt_spool_open(error); /* nameless, since its text is not yet redacted */
+    if (!spool)
         return NULL;
-    Download download = {.file = fdopen(fd, "w+")};
+    Download download = {.file = spool};
     PtHttpRequest request = {.url = url, .sink = take_bytes, .restart = start_again, .data = &download};
     g_autoptr(PtHttpReply) reply = pt_ci_request(ci, &request, error);
-    GBytes *bytes = reply ? map_download(&download, error) : NULL;
-    fclose(download.file);
-    return bytes;
+    errno = download.fault;
+    if (reply && download.fault)
+        pt_error_set_errno(error, "cannot hold a download in %s", g_get_tmp_dir());
+    return reply && !download.fault ? pt_spool_map(spool, error) : NULL;
 }

@@ -7,22 +7,15 @@
 /* A runner may still be uploading the log of a job that has ended. */
 #define UPLOAD_MICROSECONDS (15 * G_TIME_SPAN_MINUTE)
 
-json_t *pt_ci_member(const json_t *json, const char *path)
-{
-    size_t length = strcspn(path, ".");
-    json_t *member = json_object_getn(json, path, length);
-    return path[length] ? pt_ci_member(member, path + length + 1) : member;
-}
-
 const char *pt_ci_text(const json_t *json, const char *path)
 {
-    const char *text = json_string_value(pt_ci_member(json, path));
+    const char *text = pt_json_string_at(json, path);
     return text && *text ? text : NULL;
 }
 
 char *pt_ci_id(const json_t *json, const char *path)
 {
-    const json_t *id = pt_ci_member(json, path);
+    const json_t *id = pt_json_at(json, path);
     return json_is_integer(id) ? g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(id))
                                : g_strdup(pt_ci_text(json, path));
 }

@@ -61,8 +61,8 @@ json_t *pt_ci_get_pages(PtCi *ci, const char *path, const char *member, size_t l
 /* Any amount of text, held in a file without a name. */
 GBytes *pt_ci_download(PtCi *ci, const char *url, GError **error);
 
-/* These take a path such as "commit.id". Text is NULL where it is missing or empty. */
-json_t *pt_ci_member(const json_t *json, const char *path);
+/* These take a path as pt_json_at does. Text is NULL where it is missing or empty. */
+
 const char *pt_ci_text(const json_t *json, const char *path);
 char *pt_ci_id(const json_t *json, const char *path); /* a number or text, owned */
 int64_t pt_ci_time(const json_t *json, const char *path);

@@ -8,7 +8,8 @@ enum {
     CLOSING_BYTES = 20,
 };
 
-void pt_markdown_defuse_mentions(GString *text)
+/* Puts a space of no width after each @ and <, so that no chat service finds a mention or a link there. */
+static void defuse_mentions(GString *text)
 {
     g_string_replace(text, "@", "@\u200B", 0);
     g_string_replace(text, "<", "<\u200B", 0);
@@ -31,7 +32,7 @@ static void append_span(GString *out, const char *text, PtMarkdownStyle style)
     /* GitLab finds code spans by a pattern that knows only single backticks. */
     g_string_replace(code, "`", "'", 0);
     if (style == PT_MARKDOWN_CHAT)
-        pt_markdown_defuse_mentions(code);
+        defuse_mentions(code);
     g_string_append_printf(out, "`%s`", code->str);
 }
 
@@ -66,7 +67,7 @@ static GString *render_section(const PtNoticeSection *section, PtMarkdownStyle s
     g_autoptr(GString) code = g_string_new(NULL);
     pt_notice_append_lines(section, " ", room, code);
     if (style == PT_MARKDOWN_CHAT)
-        pt_markdown_defuse_mentions(code);
+        defuse_mentions(code);
     g_autofree char *fence = choose_fence(code->str, 3);
     GString *out = g_string_new(NULL);
     g_string_printf(out, "\n**%s**\n", section->title);

@@ -11,6 +11,3 @@ typedef enum {
 
 /* Appends at most `room` bytes, which must be 3,000 or more. The first line is the verdict. */
 void pt_notice_render_markdown(const PtNotice *notice, PtMarkdownStyle style, size_t room, GString *out);
-
-/* Puts a space of no width after each @ and <, so that no chat service finds a mention or a link there. */
-void pt_markdown_defuse_mentions(GString *text);

@@ -36,11 +36,6 @@ static json_t *read_payload(const PtRequest *request, GError **error)
     return NULL;
 }
 
-static const char *text_at(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
 static bool is_among(const char *text, const char *const *choices)
 {
     return text && g_strv_contains(choices, text);
@@ -51,15 +46,15 @@ static bool take_gitlab_event(PtRequest *request, GError **error)
     g_autoptr(json_t) payload = read_payload(request, error);
     if (!payload)
         return false;
-    if (!is_among(text_at(payload, "object_kind"), PT_NAMES("build")))
+    if (!is_among(pt_json_string_at(payload, "object_kind"), PT_NAMES("build")))
         return pass_over(request, "only job events are used");
-    if (!is_among(text_at(payload, "build_status"), PT_NAMES("running", "success", "failed", "canceled")) ||
+    if (!is_among(pt_json_string_at(payload, "build_status"), PT_NAMES("running", "success", "failed", "canceled")) ||
         json_is_null(json_object_get(payload, "build_started_at")))
         return pass_over(request, "the job has not started");
-    const char *page = text_at(json_object_get(payload, "project"), "web_url");
+    const char *page = pt_json_string_at(payload, "project.web_url");
     return follow(request,
                   pt_places_find_gitlab_job(pt_keeper_places(pt_request_state(request)), pt_request_project(request),
-                                            page ? page : text_at(json_object_get(payload, "repository"), "homepage"),
+                                            page ? page : pt_json_string_at(payload, "repository.homepage"),
                                             json_integer_value(json_object_get(payload, "build_id"))),
                   error);
 }
@@ -70,11 +65,11 @@ static bool take_jenkins_event(PtRequest *request, GError **error)
     if (!payload)
         return false;
     const json_t *build = json_object_get(payload, "build");
-    if (!is_among(text_at(build, "phase"), PT_NAMES("STARTED", "COMPLETED", "FINALIZED")))
+    if (!is_among(pt_json_string_at(build, "phase"), PT_NAMES("STARTED", "COMPLETED", "FINALIZED")))
         return pass_over(request, "the build has not started");
     return follow(request,
                   pt_places_find_jenkins_build(pt_keeper_places(pt_request_state(request)), pt_request_project(request),
-                                               text_at(build, "url")),
+                                               pt_json_string_at(build, "url")),
                   error);
 }
 

@@ -1,10 +1,9 @@
 #include "app/dashboard/log_view.h"
+#include "base/file.h"
 #include "logs/runs/log_text.h"
 #include "server/reading.h"
 
 #define LAST_LINE ((int64_t)1 << 53)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static json_t *load_lines(const PtRequest *request, GError **error)
 {
@@ -29,16 +28,10 @@ static json_t *load_matches(const PtRequest *request, GError **error)
 /* Through a file that has no name, so that a slow reader of a huge log holds no memory. */
 static GBytes *spool_log(PtStore *store, const PtRun *run, GError **error)
 {
-    g_autoptr(FILE) file = tmpfile();
-    if (!file) {
-        pt_error_set_errno(error, "cannot make a temporary file");
-        return NULL;
-    }
-    g_autoptr(PtTransaction) snapshot = pt_store_begin_read(store, error);
-    if (!snapshot || !pt_run_write_log(store, run, &(PtLogTextOptions){.raw = true}, file, error))
-        return NULL;
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(file), FALSE, error);
-    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    g_autoptr(FILE) spool = pt_spool_open(error);
+    g_autoptr(PtTransaction) snapshot = spool ? pt_store_begin_read(store, error) : NULL;
+    bool written = snapshot && pt_run_write_log(store, run, &(PtLogTextOptions){.raw = true}, spool, error);
+    return written ? pt_spool_map(spool, error) : NULL;
 }
 
 static bool download(PtRequest *request, GError **error)

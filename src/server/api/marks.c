@@ -23,7 +23,7 @@ static bool put_mark(PtRequest *request, GError **error)
     json_auto_t *body = pt_request_json(request, error);
     if (!body)
         return false;
-    const char *word = json_string_value(json_object_get(body, "mark"));
+    const char *word = pt_json_string_at(body, "mark");
     bool right = g_strcmp0(word, pt_vote_name(PT_VOTE_RIGHT)) == 0;
     if (!right && g_strcmp0(word, pt_vote_name(PT_VOTE_WRONG)) != 0)
         return pt_fail(error, PT_ERROR_USAGE, "\"mark\" must be \"right\" or \"wrong\"; DELETE withdraws a mark");

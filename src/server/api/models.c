@@ -85,7 +85,7 @@ static bool predict(PtRequest *request, GError **error)
     if (!length || !g_utf8_validate_len(body, length, NULL))
         return pt_fail(error, PT_ERROR_INPUT, "send the rows as JSON or CSV, in UTF-8 and not compressed");
     Question question = {pipeline, pt_request_body(request), (unsigned)reasons};
-    GBytes *reply = pt_output_capture(write_predictions, &question, error);
+    GBytes *reply = pt_output_capture(PT_FORMAT_JSON, write_predictions, &question, error);
     if (g_error_matches(*error, PT_ERROR, PT_ERROR_NOT_FOUND)) /* a column, and not the model */
         (*error)->code = PT_ERROR_INPUT;
     return reply && pt_reply_bytes(request, 200, "application/json", reply);

@@ -9,7 +9,7 @@ static json_t *load_projects(const PtRequest *request, GError **error)
     json_t *shown = json_array();
     for (size_t i = 0; i < json_array_size(all); i++) {
         json_t *project = json_array_get(all, i);
-        const char *name = json_string_value(json_object_get(project, "name"));
+        const char *name = pt_json_string_at(project, "name");
         json_object_set_new(project, "can_write", json_boolean(pt_request_may(request, name, PT_ACCESS_WRITE)));
         if (pt_request_may(request, name, PT_ACCESS_READ))
             json_array_append(shown, project);

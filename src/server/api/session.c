@@ -38,7 +38,7 @@ static bool sign_in(PtRequest *request, GError **error)
     g_autoptr(json_t) body = pt_request_json(request, error);
     if (!body)
         return false;
-    g_autofree char *secret = g_strdup(json_string_value(json_object_get(body, "token")));
+    g_autofree char *secret = g_strdup(pt_json_string_at(body, "token"));
     if (!secret)
         return pt_fail(error, PT_ERROR_INPUT, "the body needs a token, as text");
     g_autofree char *hash = pt_token_hash(g_strstrip(secret));

@@ -1,5 +1,6 @@
 /* The threads that claim and do background work. This part of the server has no routes. */
 #include "app/dashboard/digest.h"
+#include "base/lock.h"
 #include "server/metrics.h"
 #include "server/work/tasks.h"
 #include "store/notify.h"
@@ -70,14 +71,14 @@ struct Workforce {
 static void call_workers(G_GNUC_UNUSED const char *kind, void *data)
 {
     Workforce *force = data;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&force->lock);
+    PT_HOLD(&force->lock);
     force->calls++;
     g_cond_broadcast(&force->changed);
 }
 
 static void await_call(Workforce *force, unsigned *seen, int64_t deadline)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&force->lock);
+    PT_HOLD(&force->lock);
     while (*seen == force->calls && g_cond_wait_until(&force->changed, &force->lock, deadline))
         continue;
     *seen = force->calls;
@@ -85,7 +86,7 @@ static void await_call(Workforce *force, unsigned *seen, int64_t deadline)
 
 static void hold(Worker *worker, const PtWork *work)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&worker->lock);
+    PT_HOLD(&worker->lock);
     worker->held = work;
 }
 
@@ -98,7 +99,7 @@ static void *renew_leases(void *data)
             continue;
         next = g_get_monotonic_time() + RENEW_EVERY;
         for (Worker *worker = force->workers; worker < force->workers + G_N_ELEMENTS(crews); worker++) {
-            G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&worker->lock);
+            PT_HOLD(&worker->lock);
             g_autoptr(PtStore) store =
                 worker->held ? pt_store_pool_take(pt_server_pool(force->server), NULL, NULL) : NULL;
             bool ours = false;

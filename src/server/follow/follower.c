@@ -83,9 +83,8 @@ static void take_event(PtFollower *follower, const char *line, PtStore *store, P
     if (g_str_equal(name, "start"))
         pt_live_announce_start(follower->server, run);
     if (g_str_equal(name, "alert"))
-        pt_live_announce_alert(
-            follower->server, run, lines, probability,
-            json_string_value(json_object_get(json_array_get(json_object_get(event, "lines"), 0), "text")));
+        pt_live_announce_alert(follower->server, run, lines, probability,
+                               pt_json_string_at(json_array_get(json_object_get(event, "lines"), 0), "text"));
     if (g_str_equal(name, "stored") && follower->announced)
         pt_live_announce_end(follower->server, run);
 }

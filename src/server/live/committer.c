@@ -1,5 +1,6 @@
 #include "server/live/committer.h"
 
+#include "base/lock.h"
 #include "server/live/announce.h"
 #include "server/live/progress.h"
 #include "server/metrics.h"
@@ -69,7 +70,7 @@ static void fill_group(GPtrArray *group, GQueue *queue, guint most, bool one_pro
 /* Leaves `group` empty if `deadline` comes first. Returns false when the work is over. */
 static bool await_group(PtCommitter *committer, int64_t deadline, GPtrArray *group)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&committer->lock);
+    PT_HOLD(&committer->lock);
     for (;;) {
         int64_t now = g_get_monotonic_time();
         guint plain = committer->plain.length;
@@ -121,8 +122,7 @@ static void commit(PtCommitter *committer, Waiting **group, size_t count)
         pt_metric_add(committer->commits, 1);
         for (size_t i = 0; i < count; i++)
             pt_live_announce_arrival(committer->server, &group[i]->arrival);
-    } else if (count > 1 && !g_error_matches(error, PT_ERROR, PT_ERROR_BUSY) &&
-               !g_error_matches(error, PT_ERROR, PT_ERROR_UNAVAILABLE)) {
+    } else if (count > 1 && !pt_error_may_pass(error)) {
         /* One parcel that the store refuses must not cost the others theirs. */
         commit(committer, group, count / 2);
         commit(committer, group + count / 2, count - count / 2);
@@ -212,7 +212,7 @@ void pt_committer_stop(PtCommitter *committer)
 
 static bool enqueue(PtCommitter *committer, Waiting *waiting, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&committer->lock);
+    PT_HOLD(&committer->lock);
     const PtParcel *parcel = &waiting->arrival.parcel;
     bool urgent = pt_parcel_needs_lock(parcel);
     if (committer->held + waiting->weight > HELD_BYTES)

@@ -30,7 +30,7 @@ bool pt_dispatch_follow_event(PtServer *server, PtStore *store, const char *proj
     if (!channels_of(server, project) || !g_strv_contains(PT_NAMES("alert", "ended"), name))
         return true;
     g_autoptr(json_t) event = json_loads(data, 0, NULL);
-    const char *run = json_string_value(json_object_get(event, "run"));
+    const char *run = pt_json_string_at(event, "run");
     return !run || pt_work_add(store, project, PT_WORK_DISPATCH, run, NULL, 0, error);
 }
 

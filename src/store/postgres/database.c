@@ -1,4 +1,5 @@
 /* Opens a PostgreSQL store, mends its connection, and keeps its format. */
+#include "base/lock.h"
 #include "store/postgres/postgres.h"
 
 #include <poll.h>
@@ -20,7 +21,7 @@ enum {
 
 static bool run_script(PtPg *pg, const char *sql, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) held = g_rec_mutex_locker_new(&pg->base.lock);
+    PT_HOLD_RECURSIVE(&pg->base.lock);
     if (!pt_pg_exchange(pg, error))
         return false;
     pg->link.pq->PQexitPipelineMode(pg->link.connection);

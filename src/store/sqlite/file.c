@@ -2,6 +2,8 @@
  *
  * The write-ahead log with synchronous=NORMAL makes a commit cost no fsync, and keeps the file sound through a kill
  * or a power cut. Closing folds the log into the file. */
+#include "base/file.h"
+#include "base/lock.h"
 #include "store/sqlite/sqlite.h"
 
 #include <errno.h>
@@ -25,7 +27,7 @@ static int64_t log_stamp(const PtSqlite *store)
     const char *log = sqlite3_filename_wal(sqlite3_db_filename(store->db, "main"));
     if (!log || g_stat(log, &status) != 0)
         return 0;
-    return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+    return pt_file_time(&status);
 }
 
 static int wait_for_lock(void *data, int earlier_calls)
@@ -82,7 +84,7 @@ void pt_sqlite_set_error(PtSqlite *store, int code, GError **error)
 
 bool pt_sqlite_run_script(PtSqlite *store, const char *sql, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) held = g_rec_mutex_locker_new(&store->base.lock);
+    PT_HOLD_RECURSIVE(&store->base.lock);
     int code = sqlite3_exec(store->db, sql, NULL, NULL, NULL);
     if (code != SQLITE_OK)
         pt_sqlite_set_error(store, code, error);

@@ -1,4 +1,5 @@
 /* Messages between the threads of this process. */
+#include "base/lock.h"
 #include "store/sqlite/sqlite.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@ static GSList *subscriptions;
 
 bool pt_sqlite_commit_and_publish(PtStore *store, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    PT_HOLD(&lock);
     if (!pt_store_execute(store, "COMMIT", NULL, error))
         return false;
     g_autofree char *file = g_canonicalize_filename(store->path, NULL);
@@ -38,7 +39,7 @@ bool pt_sqlite_subscribe(PtSubscription *base, const char *path, G_GNUC_UNUSED G
     subscription->file = g_canonicalize_filename(path, NULL);
     subscription->messages = g_async_queue_new();
     base->thread = g_thread_new("subscription", hand_on, subscription);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    PT_HOLD(&lock);
     subscriptions = g_slist_prepend(subscriptions, subscription);
     return true;
 }

@@ -39,7 +39,7 @@ static bool write_plan(PtOutput *out, const void *data, G_GNUC_UNUSED GError **e
 
 bool pt_plan_save(const PtPlan *plan, const char *path, GError **error)
 {
-    g_autoptr(GBytes) json = pt_output_capture(write_plan, plan, error);
+    g_autoptr(GBytes) json = pt_output_capture(PT_FORMAT_JSON, write_plan, plan, error);
     if (!json)
         return false;
     size_t size = 0;

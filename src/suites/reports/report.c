@@ -1,5 +1,6 @@
 #include "suites/reports/report.h"
 
+#include "base/unicode.h"
 #include "suites/reports/formats.h"
 
 #define KIND "report"
@@ -37,7 +38,7 @@ static Syntax syntax_of_line(PtSlice line, bool is_first)
 static Syntax find_syntax(PtInput *input)
 {
     pt_input_want(input, PT_REPORT_OPENING_BYTES);
-    pt_slice_take(&input->unread, "\xef\xbb\xbf");
+    pt_slice_take(&input->unread, PT_BYTE_ORDER_MARK);
     PtInput opening = {
         .unread = {input->unread.at, input->unread.at + MIN(pt_slice_length(input->unread), PT_REPORT_OPENING_BYTES)}};
     bool is_first = true;

@@ -1,5 +1,6 @@
 /* CTest starts tests by falling COST. The selection is the CTestTestfile.cmake of a folder inside the build folder: it
  * takes in its parent's tests, sets their costs, and labels those that are left out. */
+#include "base/json.h"
 #include "suites/runners/runner.h"
 
 /* "  Test #12: name" */
@@ -18,7 +19,7 @@ static void read_json(PtListingReader *reader, json_t *document)
 {
     const json_t *tests = json_object_get(document, "tests");
     for (size_t i = 0; i < json_array_size(tests); i++)
-        pt_listing_add_text(reader, json_string_value(json_object_get(json_array_get(tests, i), "name")));
+        pt_listing_add_text(reader, pt_json_string_at(json_array_get(tests, i), "name"));
 }
 
 static void begin_properties(const PtListing *listing, size_t test, GString *out)

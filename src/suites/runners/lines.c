@@ -1,4 +1,5 @@
 /* Runners that take a list of ids or files, one to a line: pytest, Jest and RSpec. */
+#include "base/json.h"
 #include "suites/runners/runner.h"
 
 static void write_ids(const PtListing *listing, const uint32_t *chosen, size_t count, GString *out)
@@ -112,7 +113,7 @@ static void read_rspec_json(PtListingReader *reader, json_t *document)
     const json_t *examples = json_object_get(document, "examples"), *summary = json_object_get(document, "summary");
     reader->failed |= json_integer_value(json_object_get(summary, "errors_outside_of_examples_count")) > 0;
     for (size_t i = 0; i < json_array_size(examples); i++) {
-        const char *id = json_string_value(json_object_get(json_array_get(examples, i), "id"));
+        const char *id = pt_json_string_at(json_array_get(examples, i), "id");
         if (id)
             read_rspec_line(reader, (PtSlice){id, id + strlen(id)});
     }

@@ -1,5 +1,6 @@
 #include "base/output.h"
 #include "base/table/interner.h"
+#include "base/unicode.h"
 #include "suites/names.h"
 #include "suites/reports/input.h"
 #include "suites/reports/stored_text.h"
@@ -135,7 +136,7 @@ static void read_listing(PtListingReader *reader, PtInput *input)
 {
     const PtRunner *runner = reader->listing->runner;
     pt_input_want(input, 4);
-    pt_slice_take(&input->unread, "\xef\xbb\xbf");
+    pt_slice_take(&input->unread, PT_BYTE_ORDER_MARK);
     for (PtSlice line; reader->listing->tests->len <= MAX_LISTED_TESTS && pt_input_line(input, &line);) {
         if (runner->read_json && (pt_slice_starts(line, "{") || pt_slice_starts(line, "[\""))) {
             input->unread.at = line.at;
