@@ -97,15 +97,27 @@ static bool reader_left(void)
     return pipe_broke && ferror(stdout);
 }
 
+static int finish_help(void)
+{
+    g_autoptr(GError) error = NULL;
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || pt_fail_errno(&error, "cannot write the help"))
+        return 0;
+    if (!reader_left())
+        pt_cli_warn("%s", error->message);
+    return STATUS_FAILED;
+}
+
 static int run(const PtCommand *command, char **words)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(PtCall) call = pt_call_new(command, words, &error);
     if (!call)
         return report(command, error);
-    if (pt_call_wants_help(call))
+    if (pt_call_wants_help(call)) {
         pt_help_command(stdout, command);
-    bool done = pt_call_wants_help(call) || command->run(call, &error);
+        return finish_help();
+    }
+    bool done = command->run(call, &error);
     if (done && !command->wraps_a_job && (fflush(stdout) != 0 || ferror(stdout)))
         done = pt_fail_errno(&error, "cannot write the result");
     if (!done && !reader_left()) {
@@ -137,7 +149,7 @@ int main(int argc, char **argv)
     words += help;
     if (!*words) {
         pt_help_list(help ? stdout : stderr, NULL);
-        return help ? 0 : STATUS_USAGE;
+        return help ? finish_help() : STATUS_USAGE;
     }
     if (g_str_equal(*words, "--version"))
         *words += strlen("--");
@@ -145,7 +157,7 @@ int main(int argc, char **argv)
     const PtCommand *command = pt_command_find((const char *const *)words);
     if (command && help) {
         pt_help_command(stdout, command);
-        return 0;
+        return finish_help();
     }
     if (command)
         return run_to_the_end(command, words + (strchr(command->name, ' ') ? 2 : 1));
@@ -153,5 +165,5 @@ int main(int argc, char **argv)
         return refuse_command(words);
     help = help || words[1];
     pt_help_list(help ? stdout : stderr, words[0]);
-    return help ? 0 : STATUS_USAGE;
+    return help ? finish_help() : STATUS_USAGE;
 }
