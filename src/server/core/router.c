@@ -1,4 +1,5 @@
 /* Finds a request's route, and decodes its path and query. */
+#include "base/unicode.h"
 #include "server/core/core.h"
 
 /* NULL for a broken escape, a NUL, or bytes that are not UTF-8. */
@@ -40,8 +41,11 @@ static int match(const char *pattern, const char *path, GPtrArray *pairs)
 static enum MHD_Result add_parameter(void *pairs, G_GNUC_UNUSED enum MHD_ValueKind kind, const char *name,
                                      const char *value)
 {
-    g_ptr_array_add(pairs, decode(name, NULL));
-    g_ptr_array_add(pairs, decode(value ? value : "", NULL));
+    char *key = decode(name, NULL), *text = decode(value ? value : "", NULL);
+    if (g_strcmp0(key, "job") == 0) /* as its name is stored */
+        pt_unicode_compose(&text);
+    g_ptr_array_add(pairs, key);
+    g_ptr_array_add(pairs, text);
     return MHD_YES;
 }
 
