@@ -78,9 +78,7 @@ PtPlan *pt_call_plan(PtCall *call, PtRanker *ranker, GError **error)
         plan->whole = "the changed files are unknown";
     }
     if (store_error)
-        plan->whole = plan->apart = "the store cannot be read";
-    else if (pt_team_is_behind(*pt_call_team(call)))
-        plan->apart = "the server's records did not come";
+        plan->whole = "the store cannot be read";
     if (plan->random)
         pt_cli_warn("%u test names seem to hold random values; each is judged by its function or file", plan->random);
     return plan;

@@ -52,6 +52,13 @@ def test_a_job_has_one_name_however_its_accents_are_stored(portent):
     assert [run["job"] for run in portent.rows("logs", "list", "--job", decomposed("café 한글"))] == ["café 한글"] * 3
 
 
+def test_the_api_finds_a_job_however_its_accents_are_stored(api):
+    api.import_runs({"job": "café", "run": "1"})
+    api.publish()
+    assert [run["job"] for run in api.get("runs", job=decomposed("café"))["runs"]] == ["café"]
+    assert api.get("jobs", job=decomposed("café")) == api.get("jobs", job="café") != api.get("jobs", job="cafe")
+
+
 def test_a_report_matches_however_its_accents_are_stored(portent):
     put(portent, "reports.csv", decomposed("id,created,title\n1,2024-01-31,Réglé déjà\n2,2024-01-31,Slow start\n"))
     portent.run("defects", "import", "reports.csv")
@@ -70,24 +77,12 @@ def test_builds_match_when_a_data_frame_made_floats_of_them(portent):
     assert "none of the history's builds" in portent.error(*replay, changes("#{}"))
 
 
-@pytest.mark.parametrize("part", [["--budget=1%", "--rest"], ["--shard=2/2"]])
-def test_a_part_loses_no_test_when_the_store_is_broken(portent, part):
-    portent.store.write_text("not a store")
-    done = portent.run("tests", "order", "--tests=-", "--names", *part, input="a\nb\nc\n")
-    assert sorted(done.stdout.split()) == ["a", "b", "c"] and "no test is lost" in done.stderr
-
-
-def test_a_shard_loses_no_test_when_the_server_is_gone(portent, server):
+def test_a_shard_is_the_same_when_the_server_is_gone(portent, server):
     shard = ["tests", "order", "--tests=-", "--names", "--shard=2/2", "--server", server.url]
-    assert len(portent.run(*shard, input="a\nb\n").stdout.split()) == 1
+    names = "\n".join("abcdefgh")
+    part = portent.run(*shard, input=names).stdout.split()
     server.stop()
-    assert sorted(portent.run(*shard, input="a\nb\n").stdout.split()) == ["a", "b"]
-
-
-def test_the_rest_loses_no_test_when_the_history_is_missing(portent):
-    rest = ["tests", "order", "--tests=-", "--names", "--budget=1%", "--rest"]
-    assert sorted(portent.run(*rest, input="a\nb\n").stdout.split()) == ["a", "b"]
-    assert portent.run(*rest, "--save-plan=plan.json", input="a\nb\n").stdout == ""
+    assert 0 < len(part) < 8 and portent.run(*shard, input=names).stdout.split() == part
 
 
 def test_a_stale_index_of_reports_is_rebuilt(api):
@@ -123,6 +118,13 @@ def test_a_file_that_cannot_be_written_gets_a_remedy(portent, command):
     assert "no/file: No such file or directory; check the path" in portent.error(*command.split(), "no/file")
     assert "free some space" in portent.error(*command.split(), "full")
     assert (portent.folder / "full").is_symlink()
+
+
+@pytest.mark.parametrize("command", ["--help", "logs --help", "help watch", "watch --help", "--version"])
+def test_help_that_cannot_be_written_is_a_failure(portent, command):
+    with open("/dev/full", "wb") as full:
+        process = portent.popen(*command.split(), stdout=full, stderr=subprocess.PIPE)
+    assert b"No space left" in process.communicate()[1] and process.returncode == 1
 
 
 def test_a_closed_pipe_ends_quietly_and_leaves_one_whole_store(portent):

@@ -74,9 +74,9 @@ def test_a_quick_test_goes_before_a_slow_one(portent):
 @pytest.mark.parametrize("limit, count", [("--budget=3s", 3), ("--budget=50%", 4), ("--budget=1ms", 1),
                                           ("--budget=100%", 9), ("--confidence=10%", 1), ("--confidence=100%", 9)])
 def test_a_subset_and_its_rest_are_the_whole(shop, limit, count):
-    subset = chosen(shop, limit)
+    subset = chosen(shop, limit, "--save-plan=plan.json")
     assert (subset[0], len(subset)) == (BROKEN, count)
-    assert sorted(subset + chosen(shop, limit, "--rest")) == sorted(NAMES)
+    assert sorted(subset + chosen(shop, "--plan=plan.json", "--rest")) == sorted(NAMES)
 
 
 def test_new_changed_and_required_tests_are_always_in(shop):
@@ -140,6 +140,19 @@ def test_parts_of_a_saved_plan_fit_whatever_the_store_holds(shop):
     assert [len(part) for part in parts] == [3, 2, 2, 2]
     assert sorted(parts[0] + parts[1]) == sorted(subset)
     assert sorted(sum(parts, [])) == sorted(NAMES)
+
+
+def test_shards_without_a_plan_fit_whatever_history_each_runner_has(portent):
+    names = [f"test_{number}" for number in range(30)]
+    store(portent, [{name: ("pass", 1 + place * place) for place, name in enumerate(names)}] * 2)
+    (portent.folder / "broken.db").write_text("not a store")
+    parts = [chosen(portent, f"--shard={shard}/3", f"--store={path}", names=names)
+             for shard, path in enumerate([portent.store, "new.db", "broken.db"], 1)]
+    assert all(parts) and sorted(sum(parts, [])) == sorted(names)
+
+
+def test_the_rest_needs_a_plan(shop):
+    assert "--save-plan" in shop.error("tests", "order", "--tests=-", "--budget=1%", "--rest", input="a\n")
 
 
 def test_a_stale_plan_is_refused_or_follows_the_listing(shop):

@@ -21,7 +21,6 @@ struct PtTeam {
     pid_t client_process;
     GError *failure; /* of a server that is being left alone */
     int64_t failed_at;
-    bool behind;
 };
 
 static GMutex teams_lock;
@@ -105,13 +104,7 @@ bool pt_team_pull(PtTeam *team, const PtNeeds *needs, GError **error)
     PtClient *client = reach(team, &failure);
     if (client)
         pt_pull(client, mirror, team->options.project, needs, &failure);
-    team->behind = failure;
     return conclude(team, failure, error);
-}
-
-bool pt_team_is_behind(const PtTeam *team)
-{
-    return team && team->behind;
 }
 
 /* A token that may only read must not cost a warning for every by-product of reading. */

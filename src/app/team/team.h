@@ -26,8 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtTeam, pt_team_free)
 
 bool pt_team_pull(PtTeam *team, const PtNeeds *needs, GError **error);
 
-/* Whether the latest pull failed. `team` may be NULL. */
-bool pt_team_is_behind(const PtTeam *team);
 /* Sends the outbox. `sent` may be NULL. */
 bool pt_team_push(PtTeam *team, int64_t *sent, GError **error);
 

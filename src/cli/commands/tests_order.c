@@ -4,7 +4,6 @@
 #include "suites/order/plan_report.h"
 #include "suites/order/ranker_report.h"
 
-#include <math.h>
 #include <unistd.h>
 
 static PtPlan *load_plan(PtCall *call, const char *path, GError **error)
@@ -66,27 +65,19 @@ static bool read_cut(const PtCall *call, PtPlan *plan, PtCut *cut, GError **erro
     bool limited = plan->budget || plan->confidence;
     if (cut->rest && !limited)
         return pt_fail(error, PT_ERROR_USAGE, "--rest is what --budget or --confidence leaves; give one of them");
+    /* Without a plan, another part may be cut from another history. */
+    cut->by_name = !pt_call_text(call, "plan") && !pt_call_text(call, "save-plan");
+    if (cut->rest && cut->by_name)
+        return pt_fail(error, PT_ERROR_USAGE,
+                       "--rest could lose tests if the history has changed since the subset was cut; cut that with "
+                       "--save-plan FILE, and the rest with --plan FILE");
     if ((limited || cut->shards || pt_call_text(call, "save-plan")) && !pt_call_text(call, "tests") &&
         !pt_call_text(call, "plan"))
         return pt_fail(error, PT_ERROR_USAGE, "the history lacks new tests, so a subset, shard or plan needs --tests");
     return true;
 }
 
-/* The other parts may have been cut from a history that this runner lacks, so only every test is sure to fill the gap.
- */
-static void widen_unsure_part(const PtCall *call, const PtPlan *plan, PtCut *cut)
-{
-    const char *doubt = plan->apart ? plan->apart : cut->rest ? pt_cut_obstacle(cut, plan) : NULL;
-    if (!doubt || !(cut->rest || cut->shards > 1) || pt_call_text(call, "save-plan") || pt_call_text(call, "plan"))
-        return;
-    /* Runners that all lack a history still agree on their shards. */
-    *cut = (PtCut){NAN, NAN, NAN, .shard = plan->apart ? 0 : cut->shard, .shards = plan->apart ? 0 : cut->shards};
-    pt_cli_warn("this part is cut so that no test is lost, and may repeat others, because %s; "
-                "for exact parts use --save-plan and --plan",
-                doubt);
-}
-
-static void tell(const PtCall *call, const PtPlan *plan, const PtCut *cut, guint chosen)
+static void tell(const PtPlan *plan, const PtCut *cut, guint chosen)
 {
     const char *obstacle = pt_cut_obstacle(cut, plan);
     pt_cli_warn("%u of %u tests matched the history; ordered by the %s model; %u chosen", plan->matched,
@@ -95,8 +86,8 @@ static void tell(const PtCall *call, const PtPlan *plan, const PtCut *cut, guint
         pt_cli_warn("every test is in the subset, because %s", obstacle);
     if (chosen == 0)
         pt_cli_warn("this part holds no test; skip its run");
-    if ((cut->shards > 1 || cut->rest) && !pt_call_text(call, "plan") && !pt_call_text(call, "save-plan"))
-        pt_cli_warn("parts fit exactly only if all are cut from one store or, with --plan, from one saved plan");
+    if (cut->shards > 1 && cut->by_name)
+        pt_cli_warn("shards are cut by name; for shards of equal time, use --save-plan and --plan");
 }
 
 /* A runner needs the names as they are, and a terminal must not obey them. */
@@ -151,9 +142,8 @@ static bool run(PtCall *call, GError **error)
             pt_cli_warn("--must-run %s matches no test", *pattern);
     if (target && !save_plan(plan, target, error))
         return false;
-    widen_unsure_part(call, plan, &cut);
     g_autoptr(GArray) chosen = pt_cut_apply(&cut, plan);
-    tell(call, plan, &cut, chosen->len);
+    tell(plan, &cut, chosen->len);
     return write_result(call, plan, ranker, chosen, error);
 }
 
@@ -164,8 +154,11 @@ static const PtOption options[] = {
      .kind = PT_OPTION_TEXT,
      .value_name = "SHARE",
      .help = "Choose enough to catch this share of the failures, such as 95%"},
-    {.name = "rest", .kind = PT_OPTION_FLAG, .help = "Give the tests that the subset leaves"},
-    {.name = "shard", .kind = PT_OPTION_TEXT, .value_name = "I/N", .help = "Give one of N parts of equal time"},
+    {.name = "rest", .kind = PT_OPTION_FLAG, .help = "Give the tests that a plan's subset leaves"},
+    {.name = "shard",
+     .kind = PT_OPTION_TEXT,
+     .value_name = "I/N",
+     .help = "Give one of N parts; those of a plan take equal time"},
     {.name = "must-run",
      .kind = PT_OPTION_LIST,
      .value_name = "PATTERN",

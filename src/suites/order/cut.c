@@ -4,6 +4,7 @@
 #include "learn/sort.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 bool pt_cut_parse(PtCut *cut, const char *budget, const char *confidence, const char *shard, GError **error)
 {
@@ -54,7 +55,7 @@ static void choose(const PtCut *cut, const PtPlan *plan, bool *chosen)
 }
 
 /* The longest test goes to the shard with the least so far. */
-static void keep_shard(const PtCut *cut, const PtPlan *plan, bool *chosen)
+static void keep_shard_by_time(const PtCut *cut, const PtPlan *plan, bool *chosen)
 {
     g_autofree PtKeyed *longest = g_new(PtKeyed, plan->tests->len);
     size_t count = 0;
@@ -72,6 +73,14 @@ static void keep_shard(const PtCut *cut, const PtPlan *plan, bool *chosen)
     }
 }
 
+static void keep_shard_by_name(const PtCut *cut, const PtPlan *plan, bool *chosen)
+{
+    for (guint i = 0; i < plan->tests->len; i++) {
+        const char *id = pt_plan_test(plan, i)->id;
+        chosen[i] &= XXH3_64bits(id, strlen(id)) % cut->shards + 1 == cut->shard;
+    }
+}
+
 GArray *pt_cut_apply(const PtCut *cut, const PtPlan *plan)
 {
     g_autofree bool *chosen = g_new0(bool, plan->tests->len + 1);
@@ -79,7 +88,7 @@ GArray *pt_cut_apply(const PtCut *cut, const PtPlan *plan)
     for (guint i = 0; cut->rest && i < plan->tests->len; i++)
         chosen[i] = !chosen[i];
     if (cut->shards)
-        keep_shard(cut, plan, chosen);
+        (cut->by_name ? keep_shard_by_name : keep_shard_by_time)(cut, plan, chosen);
     GArray *indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < plan->tests->len; i++)
         if (chosen[i])

@@ -10,6 +10,7 @@ typedef struct {
     double seconds, time_share, confidence;
     bool rest;
     unsigned shard, shards; /* the first from 1; both 0 for none */
+    bool by_name;           /* a test's id alone picks its shard, so shards of different plans fit together */
 } PtCut;
 
 /* Reads "10m" or "20%", "95%" and "2/4"; any may be NULL. */

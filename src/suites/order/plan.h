@@ -19,7 +19,6 @@ typedef struct {
     const char *runner, *commit, *method;
     const char *budget, *confidence; /* as they were given when it was saved */
     const char *whole;               /* why no subset may be chosen */
-    const char *apart;               /* why other runners may have made another plan; not saved */
     bool timed;
     float forecast;           /* the probability that any test fails */
     uint32_t matched, random; /* tests found in the history; names in it that seem to hold random values */
