@@ -67,17 +67,23 @@ static size_t take_header(const char *line, G_GNUC_UNUSED size_t one, size_t len
     return length;
 }
 
+static bool goes_to_sink(const Transfer *transfer)
+{
+    return transfer->request->sink && transfer->reply->status / 100 == 2;
+}
+
 static size_t take_body(const char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *data)
 {
     Transfer *transfer = data;
-    if ((transfer->size += size) > MAX_SINK_BYTES)
+    curl_off_t announced = -1;
+    GET(transfer, CONTENT_LENGTH_DOWNLOAD_T, &announced);
+    uint64_t most = goes_to_sink(transfer) ? MAX_SINK_BYTES : MAX_BODY_BYTES;
+    if ((transfer->size += size) > most || announced > (curl_off_t)most)
         return 0;
-    if (transfer->request->sink && transfer->reply->status / 100 == 2)
+    if (goes_to_sink(transfer))
         transfer->request->sink(bytes, size, transfer->request->data);
-    else if (transfer->reply->body->len + size <= MAX_BODY_BYTES)
-        g_string_append_len(transfer->reply->body, bytes, (gssize)size);
     else
-        return 0;
+        g_string_append_len(transfer->reply->body, bytes, (gssize)size);
     return size;
 }
 
@@ -146,7 +152,7 @@ PtHttpReply *pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError
         code != CURLE_WRITE_ERROR && code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_URL_MALFORMAT;
     if (code == CURLE_WRITE_ERROR)
         pt_error_set(error, PT_ERROR_LIMIT, "%s: the reply is over %s", exchange->description,
-                     transfer.size > MAX_SINK_BYTES ? "4 GB" : "64 MB");
+                     goes_to_sink(&transfer) ? "4 GB" : "64 MB");
     else
         pt_error_set(error, PT_ERROR_UNAVAILABLE, "%s: %s", exchange->description,
                      pool->curl->curl_easy_strerror(code));

@@ -1,46 +1,38 @@
 """The limits of docs/limits.md, under a cap on memory and processor time: the most works, and more is refused."""
 import base64
+import csv
 import gzip
 import json
 import os
 import re
-import subprocess
 from collections import namedtuple
 
 import pytest
 
-KB, MB = 1 << 10, 1 << 20
+from capping import KB, MB, capped, padded, zstd_of_spaces
+from ci_services import Build, GitLab, Storage
+from editing import FAULT, SOURCE, Editor, Project
+from repositories import Repo
+from stand_in import Reply
+
 REPORT = '<testsuite><testcase name="t"/></testsuite>'
 PLAN = json.dumps({"portent_plan": 1, "method": "local",
                    "tests": [{"test": "t", "reason": "new", "share": 1, "seconds": 1}]})
 RANKS = "".join(f"{base64.b64encode(bytes([byte])).decode()} {byte}\n" for byte in range(256))
 
 
-def capped(release, command, content=None, megabytes=512, seconds=20, name="input"):
-    """`content` goes to a file, and to standard input. The cap on data leaves out what is merely reserved."""
-    path = release.folder / name
-    path.write_bytes(content.encode() if isinstance(content, str) else content or b"")
-    with path.open("rb") as stdin:
-        return subprocess.run(["prlimit", f"--data={megabytes * MB}", f"--cpu={seconds}", release.program,
-                               *command.split()], cwd=release.folder, env={**release.env, "PORTENT_THREADS": "2"},
-                              stdin=stdin, capture_output=True, text=True, errors="replace")
-
-
-def padded(text, size, filler=" "):
-    """gzip of `text` and then `filler`, `size` bytes in all."""
-    whole, left = divmod(size - len(text), MB)
-    return gzip.compress((text + filler * left).encode()) + gzip.compress(filler.encode() * MB) * whole
-
-
-def zstd_of_spaces(size, window_log=17):
-    """Blocks that each repeat one byte."""
-    blocks = size // (128 * KB)
-    return b"\x28\xb5\x2f\xfd\x00" + bytes([window_log - 10 << 3]) + b"".join(
-        (128 * KB << 3 | 2 | (block == blocks - 1)).to_bytes(3, "little") + b" " for block in range(blocks))
-
-
 def columns(count):
     return "message" + "".join(f",c{i}" for i in range(count - 1)) + "\nFix it" + ",1" * (count - 1) + "\n"
+
+
+def wide_and_sparse(rows):
+    """Rows of 4,096 columns, all but one empty."""
+    names = "".join(f"@attribute c{i} numeric\n" for i in range(4096))
+    return f"@relation r\n{names}@data\n" + "{0 1}\n" * rows
+
+
+def classes(count):
+    return "x,y\n" + "".join(f"{row % 7},k{row % count}\n" for row in range(4 * count))
 
 
 def lsp_message(size):
@@ -56,13 +48,22 @@ LIMITS = {
                          32, 34, "32"),
     "table path": Limit("commits classify input", lambda n: json.dumps({"message": "a", "b" * n: 1}),
                         1023, 1025, "1024"),
+    "title rows": Limit("commits classify input", lambda n: "Report\n" * n + "id,message\n" + "1,Fix it\n" * 40,
+                        29, 30, "its columns are Report"),
+    "classes": Limit("model train input --label y --learner gaussian-nb -o out.model", classes, 1000, 1001, "1000"),
     "expansion": Limit("explain input", zstd_of_spaces, 256 * MB, 64 << 30, "1,000 times"),
     "window": Limit("explain input", lambda n: zstd_of_spaces(MB, n), 27, 28, "128 MB"),
     "tag": Limit("tests import input", lambda n: padded('<testsuite><testcase name="t"', n) +
                  gzip.compress(b"/></testsuite>"), 64 * MB - KB, 65 * MB, "64 MB"),
+    "line of TAP": Limit("tests import input", lambda n: padded("1..1\nok 1 - t\n# ", n), 64 * MB - KB, 65 * MB,
+                         "64 MB"),
     "preamble": Limit("tests import input.xml", lambda n: "note\n" * (n // 5) + REPORT, 60 * KB, MB, "report",
                       "input.xml"),
     "plan": Limit("tests order --plan input", lambda n: padded(PLAN, n), 16 * MB, 256 * MB + 1, "256 MB"),
+    "plan's depth": Limit("tests order --plan input", lambda n: f'{PLAN[:-1]},"x":{"[" * n}{"]" * n}}}', 2047, 2048,
+                          "not a whole plan"),
+    "list's depth": Limit("tests order --runner jest --tests input", lambda n: f'["a.js",{"[" * n}{"]" * n}]', 2047,
+                          2048, "failed or is incomplete"),
     "settings": Limit("logs list", lambda n: ";\n" * (n // 2), MB, MB + 2, "1 MB", "portent.ini"),
 }
 
@@ -89,11 +90,82 @@ def test_endless_input_is_refused(release, command, words):
     assert done.returncode in (1, 2) and words in done.stderr, done.stderr
 
 
+def test_a_sparse_table_of_too_many_cells(release):
+    done = capped(release, "model audit input.arff", wide_and_sparse(MB), name="input.arff")
+    assert done.returncode == 1 and "rows for a table so wide" in done.stderr, done.stderr
+
+
+def test_a_token_file(release):
+    release.env["PORTENT_TOKEN_FILE"] = "/dev/zero"
+    with Storage() as stand_in:
+        assert "at most 64 KB" in capped(release, f"sync --server {stand_in.url}").stderr
+    assert not stand_in.requests
+
+
+@pytest.mark.parametrize("path, size, words", [("/trace", 4 << 30, "over 4 GB"), ("/jobs/1", 64 * MB, "over 64 MB")])
+def test_a_services_reply_is_refused_by_its_announced_size(release, path, size, words):
+    with Storage() as storage, GitLab(storage, [Build(1, "fail")]) as service:
+        release.env.update(service.access())
+        service.intercept = lambda asked: asked.path.endswith(path) and Reply(200, "x", {"Content-Length": size + 1})
+        assert words in capped(release, f"explain {service.address(service.builds[0])}", megabytes=128).stderr
+
+
+def test_a_services_reply_that_unpacks_past_its_limit(release):
+    with Storage() as storage, GitLab(storage, [Build(1, "fail")]) as service:
+        release.env.update(service.access())
+        service.intercept = lambda _: Reply(200, gzip.compress(bytes(64 * MB + 1), 1), {"Content-Encoding": "gzip"})
+        assert "over 64 MB" in capped(release, f"explain {service.address(service.builds[0])}", megabytes=256).stderr
+
+
+def test_a_regular_expression(release):
+    table = "y,t\n" + f"0,ab\n1,ab\n1,{'a' * 60}c\n"
+    audit = "model audit input --label y --where t~"
+    assert capped(release, audit + "(" * 200 + "ab" + ")" * 200, table).returncode == 0
+    assert "too deeply nested" in capped(release, audit + "(" * 251 + "ab" + ")" * 251, table).stderr
+    endless = capped(release, audit + "(a+)+[bd] --format json", table, seconds=5)
+    assert json.loads(endless.stdout)["rows"] == 2
+
+
+def test_a_large_file_and_a_long_message_in_a_commit(release):
+    repo = Repo(release.folder / "repo")
+    line = b"x" * (KB - 1) + b"\n"
+    repo.commit("Add", {"most.c": line * 8 * KB})
+    repo.commit("Add", {"past.c": line * 8 * KB + b"\n"})
+    for padding in 60 * KB, 64 * KB:
+        repo.commit(f"Tidy\n\n{'x' * padding}\n\nFixes: {repo.git('rev-list', '--max-parents=0', 'HEAD')}", {})
+    rows = list(csv.DictReader(capped(release, "commits list --repo repo --format csv").stdout.splitlines()))
+    assert [(row["la"], row["bugfix"]) for row in rows] == [("0", "0"), ("0", "1"), ("0", "0"), ("8192", "0")]
+
+
+def test_the_end_of_a_long_defect_report_is_not_compared(release):
+    reports = [("near", "x " * 200 + "walrus", ""), ("far", "x " * 256 + "walrus", ""),
+               ("soon", "y", "x " * 8000 + "walrus"), ("late", "y", "x " * 8192 + "walrus"), *[("z", "z", "z")]]
+    table = "id,title,description,created\n" + "".join(",".join(report) + ",2024-01-31\n" for report in reports)
+    assert capped(release, "defects import input", table).returncode == 0
+    assert {row["id"] for row in release.rows("defects", "similar", "--title", "walrus")} == {"near", "soon"}
+
+
+def test_a_source_file_past_the_limit_gets_no_diagnostics(release):
+    project = Project(release)
+    large = project.file.with_name("large.c")
+    large.write_text(SOURCE)
+    project.commit()
+    project.run_job()
+    project.run_job(FAULT.replace("ledger.c", "large.c"), job="other")
+    project.file.write_bytes(SOURCE.encode().ljust(8 * MB))
+    large.write_bytes(SOURCE.encode().ljust(8 * MB + 1))
+    with Editor(release) as editor:
+        editor.start(project.root)
+        assert editor.diagnostics_when(project.file.as_uri())
+    assert not editor.diagnostics.get(large.as_uri())
+
+
 def test_a_rank_file(release):
     runs = "job,run,outcome,path\n" + "".join(f"j,{run},pass,runs.csv\n" for run in range(3))
     (release.folder / "runs.csv").write_text(runs)
     assert "too few runs" in capped(release, "logs study runs.csv --ranks input", padded(RANKS, 32 * MB)).stderr
     assert "at most 32 MB" in capped(release, "logs study runs.csv --ranks input", padded(RANKS, 32 * MB + 1)).stderr
+    assert "262144" in capped(release, "logs study runs.csv --ranks input", RANKS + "YWI= 262144\n").stderr
 
 
 def test_a_mute(release):
@@ -165,3 +237,12 @@ def test_each_route_refuses_a_body_past_its_limit(server):
     headers = {"Content-Type": "application/json"}
     reply = server.post("/api/v1/defects", report, project="p", headers=headers, status=None)
     assert reply.status in (200, 201), reply.text
+
+
+def test_a_json_body_of_too_many_values_or_levels(server):
+    server.token = server.create_token("hook", "--write", "--project=p")
+
+    def refusal(body, status):
+        return server.post("/api/v1/hooks/jenkins", body, project="p", status=status).json["error"]
+    assert "500000 commas and brackets" in refusal("[" * 500001, 413)
+    assert "2048 levels" in refusal("[" * 2049 + "]" * 2049, 400)

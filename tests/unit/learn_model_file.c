@@ -32,6 +32,19 @@ PT_TEST(layout_is_as_documented)
     g_assert_true(pt_reader_done(&in));
 }
 
+PT_TEST(a_file_of_too_many_sections_is_refused)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_byte_array_append(bytes, (const guint8 *)"PORTENTM\1\0\0\0\4live", 17);
+    pt_put_varint(bytes, 4097);
+    for (int section = 0; section < 4097; section++) {
+        pt_put_string(bytes, "name");
+        pt_put_string(bytes, "");
+    }
+    pt_put_u64(bytes, XXH3_64bits(bytes->data, bytes->len));
+    assert_refused(bytes->data, bytes->len, PT_ERROR_CORRUPT);
+}
+
 PT_TEST(damaged_cut_and_newer_files_are_refused)
 {
     g_autoptr(PtModelFile) file = file_with("live", 7);

@@ -152,6 +152,8 @@ json_t *pt_request_json(const PtRequest *request, GError **error)
         return g_steal_pointer(&value);
     if (value)
         pt_error_set(error, PT_ERROR_INPUT, "the body must be a JSON object");
+    else if (json_error_code(&fault) == json_error_stack_overflow)
+        pt_error_set(error, PT_ERROR_INPUT, "the body may nest at most %d levels", JSON_PARSER_MAX_DEPTH);
     else
         pt_error_set(error, PT_ERROR_INPUT, "the body is not JSON: see line %d, column %d", fault.line, fault.column);
     return NULL;
