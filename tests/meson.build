@@ -1,7 +1,8 @@
 # Programs that only tests run. Each has the linker put its own functions in place of some others.
 fuzz_wraps = []
 foreach name : ['pt_http_exchange', 'g_usleep', 'posix_spawnp', 'posix_spawn_file_actions_adddup2', 'pt_segments_load',
-                'pt_events_publish', 'pt_keeper_add', 'pt_keeper_places', 'pt_store_confine', 'pt_chore_stop']
+                'pt_events_publish', 'pt_keeper_add', 'pt_keeper_places', 'pt_store_confine', 'pt_chore_stop',
+                'pt_client_send', 'g_get_monotonic_time']
   fuzz_wraps += '-Wl,--wrap=' + name
 endforeach
 fuzz_sources = []

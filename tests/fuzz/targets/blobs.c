@@ -118,6 +118,12 @@ static void sow_test_memory(GPtrArray *seeds)
 {
     g_autoptr(PtSuiteMemory) memory = learn_builds();
     g_ptr_array_add(seeds, pt_fuzz_unpack(pt_suite_memory_encode(memory)));
+
+    /* Logarithms are taken of these. */
+    PtTestRecord *record = &pt_known_test(memory, 0)->past.record;
+    record->share = record->recent_rate = record->latest_rate = record->unsteadiness = record->seconds = -0.1F;
+    memory->past.odds[0][0] = memory->past.rate = (PtTally){-1.1F, 10};
+    g_ptr_array_add(seeds, pt_fuzz_unpack(pt_suite_memory_encode(memory)));
 }
 
 static void sow_test_results(GPtrArray *seeds)

@@ -1,8 +1,9 @@
-/* Replies of CI services. The linker puts the functions here in place of the network and of waiting, so nothing is ever
- * sent. An input is a page's path, and then replies: a status, headers, an empty line and a body. */
+/* Replies of CI services, forges and Slack. The linker puts the functions here in place of the network and of waiting,
+ * so nothing is ever sent. An input is a line, and then replies: a status, headers, an empty line and a body. */
 #include "../fuzz.h"
 
 #include "base/error.h"
+#include "providers/channels/channel.h"
 #include "providers/ci/ci.h"
 #include "providers/http_exchange.h"
 
@@ -10,12 +11,21 @@
 
 PtHttpReply *__wrap_pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError **error);
 void __wrap_g_usleep(gulong microseconds);
+gint64 __real_g_get_monotonic_time(void);
+gint64 __wrap_g_get_monotonic_time(void);
 
 static PtSlice replies = {"", ""};
+static _Thread_local gint64 slept;
 
 void __wrap_g_usleep(gulong microseconds)
 {
     g_assert_cmpuint(microseconds, <=, G_TIME_SPAN_DAY);
+    slept += (gint64)microseconds;
+}
+
+gint64 __wrap_g_get_monotonic_time(void)
+{
+    return __real_g_get_monotonic_time() + slept;
 }
 
 PtHttpReply *__wrap_pt_http_exchange(G_GNUC_UNUSED PtHttpPool *pool, PtHttpExchange *exchange, GError **error)
@@ -75,6 +85,7 @@ static void read_history(PtCi *ci)
     }
 }
 
+/* The first line is a page's path. */
 static void fuzz_ci_service(GBytes *input)
 {
     replies = pt_fuzz_slice(input);
@@ -87,6 +98,35 @@ static void fuzz_ci_service(GBytes *input)
         (follows ? follow_run : read_history)(ci);
 }
 
+/* The first line names the service. */
+static void fuzz_delivery(GBytes *input)
+{
+    replies = pt_fuzz_slice(input);
+    g_autofree char *service = pt_fuzz_take(&replies, "\n");
+    g_autoptr(GHashTable) settings = g_hash_table_new(g_str_hash, g_str_equal);
+    static const char *const names[] = {"PORTENT_GITHUB_API_URL", "PORTENT_GITHUB_TOKEN", "PORTENT_GITLAB_API_URL",
+                                        "PORTENT_GITLAB_TOKEN",   "PORTENT_SLACK_URL",    "PORTENT_SLACK_TOKEN"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        g_hash_table_insert(settings, (char *)names[i], (char *)"https://forge.invalid");
+    const char *place = g_str_equal(service, "gitlab") ? "PORTENT_GITLAB_PROJECT" : "PORTENT_GITHUB_REPOSITORY";
+    g_hash_table_insert(settings, (char *)place, (char *)"team/shop");
+    pt_service_use_settings(settings);
+
+    g_autoptr(PtNotice) notice = pt_notice_new();
+    notice->state = PT_NOTICE_FAILED;
+    notice->job = g_strdup("unit");
+    notice->job_key = 1;
+    notice->headline = g_strdup("failed");
+    notice->pull_request = g_strdup("5");
+    PtDelivery delivery = {notice, .author = "a@example.test"};
+    g_autoptr(GError) error = NULL;
+    bool sent = (g_str_equal(service, "slack") ? pt_send_slack_author : pt_send_comment)(&delivery, &error);
+    pt_fuzz_check_refusal(sent, error);
+    pt_service_use_settings(NULL);
+}
+
+PT_FUZZ(delivery, fuzz_delivery, NULL,
+        PT_FUZZ_BREAK "|null|[]|{}|\\u0000|\\r|-1|99999999999999999999|\\n<!-- portent:| -->\\n|403\n\n|404\n\n", 300)
 PT_FUZZ(ci_service, fuzz_ci_service, NULL,
         PT_FUZZ_BREAK "|null|true|[]|{}|\"\"|\\u0000|-1|1e308|9223372036854775807|429\nretry-after: |302\nlocation: |"
                       "x-ratelimit-remaining: 0\nx-ratelimit-reset: |404\n\n|416\n\n",

@@ -116,6 +116,33 @@ static void sow_git(GPtrArray *seeds)
     g_ptr_array_add(seeds, g_string_free_to_bytes(g_steal_pointer(&recording)));
 }
 
+/* Of a branch, with its uncommitted and untracked files. */
+static bool list_paths(void)
+{
+    g_autoptr(GError) error = NULL;
+    PtChange change;
+    bool found = pt_change_find(repo, &(PtChangeRequest){.since = "side", .with_commits = true}, &change, &error);
+    g_autoptr(GPtrArray) paths = found ? pt_change_paths(repo, &change, &error) : NULL;
+    pt_fuzz_check_refusal(paths, error);
+    return paths && paths->len;
+}
+
+static void fuzz_git_paths(GBytes *input)
+{
+    outputs = pt_fuzz_slice(input);
+    list_paths();
+}
+
+static void sow_git_paths(GPtrArray *seeds)
+{
+    start_recording();
+    g_autoptr(GBytes) text = g_bytes_new_static("int e;\n", strlen("int e;\n"));
+    pt_fuzz_write("repo/c.c", text);
+    pt_fuzz_write("repo/new.c", text);
+    g_assert_true(list_paths());
+    g_ptr_array_add(seeds, g_string_free_to_bytes(g_steal_pointer(&recording)));
+}
+
 static GBytes *stored_transcript; /* of an assessment that finds the history in the store */
 static GBytes *packed_messages;
 static uint64_t fingerprint;
@@ -171,4 +198,5 @@ static void sow_segment(GPtrArray *seeds)
 
 PT_FUZZ(git, fuzz_git, sow_git,
         PT_FUZZ_BREAK "| missing\n|encoding latin1\n|160000|120000|000000|::|R100|-1|99999999999999999999", 400)
+PT_FUZZ(git_paths, fuzz_git_paths, sow_git_paths, PT_FUZZ_BREAK "| missing\n|::|R100", 200)
 PT_FUZZ(segment, fuzz_segment, sow_segment, PT_FUZZ_FLOATS, 150)

@@ -6,6 +6,7 @@
 #include "changes/origins/ranker.h"
 #include "changes/risk/features.h"
 #include "changes/risk/model.h"
+#include "changes/risk/own.h"
 #include "learn/tabular/inspection.h"
 #include "learn/tabular/reasons.h"
 #include "logs/cause/finder.h"
@@ -128,15 +129,13 @@ static void fuzz_built_in_model(GBytes *input)
             kinds[i].use((const char *[]){pt_fuzz_write("model", sealed), NULL});
 }
 
-/* A few bytes that stand where `large` did. */
-static void put_small_classifier(GByteArray *out, const PtClassifier *large, const PtLearner *learner)
+static PtClassifier *fit_small(const PtLearner *learner, uint32_t n_features)
 {
-    g_autoptr(PtDataset) data = pt_dataset_new_sparse(large->n_features);
+    g_autoptr(PtDataset) data = pt_dataset_new_sparse(n_features);
     for (uint32_t i = 0; i < 60; i++)
         pt_dataset_add(data, (PtRow){&(float){1}, &(uint32_t){i % 2}, 1}, i % 2, 1);
     PtFitOptions options = {learner == &pt_learner_boosting ? "trees=2" : NULL, .threads = 1};
-    g_autoptr(PtClassifier) small = pt_classifier_fit(learner, data, &options, NULL);
-    pt_classifier_save(small, out);
+    return pt_classifier_fit(learner, data, &options, NULL);
 }
 
 /* A built-in model whose classifiers are small, and of `learner` unless that is NULL. */
@@ -152,8 +151,9 @@ static GBytes *shrink_built_in(const char *kind, const PtLearner *learner)
         g_autofree char *name = pt_get_string(&in);
         PtReader section = pt_get_block(&in), tried = section;
         g_autoptr(PtClassifier) large = pt_classifier_load(&tried, NULL);
-        if (large)
-            put_small_classifier(pt_model_file_add(file, name), large, learner ? learner : large->learner);
+        g_autoptr(PtClassifier) small = large ? fit_small(learner ? learner : large->learner, large->n_features) : NULL;
+        if (small)
+            pt_classifier_save(small, pt_model_file_add(file, name));
         else
             g_byte_array_append(pt_model_file_add(file, name), section.at, (guint)pt_reader_left(&section));
     }
@@ -169,5 +169,25 @@ static void sow_built_in_models(GPtrArray *seeds)
     }
 }
 
+/* A history's own risk model, as the store caches it. */
+static void fuzz_own_model(GBytes *input)
+{
+    PtReader in = pt_reader_of_bytes(input);
+    g_autoptr(PtOwnModel) model = pt_own_model_load(&in, PT_RISK_FEATURE_COUNT);
+    static const float values[PT_RISK_FEATURE_COUNT] = {1, 2, NAN};
+    if (model)
+        pt_own_probability(model, pt_row_dense(values, PT_RISK_FEATURE_COUNT), &(PtChangeTerms){0}, 0);
+}
+
+static void sow_own_model(GPtrArray *seeds)
+{
+    g_autoptr(PtClassifier) trees = fit_small(&pt_learner_boosting, PT_RISK_FEATURE_COUNT);
+    g_autoptr(PtClassifier) terms = fit_small(&pt_learner_logistic, 1U << PT_TERM_BITS);
+    GByteArray *seed = g_byte_array_new();
+    pt_own_model_save(&(PtOwnModel){terms->states[0], trees, 1, 1, .slope = 1}, seed);
+    g_ptr_array_add(seeds, g_byte_array_free_to_bytes(seed));
+}
+
+PT_FUZZ(own_model, fuzz_own_model, sow_own_model, PT_FUZZ_FLOATS, 1000)
 PT_FUZZ(table_model, fuzz_table_model, sow_table_models, PT_FUZZ_FLOATS "|\x08subspace|\x04vote", 1000)
 PT_FUZZ(built_in_model, fuzz_built_in_model, sow_built_in_models, PT_FUZZ_FLOATS, 1000)

@@ -1,9 +1,12 @@
-/* What reaches the server: requests, sync bundles and live parcels; and damaged cells of its store. */
+/* What reaches the server: requests, sync bundles and live parcels; its answers; and damaged cells of its store. */
 #include "../desk.h"
 
+#include "app/team/address.h"
 #include "app/team/bundle.h"
-#include "app/team/needs.h"
+#include "app/team/outbox.h"
+#include "app/team/pull.h"
 #include "app/team/units.h"
+#include "base/error.h"
 #include "logs/streamed/intake.h"
 #include "logs/streamed/source.h"
 
@@ -76,6 +79,67 @@ static void sow_pull(GPtrArray *seeds)
         memset(question->data + end, 0, question->len - end);
         g_ptr_array_add(seeds, g_byte_array_free_to_bytes(question));
     }
+}
+
+static GBytes *next_answer;
+static GPtrArray *answer_seeds; /* while it is set, a store stands in for the client, and answers */
+
+/* The linker puts this in place of the network. */
+PtHttpReply *__wrap_pt_client_send(PtClient *client, const PtHttpRequest *request, GError **error);
+
+PtHttpReply *__wrap_pt_client_send(PtClient *client, const PtHttpRequest *request, GError **error)
+{
+    g_autoptr(GBytes) answer = answer_seeds
+                                   ? pt_pull_answer((PtStore *)client, PT_SAMPLE_PROJECT, request->bytes, error)
+                                   : g_steal_pointer(&next_answer);
+    if (!answer) {
+        pt_error_set(error, PT_ERROR_UNAVAILABLE, "no answer is left");
+        return NULL;
+    }
+    if (answer_seeds)
+        g_ptr_array_add(answer_seeds, pt_fuzz_unpack(g_bytes_ref(answer)));
+    request->sink(g_bytes_get_data(answer, NULL), g_bytes_get_size(answer), request->data);
+    PtHttpReply *reply = g_new(PtHttpReply, 1);
+    *reply = (PtHttpReply){200, g_hash_table_new(g_str_hash, g_str_equal), g_string_new(NULL), g_strdup("pull")};
+    return reply;
+}
+
+static void fuzz_answer(GBytes *input)
+{
+    g_autoptr(PtTransaction) undo = NULL;
+    PtStore *mirror = pt_desk_open(&undo);
+    next_answer = pt_fuzz_pack(input);
+    g_autoptr(GError) error = NULL;
+    bool pulled = pt_pull(NULL, mirror, PT_SAMPLE_PROJECT, &(PtNeeds){.what = PT_NEED_RUNS}, &error);
+    pt_fuzz_check_refusal(pulled, error);
+    g_clear_pointer(&next_answer, g_bytes_unref);
+    pt_desk_read_all();
+}
+
+static void make_mirror(PtStore *store)
+{
+    g_assert_true(pt_outbox_install(store, NULL) && pt_address_install(store, "https://team.invalid", NULL));
+}
+
+static void sow_answers(GPtrArray *seeds)
+{
+    static const PtNeed needs[] = {PT_NEED_RUNS | PT_NEED_LOGS, PT_NEED_RUNS | PT_NEED_SUMMARIES,
+                                   PT_NEED_TESTS | PT_NEED_FLAKY, PT_NEED_DEFECTS};
+    PtTransaction *kept = NULL;
+    PtStore *store = pt_desk_open(&kept);
+    make_mirror(store);
+    g_assert_true(pt_transaction_commit(kept, NULL));
+    pt_transaction_free(kept);
+    answer_seeds = seeds;
+    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+        g_autoptr(PtStore) mirror = pt_store_open("", PT_STORE_UPDATE, NULL);
+        PtNeeds asked = {needs[i], .lineage = ""};
+        g_autoptr(GError) error = NULL;
+        make_mirror(mirror);
+        pt_pull((PtClient *)store, mirror, PT_SAMPLE_PROJECT, &asked, &error);
+        g_assert_no_error(error);
+    }
+    answer_seeds = NULL;
 }
 
 static void fuzz_parcel(GBytes *input)
@@ -159,5 +223,6 @@ PT_FUZZ(
     300)
 PT_FUZZ(push, fuzz_push, sow_push, PT_FUZZ_FLOATS "|" LARGEST_VARINTS, 40)
 PT_FUZZ(pull, fuzz_pull, sow_pull, "unit|main|crash|" PT_SAMPLE_RUN "|" LARGEST_VARINTS, 500)
+PT_FUZZ(answer, fuzz_answer, sow_answers, PT_FUZZ_FLOATS "|" LARGEST_VARINTS, 40)
 PT_FUZZ(parcel, fuzz_parcel, sow_parcel, PT_FUZZ_FLOATS "|" LARGEST_VARINTS, 500)
 PT_FUZZ(stored_cell, fuzz_stored_cell, sow_stored_cells, PT_FUZZ_FLOATS, 40)

@@ -4,6 +4,7 @@
 #include "base/table/table.h"
 #include "defects/defect.h"
 #include "defects/exports.h"
+#include "logs/runs/manifest.h"
 #include "suites/reports/history_table.h"
 
 #include <zstd.h>
@@ -74,6 +75,17 @@ static void fuzz_export(GBytes *input)
     }
 }
 
+static void fuzz_manifest(GBytes *input)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) entries = pt_manifest_load(pt_fuzz_write("runs.csv", input), NULL, NULL, &error);
+    pt_fuzz_check_refusal(entries, error);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const PtManifestEntry *entry = entries->pdata[i];
+        g_assert_true(entry->job && entry->run && entry->path && entry->attempt >= 1);
+    }
+}
+
 static void sow_encoded_tables(GPtrArray *seeds)
 {
     static const char table[] = "a\tb\r\n1\t\"x\"\r\n";
@@ -90,4 +102,5 @@ static void sow_encoded_tables(GPtrArray *seeds)
 
 PT_FUZZ(table, fuzz_table, sow_encoded_tables, WORDS, 3000)
 PT_FUZZ(history, fuzz_history, NULL, WORDS, 1000)
+PT_FUZZ(manifest, fuzz_manifest, NULL, WORDS, 1000)
 PT_FUZZ(export, fuzz_export, NULL, WORDS, 500)
