@@ -13,6 +13,8 @@
 #define PT_VECTORIZED
 #endif
 
+#define PT_CACHE_LINE 64 /* bytes */
+
 /* For the helpers of such a function, which the compiler would otherwise leave as calls. */
 #define PT_INLINE static inline __attribute__((always_inline))
 

@@ -1,5 +1,5 @@
-/* Scoring many rows. A block of rows is first turned on its side, one array of lanes per feature in use.
- * A small tree is then evaluated whole, from its leaves up: each split picks, in every lane, one of its children's
+/* Scoring many rows. For small trees a block of rows is turned on its side, one array of lanes per feature in use.
+ * Such a tree is then evaluated whole, from its leaves up: each split picks, in every lane, one of its children's
  * results. That is more comparisons than following paths, but they are vector operations with no branch or gather.
  * In a large tree the rows follow their paths side by side, so that their cache misses overlap. */
 #include "base/parallel.h"
@@ -13,6 +13,8 @@ enum {
     LANES = 64,
     SMALL_TREE = 255, /* nodes */
     MAX_TILE_BLOCKS = 64,
+    TILE_ROWS = MAX_TILE_BLOCKS * LANES,
+    WALKERS = 256,
     TILE_BYTES = 1 << 19,
     MAX_PENDING = SMALL_TREE / 2 + 1,
 };
@@ -74,7 +76,8 @@ static void plan(Batch *batch)
 {
     for (uint32_t t = 0; t < batch->ensemble->n_trees; t++) {
         const PtTree *tree = &batch->ensemble->trees[t];
-        for (uint32_t i = 0; i < tree->n_nodes && batch->features->len < batch->data->n_features; i++) {
+        bool needs_places = tree->n_nodes <= SMALL_TREE || pt_dataset_is_sparse(batch->data);
+        for (uint32_t i = 0; needs_places && i < tree->n_nodes && batch->features->len < batch->data->n_features; i++) {
             const PtNode *node = &tree->nodes[i];
             if (node->left && !batch->places[node->feature]) {
                 g_array_append_val(batch->features, node->feature);
@@ -127,27 +130,33 @@ PT_VECTORIZED static void add_small_tree(const Step *step, const Step *end, cons
         sums[i] += top->lane[i];
 }
 
-static void add_large_tree(const PtTree *tree, const uint32_t *places, const Lanes *values, size_t count, float *sums)
+/* The rows are dense, unless the tree is one leaf. Each round takes one step with those not yet in a leaf. */
+static void add_large_tree(const PtTree *tree, const float *const *rows, size_t count, float *sums)
 {
-    uint32_t at[LANES] = {0};
-    uint8_t walking[LANES];
-    size_t left = tree->nodes[0].left ? count : 0;
-    for (size_t i = 0; i < left; i++)
-        walking[i] = (uint8_t)i;
-    while (left > 0) {
-        size_t kept = 0;
-        for (size_t i = 0; i < left; i++) {
-            uint8_t lane = walking[i];
-            const PtNode *node = tree->nodes + at[lane];
-            uint32_t child = pt_node_child(node, values[places[node->feature]].lane[lane]);
-            at[lane] = child ? child : at[lane];
-            walking[kept] = lane;
-            kept += child != 0;
-        }
-        left = kept;
+    struct {
+        uint32_t row, node;
+    } walkers[WALKERS];
+    uint32_t leaves[WALKERS];
+    const PtNode *nodes = tree->nodes;
+    for (uint32_t row = 0; row < count; row++) {
+        walkers[row].row = row;
+        walkers[row].node = leaves[row] = 0;
     }
-    for (size_t i = 0; i < count; i++)
-        sums[i] += tree->nodes[at[i]].value;
+    for (size_t left = nodes[0].left ? count : 0, kept; left > 0; left = kept) {
+        for (size_t i = 0; i < left; i++) {
+            const PtNode *node = nodes + walkers[i].node;
+            walkers[i].node = pt_node_child(node, rows[walkers[i].row][node->feature]);
+            __builtin_prefetch(nodes + walkers[i].node);
+        }
+        kept = 0;
+        for (size_t i = 0; i < left; i++) {
+            uint32_t node = leaves[walkers[i].row] = walkers[i].node;
+            walkers[kept] = walkers[i];
+            kept += nodes[node].left != 0;
+        }
+    }
+    for (size_t row = 0; row < count; row++)
+        sums[row] += nodes[leaves[row]].value;
 }
 
 static void turn_rows(const Batch *batch, size_t first, size_t count, bool erase, Lanes *tile)
@@ -177,18 +186,22 @@ static void score_tile(size_t tile, unsigned worker, void *data)
     Lanes *values = batch->scratch[worker];
     const Step *steps = (const Step *)(void *)batch->steps->data;
 
-    float sums[MAX_TILE_BLOCKS * LANES];
+    float sums[TILE_ROWS];
+    const float *rows[TILE_ROWS];
     for (size_t i = 0; i < batch->tile_blocks * LANES; i++)
         sums[i] = ensemble->base;
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = pt_dataset_row(batch->data, first + i).values;
+        for (size_t feature = 0; batch->any_large && feature < batch->data->n_features;
+             feature += PT_CACHE_LINE / sizeof(float))
+            __builtin_prefetch(rows[i] + feature);
+    }
     turn_rows(batch, first, count, false, values);
     for (size_t t = 0, start = 0; t < ensemble->n_trees; start = batch->step_ends[t++]) {
-        for (size_t row = 0; row < count; row += LANES) {
-            const Lanes *block = values + row / LANES * width;
-            if (batch->step_ends[t] > start)
-                add_small_tree(steps + start, steps + batch->step_ends[t], block, sums + row);
-            else
-                add_large_tree(&ensemble->trees[t], batch->places, block, MIN(LANES, count - row), sums + row);
-        }
+        for (size_t row = 0; batch->step_ends[t] == start && row < count; row += WALKERS)
+            add_large_tree(&ensemble->trees[t], rows + row, MIN(WALKERS, count - row), sums + row);
+        for (size_t row = 0; batch->step_ends[t] > start && row < count; row += LANES)
+            add_small_tree(steps + start, steps + batch->step_ends[t], values + row / LANES * width, sums + row);
     }
     turn_rows(batch, first, count, true, values);
     for (size_t i = 0; i < count; i++)
@@ -198,7 +211,8 @@ static void score_tile(size_t tile, unsigned worker, void *data)
 /* Small trees want their rows in the first cache. Large ones want many rows while they are in the cache themselves. */
 static size_t choose_tile_blocks(const Batch *batch, unsigned threads)
 {
-    size_t fitting = (batch->any_large ? TILE_BYTES : TILE_BYTES / 32) / ((batch->features->len + 1) * sizeof(Lanes));
+    size_t width = batch->any_large ? batch->data->n_features : batch->features->len;
+    size_t fitting = (batch->any_large ? TILE_BYTES : TILE_BYTES / 32) / ((width + 1) * sizeof(Lanes));
     size_t shared_out = pt_block_count(batch->data->n_rows, (size_t)LANES * 2 * threads);
     return CLAMP(MIN(fitting, shared_out), 1, MAX_TILE_BLOCKS);
 }
