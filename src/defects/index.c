@@ -11,7 +11,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     SEGMENT_BITS = 13,
@@ -19,7 +18,7 @@ enum {
     CHECK_SHIFT = SEGMENT_BITS + SHARE_BITS,
     BUCKET_BITS = 12,
     COUNTERS = 1 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
+    RANKED_TOGETHER = 64,
     SEARCHED_TERMS = PT_ANY_OF_COUNT,
 };
 
@@ -28,9 +27,10 @@ enum {
 struct PtDefectIndex {
     PtStore *store; /* or NULL */
     char *project;
-    uint32_t *counters;
-    GArray *days;     /* float: when each report was filed */
-    GPtrArray *added; /* by row number: a GArray of postings that are not in the store, or NULL */
+    uint8_t *counters;       /* they stop at 255, which keeps them within the cache */
+    uint32_t *high_counters; /* the whole values of those at 255 */
+    GArray *days;            /* float: when each report was filed */
+    GPtrArray *added;        /* by row number: a GArray of postings that are not in the store, or NULL */
     uint32_t stored_count;
 };
 
@@ -40,19 +40,11 @@ static void free_postings(void *postings)
         g_array_unref(postings);
 }
 
-/* They are read at random, which costs far less in huge pages, where the system has them. */
-static uint32_t *new_counters(void)
-{
-    size_t size = COUNTERS * sizeof(uint32_t);
-    uint32_t *counters = g_aligned_alloc(1, size, HUGE_PAGE_BYTES);
-    madvise(counters, size, MADV_HUGEPAGE);
-    return memset(counters, 0, size);
-}
-
 PtDefectIndex *pt_defect_index_new(void)
 {
     PtDefectIndex *index = g_new0(PtDefectIndex, 1);
-    index->counters = new_counters();
+    index->counters = g_new0(uint8_t, COUNTERS);
+    index->high_counters = g_new0(uint32_t, COUNTERS);
     index->days = g_array_new(FALSE, FALSE, sizeof(float));
     index->added = g_ptr_array_new_with_free_func(free_postings);
     return index;
@@ -63,37 +55,50 @@ void pt_defect_index_free(PtDefectIndex *index)
     if (!index)
         return;
     g_free(index->project);
-    g_aligned_free(index->counters);
+    g_free(index->counters);
+    g_free(index->high_counters);
     g_array_unref(index->days);
     g_ptr_array_unref(index->added);
     g_free(index);
 }
 
-static GBytes *pack_counters(const uint32_t *counters)
+/* Without a branch, and without touching the high counter of a low one. */
+PT_INLINE uint32_t count_holders(const PtDefectIndex *index, uint32_t hash)
 {
-    g_autoptr(GByteArray) plain = g_byte_array_set_size(g_byte_array_new(), COUNTERS);
-    for (size_t i = 0; i < COUNTERS; i++) {
-        plain->data[i] = (uint8_t)MIN(counters[i], UINT8_MAX);
-        if (counters[i] >= UINT8_MAX)
-            g_byte_array_append(plain, (const uint8_t *)&counters[i], sizeof *counters);
-    }
+    uint32_t low = index->counters[hash % COUNTERS], is_high = -(uint32_t)(low == UINT8_MAX);
+    return (index->high_counters[hash % COUNTERS & is_high] & is_high) | (low & ~is_high);
+}
+
+static void add_holder(PtDefectIndex *index, uint32_t hash)
+{
+    uint32_t holders = count_holders(index, hash) + 1;
+    index->counters[hash % COUNTERS] = (uint8_t)MIN(holders, UINT8_MAX);
+    if (holders >= UINT8_MAX)
+        index->high_counters[hash % COUNTERS] = holders;
+}
+
+static GBytes *pack_counters(const PtDefectIndex *index)
+{
+    g_autoptr(GByteArray) plain = g_byte_array_append(g_byte_array_new(), index->counters, COUNTERS);
+    const uint8_t *low = index->counters, *end = low + COUNTERS;
+    for (const uint8_t *at = low; (at = memchr(at, UINT8_MAX, (size_t)(end - at))); at++)
+        g_byte_array_append(plain, (const uint8_t *)&index->high_counters[at - low], sizeof(uint32_t));
     return pt_pack(plain->data, plain->len);
 }
 
-static bool unpack_counters(const void *packed, size_t packed_size, uint32_t *restrict counters)
+static bool unpack_counters(const void *packed, size_t packed_size, PtDefectIndex *index)
 {
-    g_autoptr(GBytes) unpacked = pt_unpack(packed, packed_size, COUNTERS * (1 + sizeof *counters));
+    g_autoptr(GBytes) unpacked = pt_unpack(packed, packed_size, COUNTERS * (1 + sizeof(uint32_t)));
     size_t size = 0;
     const uint8_t *plain = unpacked ? g_bytes_get_data(unpacked, &size) : NULL;
     if (size < COUNTERS)
         return false;
-    for (size_t i = 0; i < COUNTERS; i++)
-        counters[i] = plain[i];
+    memcpy(index->counters, plain, COUNTERS);
     const uint8_t *end = plain + COUNTERS, *whole = end;
-    for (const uint8_t *at = plain; (at = memchr(at, UINT8_MAX, (size_t)(end - at))); at++, whole += sizeof *counters) {
-        if (whole + sizeof *counters > plain + size)
+    for (const uint8_t *at = plain; (at = memchr(at, UINT8_MAX, (size_t)(end - at))); at++, whole += sizeof(uint32_t)) {
+        if (whole + sizeof(uint32_t) > plain + size)
             return false;
-        memcpy(&counters[at - plain], whole, sizeof *counters);
+        memcpy(&index->high_counters[at - plain], whole, sizeof(uint32_t));
     }
     return whole == plain + size;
 }
@@ -102,10 +107,10 @@ static void read_head(PtDefectIndex *index, PtQuery *query)
 {
     size_t packed_size = 0, days_size = 0;
     const void *packed = pt_query_blob(query, 0, &packed_size), *days = pt_query_blob(query, 1, &days_size);
-    if (unpack_counters(packed, packed_size, index->counters))
+    if (unpack_counters(packed, packed_size, index))
         g_array_append_vals(index->days, days, (guint)(days_size / sizeof(float)));
     else
-        memset(index->counters, 0, COUNTERS * sizeof *index->counters);
+        memset(index->counters, 0, COUNTERS);
     index->stored_count = index->days->len;
 }
 
@@ -143,7 +148,7 @@ PT_INLINE float rarity_of(float holders, guint reports)
 
 float pt_defect_index_rarity(const PtDefectIndex *index, uint32_t hash)
 {
-    return rarity_of((float)index->counters[hash % COUNTERS], index->days->len);
+    return rarity_of((float)count_holders(index, hash), index->days->len);
 }
 
 PT_VECTORIZED static void turn_into_rarities(float *holders, size_t count, guint reports)
@@ -157,7 +162,7 @@ float *pt_defect_index_rarities(const PtDefectIndex *index, const PtTerms *terms
 {
     float *rarities = g_new(float, terms->count);
     for (uint32_t i = 0; i < terms->count; i++)
-        rarities[i] = (float)index->counters[terms->items[i].hash % COUNTERS];
+        rarities[i] = (float)count_holders(index, terms->items[i].hash);
     turn_into_rarities(rarities, terms->count, index->days->len);
     return rarities;
 }
@@ -204,8 +209,8 @@ void pt_defect_index_add(PtDefectIndex *index, uint32_t number, const PtTerms *t
         squares += is_indexed(term) ? pt_term_strength(term) * pt_term_strength(term) : 0;
     bool is_new = number == index->days->len;
     for (const PtTerm *term = terms->items; term < terms->items + terms->count; term++) {
-        uint32_t *counter = &index->counters[term->hash % COUNTERS];
-        *counter += is_new || !*counter;
+        if (is_new || !index->counters[term->hash % COUNTERS])
+            add_holder(index, term->hash);
         if (is_indexed(term))
             add_posting(index, number, term->hash, pt_term_strength(term) / sqrtf(squares));
     }
@@ -248,7 +253,7 @@ bool pt_defect_index_save(PtDefectIndex *index, GError **error)
             return false;
     index->stored_count = index->days->len;
 
-    g_autoptr(GBytes) counters = pack_counters(index->counters);
+    g_autoptr(GBytes) counters = pack_counters(index);
     g_autoptr(GBytes) days = g_bytes_new(index->days->data, index->days->len * sizeof(float));
     return pt_store_execute(
         index->store,
@@ -289,11 +294,16 @@ static bool score_segment(const PtDefectIndex *index, uint32_t segment, const Ra
                           float *scores, GError **error)
 {
     uint32_t rows[SEARCHED_TERMS];
+    GArray added[SEARCHED_TERMS]; /* fetched first and together, since each misses the cache */
     for (uint32_t i = 0; i < count; i++) {
         rows[i] = row_of(segment, terms[i].value);
-        const GArray *added = rows[i] < index->added->len ? index->added->pdata[rows[i]] : NULL;
-        if (added)
-            add_scores(added->data, added->len, terms[i], scores);
+        const GArray *postings = rows[i] < index->added->len ? index->added->pdata[rows[i]] : NULL;
+        added[i] = postings ? *postings : (GArray){0};
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        for (size_t at = 0; i + 1 < count && at < added[i + 1].len * sizeof(uint32_t); at += PT_CACHE_LINE)
+            __builtin_prefetch(added[i + 1].data + at);
+        add_scores(added[i].data, added[i].len, terms[i], scores);
     }
     if (!index->stored_count || !count)
         return true;
@@ -343,6 +353,14 @@ PT_VECTORIZED static void fade(float *restrict scores, const float *days, size_t
     }
 }
 
+PT_VECTORIZED static bool any_above(const float *scores, float bar)
+{
+    int any = 0;
+    for (size_t i = 0; i < RANKED_TOGETHER; i++)
+        any |= scores[i] > bar;
+    return any;
+}
+
 bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double when, bool only_earlier, uint32_t wanted,
                             GArray *numbers, GError **error)
 {
@@ -353,16 +371,20 @@ bool pt_defect_index_search(PtDefectIndex *index, const PtTerms *terms, double w
     const float *days = (const float *)index->days->data, today = (float)(when / SECONDS_A_DAY);
 
     /* The newest segment is likeliest to raise the bar for the others. */
-    for (uint32_t end = index->days->len, first; end; end = first) {
-        uint32_t segment = (end - 1) >> SEGMENT_BITS;
-        first = segment << SEGMENT_BITS;
+    for (uint32_t end = index->days->len; end;) {
+        uint32_t segment = (end - 1) >> SEGMENT_BITS, first = segment << SEGMENT_BITS;
         memset(scores, 0, sizeof *scores << SEGMENT_BITS);
         if (!score_segment(index, segment, chosen, chosen_count, scores, error))
             return false;
-        fade(scores, days + first, end - first, today, only_earlier ? today : INFINITY);
-        for (uint32_t number = end; number-- > first;)
-            if (scores[number - first] > (found == wanted ? best[wanted - 1].score : 0))
-                offer(best, &found, wanted, (Ranked){scores[number - first], number});
+        for (uint32_t start; end > first; end = start) {
+            start = (end - 1) / RANKED_TOGETHER * RANKED_TOGETHER;
+            if (!any_above(scores + (start - first), best[wanted - 1].score)) /* and fading only lowers them */
+                continue;
+            fade(scores + (start - first), days + start, end - start, today, only_earlier ? today : INFINITY);
+            for (uint32_t number = end; number-- > start;)
+                if (scores[number - first] > best[wanted - 1].score)
+                    offer(best, &found, wanted, (Ranked){scores[number - first], number});
+        }
     }
     for (uint32_t i = 0; i < found; i++)
         g_array_append_val(numbers, best[i].value);
