@@ -4,6 +4,7 @@ import resource
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -123,6 +124,7 @@ def test_prune_gives_space_back_and_takes_from_the_heaviest_job(portent):
 def test_watching_keeps_the_bounds(portent):
     portent.run("logs", "import", write_history(portent.folder, "aaajjj"))
     portent.sql("UPDATE runs SET stored_at = 1 WHERE job = 'a'")
-    portent.run("watch", "--job", "j", "--run", 6, "--", "true", env={"PORTENT_KEEP_RUNS": "2"})
+    days = () if isinstance(portent.store, Path) else ("--keep-days", 365)  # PostgreSQL has no default bounds
+    portent.run("watch", "--job", "j", "--run", 6, *days, "--", "true", env={"PORTENT_KEEP_RUNS": "2"})
     assert runs(portent) == [("j", 5), ("j", 6)]
     assert portent.sql("SELECT job FROM job_memories") == [("j",)]

@@ -144,7 +144,8 @@ PT_TEST(a_full_disk_is_reported)
     g_autoptr(GError) error = NULL;
     write_fields(output, NULL);
     g_assert_false(pt_output_finish(output, &error));
-    g_assert_cmpstr(error->message, ==, "cannot write the result: No space left on device");
+    g_assert_cmpstr(error->message, ==,
+                    "cannot write the result: No space left on device; free some space, or write somewhere else");
     fclose(file);
 }
 

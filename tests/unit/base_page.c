@@ -110,5 +110,6 @@ PT_TEST(saving_writes_the_page_or_says_why_not)
 
     g_autoptr(GError) error = NULL;
     g_assert_false(pt_page_save(page, "/dev/full", &error));
-    g_assert_cmpstr(error->message, ==, "cannot write /dev/full: No space left on device");
+    g_assert_cmpstr(error->message, ==,
+                    "cannot write /dev/full: No space left on device; free some space, or write somewhere else");
 }

@@ -137,8 +137,10 @@ PT_TEST(limits_are_refused)
         const char *message;
     } cases[] = {
         {"a,b\n1,\"", 'x', PT_TABLE_MAX_ROW_BYTES, "t:2: this row is past the limit of 16 MB; is a quote left open?"},
-        {"a,b\n1", ',', PT_TABLE_MAX_COLUMNS, "t:2: this row is past the limit of 16384 columns"},
-        {"{\"a\":", '[', PT_TABLE_MAX_DEPTH, "t:1: this row is past the limit of 32 levels of nesting"},
+        {"a,b\n1", ',', PT_TABLE_MAX_COLUMNS,
+         "t:2: this row is past the limit of 16384 columns; leave out what is not needed"},
+        {"{\"a\":", '[', PT_TABLE_MAX_DEPTH,
+         "t:1: this row is past the limit of 32 levels of nesting; leave out what is not needed"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *filler = g_strnfill(cases[i].count, cases[i].filler);
@@ -189,7 +191,8 @@ PT_TEST(a_column_of_numbers_is_read_as_a_whole)
     assert_first_column("a;b\n1,5;x\n2.5;x\n", NULL, number,
                         "t:3: \"2.5\" in column \"a\" has another decimal mark than the rest of the column; write them "
                         "all one way");
-    assert_first_column("a\nabout 3\n", NULL, number, "t:2: \"about 3\" in column \"a\" is not a number");
+    assert_first_column("a\nabout 3\n", NULL, number,
+                        "t:2: \"about 3\" in column \"a\" is not a number; mend it, or leave it empty");
 }
 
 PT_TEST(a_column_of_dates_is_read_as_a_whole)

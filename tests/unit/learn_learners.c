@@ -136,7 +136,7 @@ static void assert_refused(const PtDataset *data, const char *params, PtErrorCod
 PT_TEST(bad_input_is_named)
 {
     g_autoptr(PtDataset) data = pt_dataset_new_dense(1);
-    assert_refused(data, NULL, PT_ERROR_INPUT, "there are no rows to learn from");
+    assert_refused(data, NULL, PT_ERROR_INPUT, "there are no rows to learn from; give some");
     pt_dataset_add(data, pt_row_dense(&(float){1}, 1), 0, -1);
     assert_refused(data, NULL, PT_ERROR_INPUT, "row 1 has weight -1; weights run from 0 to 1e18");
     assert_refused(data, "size=3", PT_ERROR_USAGE,
