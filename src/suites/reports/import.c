@@ -1,5 +1,6 @@
-/* Reports are parsed in parallel, a batch at a time. A large one is stored as one part of its build. Small ones share a
- * part, since packing each costs more than parsing it, and leave empty parts that name them. */
+/* Reports are parsed in parallel, a batch at a time, while the batch before is stored. A large one is stored as one
+ * part of its build. Small ones share a part, since packing each costs more than parsing it, and leave empty parts that
+ * name them. */
 #include "suites/reports/import.h"
 
 #include "base/file.h"
@@ -28,19 +29,25 @@ typedef struct {
 } File;
 
 typedef struct {
+    File *files;
+    size_t count;
+} Batch;
+
+typedef struct {
     PtStore *store;
     const PtTestImportOptions *options;
     PtTestImportCounts *counts;
-    GArray *files;
-    size_t batch_start;
+    Batch parsing, storing;
     GPtrArray *redactors; /* one per worker */
+    unsigned storer;      /* the worker that stores */
     PtBuild *build;       /* describes the build that reports are added to */
     GPtrArray *waiting;   /* the digests of the reports whose tests it holds, not yet stored */
     size_t build_argument;
     bool is_named_build, has_parts;
     GHashTable *lineages; /* that gained results */
     bool table_added;
-    GError *store_error;
+    GError *store_error; /* within a table */
+    GError *failure;
 } Import;
 
 static void clear_file(void *data)
@@ -100,10 +107,8 @@ static PtRedactor *redactor_of(Import *import, unsigned worker)
     return import->redactors->pdata[worker];
 }
 
-static void parse_file(size_t index, unsigned worker, void *data)
+static void parse_file(Import *import, File *file, unsigned worker)
 {
-    Import *import = data;
-    File *file = &g_array_index(import->files, File, import->batch_start + index);
     PtReportOptions options = {redactor_of(import, worker), import->options->top, import->options->drops_messages};
     if (file->error)
         return;
@@ -141,7 +146,8 @@ static bool store_table_build(PtBuild *owned, void *data, GError **error)
 static void store_table(Import *import, File *file)
 {
     const PtTestImportOptions *options = import->options;
-    PtHistoryTableOptions table = {options->changes_table, options->table, redactor_of(import, 0), file->bytes};
+    PtHistoryTableOptions table = {options->changes_table, options->table, redactor_of(import, import->storer),
+                                   file->bytes};
     g_autoptr(GError) failure = NULL;
     import->table_added = false;
     if (pt_history_table_read(file->path, &table, store_table_build, import, &failure)) {
@@ -195,7 +201,7 @@ static void begin_build(Import *import, const File *file)
     import->has_parts = false;
     g_autoptr(GPtrArray) changes = options->separate ? NULL : options->find_changes(import->store, options->data);
     for (guint i = 0; changes && i < changes->len; i++) {
-        g_autofree char *path = pt_redact(redactor_of(import, 0), changes->pdata[i], -1);
+        g_autofree char *path = pt_redact(redactor_of(import, import->storer), changes->pdata[i], -1);
         pt_build_add_change(build, path);
     }
     import->counts->changed_files = build->changes->len;
@@ -263,22 +269,49 @@ static bool store_file(Import *import, File *file, GError **error)
     return true;
 }
 
-static bool import_batch(Import *import, GError **error)
+static bool store_batch(Import *import, Batch batch, GError **error)
 {
-    File *files = &g_array_index(import->files, File, import->batch_start);
-    size_t count = 0, most = MIN(import->files->len - import->batch_start, BATCH_FILES);
-    for (int64_t bytes = 0; count < most && bytes < BATCH_BYTES; count++)
-        bytes += files[count].size;
-    pt_parallel_for(import->redactors->len, count, parse_file, import);
-    import->batch_start += count;
     g_autoptr(PtTransaction) transaction = pt_store_begin(import->store, error);
     bool stored = transaction != NULL;
-    for (size_t i = 0; stored && i < count; i++)
-        stored = store_file(import, &files[i], error);
+    for (size_t i = 0; stored && i < batch.count; i++)
+        stored = store_file(import, &batch.files[i], error);
     stored = stored && store_waiting(import, error) && pt_transaction_commit(transaction, error);
-    for (size_t i = 0; i < count; i++)
-        clear_file(&files[i]);
+    for (size_t i = 0; i < batch.count; i++)
+        clear_file(&batch.files[i]);
     return stored;
+}
+
+static void store_or_parse(size_t task, unsigned worker, void *data)
+{
+    Import *import = data;
+    if (task > 0) {
+        parse_file(import, &import->parsing.files[task - 1], worker);
+    } else if (import->storing.count) {
+        import->storer = worker;
+        store_batch(import, import->storing, &import->failure);
+    }
+}
+
+static Batch first_batch(File *files, size_t left)
+{
+    Batch batch = {files, 0};
+    for (int64_t bytes = 0; batch.count < MIN(left, BATCH_FILES) && bytes < BATCH_BYTES; batch.count++)
+        bytes += files[batch.count].size;
+    return batch;
+}
+
+static bool import_files(Import *import, GArray *files, GError **error)
+{
+    g_autoptr(PtPool) pool = pt_pool_new(files->len > 1 ? import->redactors->len : 1);
+    for (size_t parsed = 0; !import->failure && (parsed < files->len || import->storing.count);) {
+        import->parsing = first_batch(&g_array_index(files, File, parsed), files->len - parsed);
+        pt_pool_run(pool, 1 + import->parsing.count, store_or_parse, import);
+        import->storing = import->parsing;
+        parsed += import->parsing.count;
+    }
+    if (import->failure)
+        g_propagate_error(error, import->failure);
+    return !import->failure;
 }
 
 bool pt_import_tests(PtStore *store, const char *const *paths, const PtTestImportOptions *options,
@@ -293,10 +326,8 @@ bool pt_import_tests(PtStore *store, const char *const *paths, const PtTestImpor
     g_ptr_array_set_size(redactors, (int)pt_thread_count(options->threads));
     g_autoptr(GHashTable) lineages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    Import import = {store, options, counts, files, .redactors = redactors, .waiting = waiting, .lineages = lineages};
-    bool stored = true;
-    while (stored && import.batch_start < files->len)
-        stored = import_batch(&import, error);
+    Import import = {store, options, counts, .redactors = redactors, .waiting = waiting, .lineages = lineages};
+    bool stored = import_files(&import, files, error);
     pt_build_free(import.build);
 
     g_autoptr(GList) taught = g_list_sort(g_hash_table_get_keys(lineages), (GCompareFunc)g_strcmp0);
