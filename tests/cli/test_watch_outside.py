@@ -115,3 +115,14 @@ def test_an_interrupted_watch_is_replaced_by_the_import(portent, service):
 @pytest.mark.parametrize("service", [GitHub], indirect=True)
 def test_github_has_no_running_log(portent, service):
     assert "inside this one" in portent.error("watch", service.address(Build(1)))
+
+
+def test_a_server_gives_the_memory_and_gets_the_run_once(portent, service, server):
+    service.builds = [Build(number) for number in range(1, 9)]
+    portent.run("logs", "import", service.address(), "--store", server.store)
+    portent.env["PORTENT_SERVER"] = server.url
+    build = script(service, [FAILING[:22], FAILING, FAILING, FAILING + "Cleaning up\n"], "fail")
+    assert "never seen in a passing run" in follow(portent, service.address(build), 1).stderr
+    assert [run["outcome"] for run in server.get("/api/v1/runs", project="default").json["runs"]] == (
+        ["fail"] + ["pass"] * 8)
+    assert portent.run("logs", "show", "--store", portent.folder / "empty.db").stdout == build.log

@@ -117,3 +117,15 @@ def test_the_workflows_lint(repository):
         shutil.copy(EXAMPLES / name, repository.top / ".github/workflows")
     done = subprocess.run([SERVICES / "actionlint"], cwd=repository.top, capture_output=True, text=True)
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+def test_a_server_gets_the_run_and_never_its_token(repository, server):
+    token = server.create_token("ci", "--project", "shop", "--write")
+    workflow = with_steps('echo "error: too large with $PORTENT_TOKEN"; false')
+    workflow["jobs"]["test"]["steps"][1]["with"].update({"server": server.url, "server-token": token, "project": "shop"})
+    done = repository.act(workflow)
+    run, = server.get("/api/v1/runs", project="shop", token=token).json["runs"]
+    assert (done.returncode, run["job"], run["outcome"]) == (1, "CI/test", "fail"), done.stdout
+    assert repository.portent.run("logs", "show", "--project", "shop", "--store", server.store).stdout == (
+        "error: too large with ***\n")
+    assert not repository.caches.exists()
