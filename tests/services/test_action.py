@@ -122,7 +122,8 @@ def test_the_workflows_lint(repository):
 def test_a_server_gets_the_run_and_never_its_token(repository, server):
     token = server.create_token("ci", "--project", "shop", "--write")
     workflow = with_steps('echo "error: too large with $PORTENT_TOKEN"; false')
-    workflow["jobs"]["test"]["steps"][1]["with"].update({"server": server.url, "server-token": token, "project": "shop"})
+    setup = workflow["jobs"]["test"]["steps"][1]
+    setup["with"].update({"server": server.url, "server-token": token, "project": "shop"})
     done = repository.act(workflow)
     run, = server.get("/api/v1/runs", project="shop", token=token).json["runs"]
     assert (done.returncode, run["job"], run["outcome"]) == (1, "CI/test", "fail"), done.stdout
