@@ -177,3 +177,21 @@ char *pt_text_safe(const char *text, gssize length, size_t width)
     pt_text_append_safe(out, text, length, width);
     return g_string_free(out, FALSE);
 }
+
+int64_t pt_count_line_ends(const char *text, size_t size)
+{
+    enum {
+        BLOCK = 192
+    }; /* a fixed count that fits a byte lets the compiler use vectors */
+    int64_t count = 0;
+    size_t at = 0;
+    for (; at + BLOCK <= size; at += BLOCK) {
+        uint8_t in_block = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            in_block += text[at + i] == '\n';
+        count += in_block;
+    }
+    for (; at < size; at++)
+        count += text[at] == '\n';
+    return count;
+}

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Appends `text` (`length` -1: up to its NUL) as one line of valid UTF-8 that cannot act as a
  * terminal escape, reorder its neighbours or give a CI system a command, wherever in a line it is
@@ -23,3 +24,6 @@ size_t pt_text_width(const char *text, gssize length);
 /* The length of the terminal escape sequence that starts with the ESC at `text`: at least 1, at
  * most `length`. A Jenkins console note counts as one sequence. */
 size_t pt_text_escape_length(const char *text, size_t length);
+
+/* The number of LFs. */
+int64_t pt_count_line_ends(const char *text, size_t size);

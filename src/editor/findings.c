@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "logs/runs/cause_marks.h"
 #include "logs/runs/neighbours.h"
+#include "logs/runs/recurrence.h"
 
 enum {
     RECENT_RUNS = 300,

@@ -6,10 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    SHORTEST_ID = 6
-};
-
 json_t *pt_projects_describe(PtStore *store, GError **error)
 {
     g_autoptr(json_t) projects = json_array();
@@ -53,19 +49,6 @@ json_t *pt_run_describe(const PtRun *run, const PtRunGlance *glance)
         pt_json_span(run->started_at, running ? g_get_real_time() : run->ended_at), "lines", (json_int_t)run->lines,
         "bytes", (json_int_t)run->bytes, "probability", pt_json_number(glance->probability), "alert",
         describe_alert(run), "cause", pt_json_text(has_cause ? glance->cause : NULL));
-}
-
-PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error)
-{
-    g_autoptr(GPtrArray) runs = pt_runs_select(store, "WHERE project = ?1 AND id >= ?2 AND id < ?2 || 'g' LIMIT 2",
-                                               PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error);
-    if (runs && runs->len == 1 && strlen(id) >= SHORTEST_ID)
-        return g_ptr_array_steal_index(runs, 0);
-    if (runs && runs->len)
-        pt_error_set(error, PT_ERROR_NOT_FOUND, "\"%s\" is too short to tell a run; give its whole id", id);
-    else if (runs)
-        pt_error_set(error, PT_ERROR_NOT_FOUND, "this project has no run \"%s\"; it may have been pruned", id);
-    return NULL;
 }
 
 json_t *pt_run_list_load(PtStore *store, const PtRunFilter *filter, const char *before, GError **error)

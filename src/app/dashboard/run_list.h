@@ -10,9 +10,6 @@ json_t *pt_projects_describe(PtStore *store, GError **error);
 /* The schema Run. */
 json_t *pt_run_describe(const PtRun *run, const PtRunGlance *glance);
 
-/* The run whose id starts with `id`. PT_ERROR_NOT_FOUND unless there is just one. */
-PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error);
-
 /* `before` is NULL, or the `next` of an earlier page. */
 json_t *pt_run_list_load(PtStore *store, const PtRunFilter *filter, const char *before, GError **error);
 

@@ -5,6 +5,7 @@
 #include "logs/runs/log_lines.h"
 #include "logs/runs/log_text.h"
 #include "logs/runs/neighbours.h"
+#include "logs/runs/recurrence.h"
 
 #include <math.h>
 

@@ -10,6 +10,7 @@
 #include "app/verdict/recall.h"
 #include "logs/cause/finder.h"
 #include "logs/runs/neighbours.h"
+#include "logs/runs/recurrence.h"
 
 #include <math.h>
 

@@ -4,16 +4,16 @@
 #include "logs/runs/log_writer.h"
 
 #include "base/lock.h"
+#include "base/packing.h"
+#include "base/text.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>
-#include <zstd.h>
 
 enum {
     LONGEST_TAIL = 16 << 20,
     QUEUED_CHUNKS = 4,
     TRANSACTION_BYTES = 1 << 20, /* compressed */
-    COMPRESSION_LEVEL = 1,
 };
 
 typedef struct {
@@ -44,7 +44,6 @@ struct PtLogWriter {
     bool ending, busy;
 
     /* The rest belongs to the thread while it runs. */
-    ZSTD_CCtx *compressor;
     Chunk *joined; /* the text of the latest small chunks */
     int joined_chunks;
     int64_t joined_bytes; /* what they take compressed */
@@ -54,24 +53,6 @@ struct PtLogWriter {
     bool inside_line;
     GError *error;
 };
-
-int64_t pt_count_line_ends(const char *text, size_t size)
-{
-    enum {
-        BLOCK = 192
-    }; /* a fixed count that fits a byte lets the compiler use vectors */
-    int64_t count = 0;
-    size_t at = 0;
-    for (; at + BLOCK <= size; at += BLOCK) {
-        uint8_t in_block = 0;
-        for (size_t i = 0; i < BLOCK; i++)
-            in_block += text[at + i] == '\n';
-        count += in_block;
-    }
-    for (; at < size; at++)
-        count += text[at] == '\n';
-    return count;
-}
 
 static void free_chunk(void *data)
 {
@@ -138,23 +119,10 @@ static bool write_packed(PtLogWriter *writer, GError **error)
 
 static void pack(PtLogWriter *writer, Chunk *chunk)
 {
-    if (!writer->compressor) {
-        writer->compressor = ZSTD_createCCtx();
-        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-        ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
-    }
-    size_t room = ZSTD_compressBound(chunk->size);
-    g_autofree char *packed = g_malloc(room);
-    size_t size = ZSTD_compress2(writer->compressor, packed, room, chunk->text, chunk->size);
-    if (ZSTD_isError(size)) {
-        if (!writer->error)
-            pt_error_set(&writer->error, PT_ERROR_SYSTEM, "cannot compress the log: %s", ZSTD_getErrorName(size));
-        size = 0;
-    }
-    chunk->packed = g_bytes_new(packed, size);
+    chunk->packed = pt_pack(chunk->text, chunk->size);
     release_text(writer, chunk);
     g_queue_push_tail(&writer->packed, chunk);
-    writer->packed_bytes += (int64_t)size;
+    writer->packed_bytes += (int64_t)g_bytes_get_size(chunk->packed);
 }
 
 static void drop(PtLogWriter *writer, Chunk *chunk)
@@ -366,7 +334,6 @@ void pt_log_writer_free(PtLogWriter *writer)
     g_queue_clear_full(&writer->tail, free_chunk);
     g_queue_clear_full(&writer->packed, free_chunk);
     g_queue_clear_full(&writer->spare_texts, g_free);
-    ZSTD_freeCCtx(writer->compressor);
     g_clear_error(&writer->error);
     g_cond_clear(&writer->changed);
     g_mutex_clear(&writer->lock);

@@ -24,8 +24,5 @@ bool pt_log_writer_commit(PtLogWriter *writer, GError **error);
 
 void pt_log_writer_free(PtLogWriter *writer);
 
-/* The number of LFs. */
-int64_t pt_count_line_ends(const char *text, size_t size);
-
 /* Before any text: it then stores nothing once another record has displaced its step. */
 void pt_log_writer_make_provisional(PtLogWriter *writer);

@@ -69,13 +69,9 @@ bool pt_mute_add(PtStore *store, const char *project, const PtMute *mute, GError
 
 bool pt_mute_remove(PtStore *store, const char *project, const PtMute *mute, GError **error)
 {
-    g_autoptr(PtQuery) query =
-        pt_store_query(store, "DELETE FROM mutes WHERE project = ?1 AND job = ?2 AND pattern = ?3 RETURNING 1",
-                       MUTE_VALUES(project, mute));
-    bool removed = false;
-    while (pt_query_next(query))
-        removed = true;
-    return pt_query_check(query, error) &&
+    int64_t removed = 0;
+    return pt_store_select_int(store, "DELETE FROM mutes WHERE project = ?1 AND job = ?2 AND pattern = ?3 RETURNING 1",
+                               MUTE_VALUES(project, mute), &removed, error) &&
            (removed ||
             pt_fail(error, PT_ERROR_NOT_FOUND, "\"%s\" is not muted for %s; `portent logs mute` lists what is",
                     mute->pattern, mute->job ? "this job" : "all jobs"));

@@ -14,8 +14,5 @@ bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous
 /* Counts all steps but the commands that were wrapped as one part of a CI job, and passed. */
 bool pt_run_count_unpassed_steps(PtStore *store, const PtRun *run, int64_t *count, GError **error);
 
-/* The run's stored causes, best first, or the lines behind its alert: PtRunCause values that own their text. */
-GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error);
-
 /* The most jobs that one of the project's recent commits ran; at least 1. */
 bool pt_runs_count_legs(PtStore *store, const char *project, int64_t *legs, GError **error);

@@ -34,6 +34,40 @@ bool pt_run_set_causes(PtStore *store, const char *project, const char *run_id, 
     return pt_run_recount(store, project, run_id, error) && pt_transaction_commit(transaction, error);
 }
 
+static void clear_cause(void *data)
+{
+    PtRunCause *cause = data;
+    g_free((char *)cause->text);
+    g_free((char *)cause->source_file);
+    g_strfreev(cause->reasons);
+}
+
+GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error)
+{
+    g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(PtRunCause));
+    g_array_set_clear_func(causes, clear_cause);
+    g_autoptr(PtQuery) query =
+        pt_store_query(store,
+                       "SELECT signature, line, text, first_line, last_line, source_file, source_line, confidence, "
+                       "reasons FROM run_causes WHERE project = ?1 AND run_id = ?2 ORDER BY place",
+                       PT_VALUES(PT_RUN_KEY(run)));
+    while (pt_query_next(query)) {
+        PtRunCause cause = {
+            .signature = (uint64_t)pt_query_int(query, 0),
+            .line = pt_query_int(query, 1),
+            .text = g_strdup(pt_query_text(query, 2)),
+            .first_line = pt_query_int(query, 3),
+            .last_line = pt_query_int(query, 4),
+            .source_file = pt_query_copy_text(query, 5),
+            .source_line = (unsigned)pt_query_int(query, 6),
+            .confidence = pt_query_real(query, 7),
+            .reasons = g_strsplit(pt_query_text(query, 8), "\n", -1),
+        };
+        g_array_append_val(causes, cause);
+    }
+    return pt_query_check(query, error) ? g_steal_pointer(&causes) : NULL;
+}
+
 #define WITH_CAUSE "FROM run_tallies WHERE project = ?1 AND signature = ?2 AND started_at <= ?3 AND run_id <> ?4"
 
 GPtrArray *pt_runs_with_cause(PtStore *store, const char *project, uint64_t signature, const PtRun *before,

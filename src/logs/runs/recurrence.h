@@ -23,6 +23,9 @@ PtRunCause pt_run_cause_of(const PtCause *cause);
 bool pt_run_set_causes(PtStore *store, const char *project, const char *run_id, const PtRunCause *causes, size_t count,
                        GError **error);
 
+/* The run's stored causes, best first, or the lines behind its alert: PtRunCause values that own their text. */
+GArray *pt_run_load_causes(PtStore *store, const PtRun *run, GError **error);
+
 /* Failed runs of any job whose first cause has `signature`: PtRun pointers, newest first, at most `limit`.
  * With `before`, only runs that started before it. `total` may be NULL. */
 GPtrArray *pt_runs_with_cause(PtStore *store, const char *project, uint64_t signature, const PtRun *before,

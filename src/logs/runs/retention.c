@@ -146,15 +146,16 @@ bool pt_runs_trim(PtStore *store, const char *project, const char *job, const Pt
 bool pt_runs_prune(PtStore *store, const char *project, const PtRetention *retention, bool dry_run, int64_t *removed,
                    GError **error)
 {
-    g_autoptr(GHashTable) jobs = new_text_set();
     g_autoptr(GHashTable) doomed = new_text_set();
     Sweep sweep = {store, project, retention, G_MAXINT, doomed};
-    if (!collect(store, "SELECT DISTINCT job, 0 FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(project)), jobs,
-                 error))
+    g_autoptr(PtQuery) query =
+        pt_store_query(store, "SELECT DISTINCT job FROM runs WHERE project = ?1", PT_VALUES(PT_TEXT(project)));
+    g_autoptr(GPtrArray) jobs = pt_query_texts(query, error);
+    if (!jobs)
         return false;
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(jobs, NULL);
-    for (const char **job = names; *job; job++)
-        if (!find_surplus(&sweep, *job, error) || (!dry_run && !drop_idle_memories(store, project, *job, error)))
+    for (guint i = 0; i < jobs->len; i++)
+        if (!find_surplus(&sweep, jobs->pdata[i], error) ||
+            (!dry_run && !drop_idle_memories(store, project, jobs->pdata[i], error)))
             return false;
     if (!find_expired(&sweep, error) || !find_oversize(&sweep, 0, error))
         return false;

@@ -178,6 +178,19 @@ PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error)
     return g_ptr_array_steal_index(runs, 0);
 }
 
+PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error)
+{
+    g_autoptr(GPtrArray) runs = pt_runs_select(store, "WHERE project = ?1 AND id >= ?2 AND id < ?2 || 'g' LIMIT 2",
+                                               PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error);
+    if (runs && runs->len == 1 && strlen(id) >= SHORTEST_ID)
+        return g_ptr_array_steal_index(runs, 0);
+    if (runs && runs->len)
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "\"%s\" is too short to tell a run; give its whole id", id);
+    else if (runs)
+        pt_error_set(error, PT_ERROR_NOT_FOUND, "this project has no run \"%s\"; it may have been pruned", id);
+    return NULL;
+}
+
 bool pt_run_load_summary(PtStore *store, const char *project, const char *id, PtSummary **summary, GError **error)
 {
     g_autoptr(PtQuery) query =

@@ -64,6 +64,9 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
 /* The newest match. PT_ERROR_NOT_FOUND if there is none; PT_ERROR_USAGE if `run` fits runs of several jobs. */
 PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error);
 
+/* The run whose id starts with `id`. PT_ERROR_NOT_FOUND unless there is just one. */
+PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GError **error);
+
 /* Who gave an outcome. A later one in this list overrules an earlier one. */
 typedef enum {
     PT_OUTCOME_FROM_STEPS,

@@ -1,6 +1,7 @@
 #include "logs/runs/stored_log.h"
 
 #include "base/packing.h"
+#include "base/text.h"
 #include "logs/runs/log_writer.h"
 #include "logs/runs/run_rows.h"
 

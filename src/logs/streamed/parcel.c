@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/output.h"
 #include "base/packing.h"
+#include "base/text.h"
 #include "logs/runs/run_rows.h"
 
 #include <math.h>

@@ -1,7 +1,9 @@
 #include "logs/streamed/source.h"
 
 #include "base/packing.h"
+#include "base/text.h"
 #include "logs/runs/neighbours.h"
+#include "logs/runs/recurrence.h"
 #include "logs/runs/run_rows.h"
 
 #include <string.h>

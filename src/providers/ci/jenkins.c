@@ -1,4 +1,5 @@
 /* Jenkins. Addresses are built from names, because those that it gives hold its configured root, often wrongly. */
+#include "base/text.h"
 #include "providers/ci/junit.h"
 #include "providers/ci/service.h"
 #include "providers/secret.h"
@@ -219,9 +220,7 @@ static GBytes *read_on(PtCi *ci, const PtCiRun *run, PtCiCursor *cursor, GError 
         return NULL;
     const char *size = g_hash_table_lookup(reply->headers, "x-text-size");
     int64_t next = size ? g_ascii_strtoll(size, NULL, 10) : -1;
-    size_t lines = 0;
-    for (size_t i = 0; i < reply->body->len; i++)
-        lines += reply->body->str[i] == '\n';
+    int64_t lines = pt_count_line_ends(reply->body->str, reply->body->len);
     cursor->reads_whole = next < cursor->offset || lines >= MOST_LINES_A_REPLY;
     cursor->offset = next;
     return cursor->reads_whole ? NULL : g_bytes_new(reply->body->str, reply->body->len);
