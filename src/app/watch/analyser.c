@@ -33,6 +33,8 @@ typedef struct {
     PtNotifier *notifier;
     PtUplink *uplink;
     PtBeacon *beacon;
+    PtLiveModel *live_model;
+    PtCauseModel *cause_model;
 } Analyser;
 
 static void say(const Analyser *analyser, const GString *lines)
@@ -126,13 +128,13 @@ static void collect_hook(Analyser *analyser, int wait_ms)
     say(analyser, lines);
 }
 
-static void start_notifier(Analyser *analyser, const PtCauseModel *cause_model)
+static void start_notifier(Analyser *analyser)
 {
     const PtAnalyserOptions *options = analyser->options;
     if (!options->delivery.channels->len || options->shadow)
         return;
     g_autofree char *folder = g_get_current_dir();
-    PtVerdictOptions verdicts = {options->context, cause_model, options->models, folder, NULL};
+    PtVerdictOptions verdicts = {options->context, analyser->cause_model, options->models, folder, NULL};
     g_autoptr(GError) error = NULL;
     if (!(analyser->notifier = pt_notifier_start(options->store_path, &verdicts, &options->delivery, &error)))
         warn(analyser, &error, "none is sent");
@@ -228,13 +230,54 @@ static char *describe_source(const Analyser *analyser)
     return pt_text_safe(redacted, -1, COMMAND_WIDTH);
 }
 
-static bool load_models(const char *const *paths, PtLiveModel **live, PtCauseModel **cause, GError **error)
+static bool load_models(Analyser *analyser, const char *const *paths, GError **error)
 {
-    *live = pt_live_model_load(paths, error);
-    *cause = *live ? pt_cause_model_load(paths, error) : NULL;
-    if (!*cause)
-        g_clear_pointer(live, pt_live_model_free);
-    return *cause;
+    analyser->live_model = pt_live_model_load(paths, error);
+    analyser->cause_model = analyser->live_model ? pt_cause_model_load(paths, error) : NULL;
+    if (!analyser->cause_model)
+        g_clear_pointer(&analyser->live_model, pt_live_model_free);
+    return analyser->cause_model;
+}
+
+static void choose_models(Analyser *analyser)
+{
+    g_autoptr(GError) error = NULL;
+    if (load_models(analyser, analyser->options->models, &error))
+        return;
+    warn(analyser, &error, "the built-in models serve instead");
+    if (!load_models(analyser, NULL, NULL))
+        g_error("the built-in models do not load");
+}
+
+/* It opens the store, so nothing may fork after it. */
+static void watch_step(Analyser *analyser, PtRunContext context, const PtRecorderOptions *recording, PtInbox *inbox)
+{
+    const PtAnalyserOptions *options = analyser->options;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
+    if (!store)
+        warn(analyser, &error, "this run is not stored");
+    g_autoptr(PtBeacon) beacon = options->team ? NULL : pt_beacon_new(options->store_path);
+    analyser->beacon = beacon;
+    g_autofree char *aliased = store ? pt_alias_resolve(store, context.project, context.job, NULL) : NULL;
+    context.job = aliased ? aliased : context.job;
+    PtWatcherOptions watching = {
+        .store = store,
+        .mirror = options->team != NULL,
+        .context = &context,
+        .live_model = analyser->live_model,
+        .cause_model = analyser->cause_model,
+        .redactor = analyser->redactor,
+        .recording = *recording,
+        .false_alarms = options->false_alarms,
+        .on_event = handle_event,
+        .on_news = analyser->notifier ? handle_news : NULL,
+        .legs = options->legs,
+        .on_stored = handle_stored,
+        .data = analyser,
+    };
+    g_autoptr(PtWatcher) watcher = pt_watcher_new(&watching);
+    analyse(analyser, watcher, inbox);
 }
 
 void pt_analyser_main(int frames, int replies, void *data)
@@ -244,17 +287,10 @@ void pt_analyser_main(int frames, int replies, void *data)
     G_GNUC_UNUSED g_autoptr(PtMasks) masks = pt_masks_open(redactor);
     Analyser analyser = {.options = options, .replies = replies, .events = options->events, .redactor = redactor};
 
-    g_autoptr(GError) error = NULL;
-    g_autoptr(PtLiveModel) live_model = NULL;
-    g_autoptr(PtCauseModel) cause_model = NULL;
-    if (!load_models(options->models, &live_model, &cause_model, &error)) {
-        warn(&analyser, &error, "the built-in models serve instead");
-        if (!load_models(NULL, &live_model, &cause_model, NULL))
-            g_error("the built-in models do not load");
-    }
+    choose_models(&analyser);
     PtTeam *notifier_team = options->team ? join_team(&analyser, VERDICT_SECONDS) : NULL;
     bool joined = notifier_team;
-    start_notifier(&analyser, cause_model);
+    start_notifier(&analyser);
     pt_team_free(notifier_team);
 
     g_autofree char *source = describe_source(&analyser);
@@ -266,35 +302,14 @@ void pt_analyser_main(int frames, int replies, void *data)
     context.job = job;
     context.step = step;
 
-    int64_t started_at = g_get_real_time();
+    PtRecorderOptions recording = options->recording;
+    recording.command = *options->command ? source : NULL;
+    if (!recording.started_at)
+        recording.started_at = g_get_real_time();
     g_auto(PtInbox) inbox = {.frames = frames};
     G_GNUC_UNUSED g_autoptr(PtTeam) team = joined ? start_uplink(&analyser, &context, &inbox) : NULL;
-    g_autoptr(PtStore) store = pt_store_open(options->store_path, PT_STORE_CREATE, &error);
-    if (!store)
-        warn(&analyser, &error, "this run is not stored");
-    g_autoptr(PtBeacon) beacon = options->team ? NULL : pt_beacon_new(options->store_path);
-    analyser.beacon = beacon;
-    g_autofree char *aliased = store ? pt_alias_resolve(store, context.project, job, NULL) : NULL;
-    context.job = aliased ? aliased : job;
-    PtWatcherOptions watching = {
-        .store = store,
-        .mirror = options->team != NULL,
-        .context = &context,
-        .live_model = live_model,
-        .cause_model = cause_model,
-        .redactor = redactor,
-        .recording = options->recording,
-        .false_alarms = options->false_alarms,
-        .on_event = handle_event,
-        .on_news = analyser.notifier ? handle_news : NULL,
-        .legs = options->legs,
-        .on_stored = handle_stored,
-        .data = &analyser,
-    };
-    watching.recording.command = *options->command ? source : NULL;
-    if (!watching.recording.started_at)
-        watching.recording.started_at = started_at;
-    g_autoptr(PtWatcher) watcher = pt_watcher_new(&watching);
-    analyse(&analyser, watcher, &inbox);
+    watch_step(&analyser, context, &recording, &inbox);
     pt_hook_free(analyser.hook);
+    pt_cause_model_free(analyser.cause_model);
+    pt_live_model_free(analyser.live_model);
 }

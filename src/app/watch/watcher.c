@@ -1,5 +1,6 @@
 #include "app/watch/watcher.h"
 
+#include "app/watch/watcher_state.h"
 #include "logs/runs/cause_marks.h"
 #include "logs/runs/history.h"
 #include "logs/runs/mutes.h"
@@ -13,30 +14,7 @@
 #define FLUSH_SECONDS 5.0
 #define FOLLOWED_FLUSH_SECONDS 1.0
 
-struct PtWatcher {
-    PtWatcherOptions options;
-    PtRecorder *recorder; /* NULL without a working store */
-    PtMemory *memory;     /* the same */
-    PtServing *own;       /* NULL unless the job has a model of its own */
-    GStrv muted;
-    PtJudge *judge;
-    PtCauseFinder *finder;
-    PtFeed *feed;
-    GArray *curve; /* PtVerdictPoint */
-    GArray *clock; /* PtClockMark */
-    double seconds;
-    double last_flush;
-    int64_t shown_at; /* of a provisional recording, on the monotonic clock */
-    PtVerdictPoint last_progress;
-    int64_t alert_at;
-    double news_threshold; /* infinite until the alert, and again once it is told */
-    bool flushed;          /* at the last tick */
-    bool followed;
-    bool troubled;
-    bool ending;
-};
-
-static PtWatchEvent describe(const PtWatcher *watcher, PtWatchEventKind kind)
+PtWatchEvent pt_watcher_describe(const PtWatcher *watcher, PtWatchEventKind kind)
 {
     return (PtWatchEvent){
         .kind = kind,
@@ -52,20 +30,19 @@ static PtWatchEvent describe(const PtWatcher *watcher, PtWatchEventKind kind)
     };
 }
 
-static void emit(const PtWatcher *watcher, const PtWatchEvent *event)
+void pt_watcher_emit(const PtWatcher *watcher, const PtWatchEvent *event)
 {
     watcher->options.on_event(event, watcher->options.data);
 }
 
-/* Clears `error`. Later troubles nearly always follow from the first. */
-static void report_trouble(PtWatcher *watcher, GError **error, const char *consequence)
+void pt_watcher_report_trouble(PtWatcher *watcher, GError **error, const char *consequence)
 {
     if (*error && !watcher->troubled) {
         g_autofree char *message = g_strconcat((*error)->message, "; ", consequence, NULL);
-        PtWatchEvent event = describe(watcher, PT_WATCH_TROUBLE);
+        PtWatchEvent event = pt_watcher_describe(watcher, PT_WATCH_TROUBLE);
         event.trouble = message;
         watcher->troubled = true;
-        emit(watcher, &event);
+        pt_watcher_emit(watcher, &event);
     }
     g_clear_error(error);
 }
@@ -109,7 +86,7 @@ static void store_alert(PtWatcher *watcher)
     };
     g_autoptr(GError) error = NULL;
     if (!pt_recorder_note_alert(watcher->recorder, &so_far, &error))
-        report_trouble(watcher, &error, "the warning is not stored yet");
+        pt_watcher_report_trouble(watcher, &error, "the warning is not stored yet");
     tell_of_stored(watcher);
 }
 
@@ -142,13 +119,13 @@ static void raise_alert(PtWatcher *watcher)
     if (watcher->ending || (watcher->recorder && pt_recorder_run(watcher->recorder)->alert_at))
         return;
     watcher->alert_at = g_get_real_time();
-    PtWatchEvent event = describe(watcher, PT_WATCH_ALERT);
+    PtWatchEvent event = pt_watcher_describe(watcher, PT_WATCH_ALERT);
     event.line = line;
     /* A server that follows the job reads the alert from the store on hearing of it. */
     bool store_first = watcher->options.recording.provisional;
     if (watcher->recorder && store_first)
         store_alert(watcher);
-    emit(watcher, &event);
+    pt_watcher_emit(watcher, &event);
     if (watcher->recorder && !store_first)
         store_alert(watcher);
 }
@@ -179,7 +156,7 @@ static void join_history(PtWatcher *watcher)
     g_autoptr(GError) error = NULL;
     watcher->recorder = pt_recorder_new(options->store, context, &options->recording, &error);
     if (!watcher->recorder) {
-        report_trouble(watcher, &error, "this run is not stored");
+        pt_watcher_report_trouble(watcher, &error, "this run is not stored");
         if (!options->recording.provisional)
             return;
     }
@@ -189,10 +166,10 @@ static void join_history(PtWatcher *watcher)
                                       watcher->recorder ? pt_recorder_run(watcher->recorder)->id : own_id, &error);
     if (watcher->memory)
         watcher->muted = pt_mutes_load_patterns(options->store, context->project, context->job, &error);
-    report_trouble(watcher, &error, "this run is judged without the job's history");
+    pt_watcher_report_trouble(watcher, &error, "this run is judged without the job's history");
     if (watcher->recorder)
         watcher->own = pt_serving_new(options->store, options->mirror, pt_recorder_run(watcher->recorder), &error);
-    report_trouble(watcher, &error, "the built-in model judges this run");
+    pt_watcher_report_trouble(watcher, &error, "the built-in model judges this run");
 }
 
 static bool start_analysis(PtWatcher *watcher, const char *const *muted, GError **error)
@@ -226,13 +203,13 @@ PtWatcher *pt_watcher_new(const PtWatcherOptions *options)
     g_autoptr(GError) error = NULL;
     if (!start_analysis(watcher, (const char *const *)watcher->muted, &error))
         start_analysis(watcher, NULL, NULL);
-    report_trouble(watcher, &error, "no line is muted");
+    pt_watcher_report_trouble(watcher, &error, "no line is muted");
     watcher->feed = pt_feed_new(options->redactor, record_text, judge_lines, watcher);
 
     extend_curve(watcher, 0);
     watcher->last_progress = g_array_index(watcher->curve, PtVerdictPoint, 0);
-    PtWatchEvent event = describe(watcher, PT_WATCH_START);
-    emit(watcher, &event);
+    PtWatchEvent event = pt_watcher_describe(watcher, PT_WATCH_START);
+    pt_watcher_emit(watcher, &event);
     tell_of_stored(watcher);
     return watcher;
 }
@@ -253,7 +230,7 @@ void pt_watcher_free(PtWatcher *watcher)
     g_free(watcher);
 }
 
-static void set_clock(PtWatcher *watcher, double seconds)
+void pt_watcher_set_clock(PtWatcher *watcher, double seconds)
 {
     watcher->seconds = seconds;
     if (pt_judge_tick(watcher->judge, seconds))
@@ -262,25 +239,25 @@ static void set_clock(PtWatcher *watcher, double seconds)
 
 void pt_watcher_feed(PtWatcher *watcher, PtChannel channel, const void *bytes, size_t size, double seconds)
 {
-    set_clock(watcher, seconds);
+    pt_watcher_set_clock(watcher, seconds);
     pt_feed_write(watcher->feed, channel, bytes, size);
     tell_of_alert(watcher);
 }
 
 static void report_progress(PtWatcher *watcher)
 {
-    PtWatchEvent event = describe(watcher, PT_WATCH_PROGRESS);
+    PtWatchEvent event = pt_watcher_describe(watcher, PT_WATCH_PROGRESS);
     if (event.seconds - watcher->last_progress.seconds < PROGRESS_SECONDS ||
         fabs(event.probability - watcher->last_progress.probability) < PROGRESS_CHANGE)
         return;
     watcher->last_progress = (PtVerdictPoint){(int64_t)event.line, (float)event.seconds, (float)event.probability};
-    emit(watcher, &event);
+    pt_watcher_emit(watcher, &event);
 }
 
 /* Seen from outside, a job's time passes only in its silences, so the wall clock sets the pace. */
 static void show_from_outside(PtWatcher *watcher)
 {
-    PtWatchEvent event = describe(watcher, PT_WATCH_PROGRESS);
+    PtWatchEvent event = pt_watcher_describe(watcher, PT_WATCH_PROGRESS);
     int64_t now = g_get_monotonic_time();
     if ((double)(now - watcher->shown_at) < PROGRESS_SECONDS * G_USEC_PER_SEC ||
         ((int64_t)event.line == watcher->last_progress.line &&
@@ -293,12 +270,12 @@ static void show_from_outside(PtWatcher *watcher)
         store_alert(watcher);
     else if (watcher->recorder)
         pt_recorder_note_alert(watcher->recorder, &so_far, NULL); /* the next one, or the end, makes up for it */
-    emit(watcher, &event);
+    pt_watcher_emit(watcher, &event);
 }
 
 void pt_watcher_tick(PtWatcher *watcher, double seconds)
 {
-    set_clock(watcher, seconds);
+    pt_watcher_set_clock(watcher, seconds);
     for (PtChannel channel = 0; channel < PT_CHANNEL_COUNT; channel++) {
         PtLine line;
         if (pt_feed_peek(watcher->feed, channel, &line) && pt_judge_unfinished(watcher->judge, &line))
@@ -320,82 +297,4 @@ void pt_watcher_tick(PtWatcher *watcher, double seconds)
         watcher->last_flush = seconds;
         pt_recorder_flush(watcher->recorder);
     }
-}
-
-static void save(PtWatcher *watcher, const PtWatchEvent *end, bool stopped)
-{
-    PtRunCause causes[PT_DEFAULT_CAUSES];
-    PtStepResult result = {
-        .outcome = end->outcome,
-        .stopped = stopped,
-        .summary = pt_judge_summary(watcher->judge),
-        .alert_line = end->alert ? (int64_t)end->alert->line : 0,
-        .alert_at = watcher->alert_at,
-        .curve = (const PtVerdictPoint *)watcher->curve->data,
-        .curve_length = watcher->curve->len,
-        .clock = watcher->clock,
-        .causes = causes,
-        .cause_count = end->causes ? end->causes->count : 0,
-    };
-    for (size_t i = 0; i < result.cause_count; i++)
-        causes[i] = pt_run_cause_of(&end->causes->items[i]);
-    g_autoptr(GError) error = NULL;
-    if (!pt_recorder_finish(watcher->recorder, &result, &error))
-        report_trouble(watcher, &error, "this run is not stored whole");
-}
-
-static void save_own_reading(PtWatcher *watcher, uint64_t lines)
-{
-    g_autoptr(GError) error = NULL;
-    if (watcher->own && !pt_serving_save(watcher->own, watcher->judge, lines, &error))
-        report_trouble(watcher, &error, "the job's own model leaves this run");
-}
-
-static void tell_of_end(const PtWatcher *watcher, PtOutcome outcome, bool stopped)
-{
-    const PtWatcherOptions *options = &watcher->options;
-    /* A named step that passes may have others after it, so that is news only after a warning. */
-    bool is_news = outcome == PT_OUTCOME_FAIL || stopped ||
-                   (outcome != PT_OUTCOME_UNKNOWN && (pt_judge_alert(watcher->judge) || !options->context->step));
-    if (options->on_news && watcher->recorder && is_news)
-        options->on_news(pt_recorder_run(watcher->recorder)->id, options->data);
-}
-
-static PtCauses *find_causes(PtWatcher *watcher)
-{
-    const PtWatcherOptions *options = &watcher->options;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(PtCauseLessons) lessons =
-        options->store ? pt_cause_lessons_load(options->store, options->context->project, NULL, &error) : NULL;
-    report_trouble(watcher, &error, "causes are ranked without the marks");
-    return pt_cause_finder_finish(watcher->finder, lessons, PT_DEFAULT_CAUSES);
-}
-
-void pt_watcher_finish(PtWatcher *watcher, PtOutcome outcome, bool stopped, double seconds)
-{
-    watcher->ending = true;
-    set_clock(watcher, seconds);
-    pt_feed_finish(watcher->feed);
-    PtClockMark last = {(int64_t)pt_feed_line_count(watcher->feed) + 1, seconds};
-    g_array_append_val(watcher->clock, last);
-
-    PtWatchEvent end = describe(watcher, PT_WATCH_END);
-    g_autoptr(PtCauses) causes = NULL;
-    g_autoptr(PtPrecedents) precedents = NULL;
-    if (outcome == PT_OUTCOME_FAIL)
-        causes = find_causes(watcher);
-    if (causes && watcher->options.recording.command)
-        causes->unfinished = false; /* we saw the command end, so nothing is missing */
-    end.outcome = outcome;
-    end.causes = causes;
-    if (watcher->recorder) {
-        save_own_reading(watcher, end.line);
-        save(watcher, &end, stopped);
-        if (causes && causes->count)
-            precedents = pt_precedents_find(watcher->options.store, end.context->project,
-                                            pt_recorder_run(watcher->recorder), causes->items, NULL);
-    }
-    end.precedents = precedents;
-    emit(watcher, &end);
-    tell_of_end(watcher, outcome, stopped);
 }
