@@ -145,7 +145,8 @@ void pt_request_resume(void *data); /* the request */
 bool pt_json_append(GString *text, json_t *value);
 bool pt_reply_response(PtRequest *request, unsigned status, const char *content_type, struct MHD_Response *response);
 
-/* These return false once they have refused the request. */
+/* For the checks that a request must pass: these return false once they have refused it. */
+#define pt_refuse(request, status, ...) (pt_reply_refusal(request, status, __VA_ARGS__), false)
 bool pt_router_find(PtRequest *request, const char *method, const char *path);
 bool pt_guard_check_site(PtRequest *request);
 bool pt_guard_check_rate(PtRequest *request);

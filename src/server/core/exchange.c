@@ -15,13 +15,13 @@ static bool reserve(PtRequest *request, uint64_t size)
     PtServer *server = request->server;
     size_t limit = request->route->max_body;
     if (size > limit)
-        return limit ? !pt_reply_refusal(request, 413, "the body is larger than %s", pt_size_format(limit).text)
-                     : !pt_reply_refusal(request, 413, "this request takes no body");
+        return limit ? pt_refuse(request, 413, "the body is larger than %s", pt_size_format(limit).text)
+                     : pt_refuse(request, 413, "this request takes no body");
     if (size <= MAX(SMALL_BODY, request->reserved))
         return true;
     size_t others = server->large_bodies - request->reserved;
     if (others > 0 && others + size > LARGE_BODIES)
-        return !pt_reply_refusal(request, 503, "the server is reading other large bodies; try again");
+        return pt_refuse(request, 503, "the server is reading other large bodies; try again");
     server->large_bodies = others + size;
     request->reserved = size;
     return true;
@@ -39,8 +39,7 @@ static bool check_room(PtRequest *request)
     if (server->connections.length <= server->max_connections)
         return true;
     pt_reply_add_header(request, "Connection", "close");
-    return !pt_reply_refusal(request, 503, "the server holds its limit of %u connections; try again",
-                             server->max_connections);
+    return pt_refuse(request, 503, "the server holds its limit of %u connections; try again", server->max_connections);
 }
 
 /* Two ways to find a body's end would let a proxy and this server see different requests. */
@@ -50,7 +49,7 @@ static bool check_framing(PtRequest *request)
     if (!coding || (g_ascii_strcasecmp(coding, "chunked") == 0 && !pt_request_header(request, "Content-Length")))
         return true;
     pt_reply_add_header(request, "Connection", "close");
-    return !pt_reply_refusal(request, 400, "send a body with Content-Length or in chunks, and not both");
+    return pt_refuse(request, 400, "send a body with Content-Length or in chunks, and not both");
 }
 
 static void admit(PtRequest *request, const char *method, const char *path)

@@ -70,17 +70,17 @@ bool pt_guard_check_site(PtRequest *request)
     const PtServer *server = request->server;
     const char *host = pt_request_header(request, "Host"), *origin = pt_request_header(request, "Origin");
     if (!knows_host(server, host))
-        return !pt_reply_refusal(request, 403,
-                                 "the server does not go by the name in Host; start it with --public-url or "
-                                 "--allow-host");
+        return pt_refuse(request, 403,
+                         "the server does not go by the name in Host; start it with --public-url or "
+                         "--allow-host");
     if (origin && !is_own_origin(server, origin, host))
-        return !pt_reply_refusal(request, 403,
-                                 "pages of another Origin may not use this server; behind a proxy, start it with "
-                                 "--public-url");
+        return pt_refuse(request, 403,
+                         "pages of another Origin may not use this server; behind a proxy, start it with "
+                         "--public-url");
     if (!pt_keyring_is_needed(server->keyring) &&
         (pt_request_header(request, "X-Forwarded-For") || pt_request_header(request, "Forwarded")))
-        return !pt_reply_refusal(request, 403,
-                                 "behind a proxy the server needs tokens; make one, and start it with --public-url");
+        return pt_refuse(request, 403,
+                         "behind a proxy the server needs tokens; make one, and start it with --public-url");
     return true;
 }
 
@@ -146,7 +146,7 @@ bool pt_guard_check_rate(PtRequest *request)
     if (!limit ||
         count(server, g_strdup(request->token ? request->token->hash : request->connection->address)) <= limit)
         return true;
-    return !pt_reply_refusal(request, 429, "more than %" PRId64 " requests a second; slow down", limit);
+    return pt_refuse(request, 429, "more than %" PRId64 " requests a second; slow down", limit);
 }
 
 static bool check_project(PtRequest *request)
@@ -154,13 +154,13 @@ static bool check_project(PtRequest *request)
     const char *project = pt_request_project(request);
     PtAccess access = request->route->access;
     if (!project || !*project || strlen(project) > MAX_PROJECT_BYTES)
-        return !pt_reply_refusal(request, 400, "name a project of at most %d bytes with ?project=", MAX_PROJECT_BYTES);
+        return pt_refuse(request, 400, "name a project of at most %d bytes with ?project=", MAX_PROJECT_BYTES);
     if (pt_request_may(request, project, access))
         return true;
     const char *remedy = pt_request_may(request, project, PT_ACCESS_READ) ? "that takes one made with --write"
                                                                           : "name one of its projects with --project";
-    return !pt_reply_refusal(request, 403, "the token \"%s\" may not %s the project \"%s\"; %s", request->token->name,
-                             access == PT_ACCESS_READ ? "read" : "write to", project, remedy);
+    return pt_refuse(request, 403, "the token \"%s\" may not %s the project \"%s\"; %s", request->token->name,
+                     access == PT_ACCESS_READ ? "read" : "write to", project, remedy);
 }
 
 bool pt_guard_check_access(PtRequest *request)
@@ -170,12 +170,12 @@ bool pt_guard_check_access(PtRequest *request)
     /* The one public body is a token to sign in with, which the store is asked about. */
     if (access == PT_ACCESS_PUBLIC)
         return !request->route->max_body || !guesses_too_often(request) ||
-               !pt_reply_refusal(request, 429, "too many tries to sign in from this address");
+               pt_refuse(request, 429, "too many tries to sign in from this address");
     if (request->waited) {
         identify(request);
     } else if (!request->token && request->shows_secret) {
         if (!request->open && guesses_too_often(request))
-            return !pt_reply_refusal(request, 429, "too many wrong tokens from this address");
+            return pt_refuse(request, 429, "too many wrong tokens from this address");
         if (pt_keyring_is_fresh(keyring)) {
             pt_keyring_await(keyring, request); /* it may have been made a moment ago */
             return false;
@@ -184,8 +184,8 @@ bool pt_guard_check_access(PtRequest *request)
     if (request->open || request->token)
         return access == PT_ACCESS_SIGNED_IN || check_project(request);
     if (!request->shows_secret)
-        return !pt_reply_refusal(request, 401, "this server needs a token; set PORTENT_TOKEN, or sign in");
+        return pt_refuse(request, 401, "this server needs a token; set PORTENT_TOKEN, or sign in");
     if (!pt_keyring_is_fresh(keyring))
-        return !pt_reply_refusal(request, 503, "the server cannot reach its store to check the token; try again");
-    return !pt_reply_refusal(request, 401, "the token is unknown or revoked; portent token create makes another");
+        return pt_refuse(request, 503, "the server cannot reach its store to check the token; try again");
+    return pt_refuse(request, 401, "the token is unknown or revoked; portent token create makes another");
 }

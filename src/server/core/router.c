@@ -57,7 +57,7 @@ static bool refuse_method(PtRequest *request, const char *method, const char *pa
             if (match(route->path, path, NULL) == literal)
                 g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
     pt_reply_add_header(request, "Allow", allowed->str);
-    return !pt_reply_refusal(request, 405, "this address takes %s, not %.20s", allowed->str, method);
+    return pt_refuse(request, 405, "this address takes %s, not %.20s", allowed->str, method);
 }
 
 bool pt_router_find(PtRequest *request, const char *method, const char *path)
@@ -82,15 +82,15 @@ bool pt_router_find(PtRequest *request, const char *method, const char *path)
             }
         }
     if (server->closed)
-        return !pt_reply_refusal(request, 503, "the server is stopping; try again");
+        return pt_refuse(request, 503, "the server is stopping; try again");
     if (!known)
-        return !pt_reply_refusal(request, 404, "there is no such address; /api/v1/openapi.json lists them");
+        return pt_refuse(request, 404, "there is no such address; /api/v1/openapi.json lists them");
     if (!request->route)
         return refuse_method(request, method, path, best);
 
     match(request->route->path, path, request->path);
     server->mhd->MHD_get_connection_values(request->wire, MHD_GET_ARGUMENT_KIND, add_parameter, request->query);
     if (g_ptr_array_find(request->path, NULL, NULL) || g_ptr_array_find(request->query, NULL, NULL))
-        return !pt_reply_refusal(request, 400, "the address must be percent-encoded UTF-8");
+        return pt_refuse(request, 400, "the address must be percent-encoded UTF-8");
     return true;
 }
