@@ -1,5 +1,6 @@
 #include "cli/completion.h"
 
+#include "base/named.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "learn/resample.h"
@@ -44,20 +45,24 @@ static void offer_values(FILE *out, const char *choices, const char *typed, cons
             offer(out, typed, start, *choice, NULL);
 }
 
-/* As "a|b". Options that take several names, or those of a registry, declare no `choices`. */
+static char *listed_choices(const PtOption *option)
+{
+    if (g_str_equal(option->name, "learner"))
+        return pt_named_join((PtNamedList)pt_learners());
+    if (g_str_equal(option->name, "resample"))
+        return pt_named_join((PtNamedList)pt_resamplers());
+    if (g_str_equal(option->name, "transfer"))
+        return pt_named_join((PtNamedList)pt_transfers());
+    const char *listed = strstr(option->help, SOME_OF);
+    return g_strdup(listed ? listed + strlen(SOME_OF) : "");
+}
+
 static char *choices_of(const PtOption *option)
 {
     if (option->choices)
         return g_strdup(option->choices);
-    GString *names = g_string_new(NULL);
-    for (const PtLearner *const *each = pt_learners(); g_str_equal(option->name, "learner") && *each; each++)
-        g_string_append_printf(names, "%s|", (*each)->name);
-    for (const PtResampler *const *each = pt_resamplers(); g_str_equal(option->name, "resample") && *each; each++)
-        g_string_append_printf(names, "%s|", (*each)->name);
-    for (const PtTransfer *const *each = pt_transfers(); g_str_equal(option->name, "transfer") && *each; each++)
-        g_string_append_printf(names, "%s|", (*each)->name);
-    const char *listed = strstr(option->help, SOME_OF);
-    g_string_append(names, listed ? listed + strlen(SOME_OF) : "");
+    g_autofree char *listed = listed_choices(option);
+    GString *names = g_string_new(listed);
     g_string_replace(names, ", ", "|", 0);
     return g_string_free(names, FALSE);
 }

@@ -1,6 +1,6 @@
 #include "learn/learner.h"
 
-#include "base/suggest.h"
+#include "base/named.h"
 
 static const PtLearner *const learners[] = {
     &pt_learner_blend,       &pt_learner_boosting,       &pt_learner_forest,
@@ -22,14 +22,5 @@ const PtLearner *pt_learner_of_stored(const char *name)
 
 const PtLearner *pt_learner_find(const char *name, GError **error)
 {
-    for (const PtLearner *const *learner = learners; *learner; learner++)
-        if (g_ascii_strcasecmp((*learner)->name, name) == 0)
-            return *learner;
-
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const PtLearner *const *learner = learners; *learner; learner++)
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*learner)->name);
-    g_autofree char *hint = pt_suggest_choice(name, names->str);
-    pt_error_set(error, PT_ERROR_USAGE, "there is no learner '%s'; choose from %s%s", name, names->str, hint);
-    return NULL;
+    return pt_named_find((PtNamedList)learners, "learner", name, error);
 }

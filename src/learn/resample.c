@@ -1,6 +1,6 @@
 #include "learn/resample.h"
 
-#include "base/suggest.h"
+#include "base/named.h"
 #include "learn/class_rows.h"
 #include "learn/random.h"
 #include "learn/smote.h"
@@ -110,15 +110,7 @@ const PtResampler *const *pt_resamplers(void)
 
 const PtResampler *pt_resampler_find(const char *name, GError **error)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const PtResampler *const *resampler = resamplers; *resampler; resampler++) {
-        if (g_ascii_strcasecmp((*resampler)->name, name) == 0)
-            return *resampler;
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*resampler)->name);
-    }
-    g_autofree char *hint = pt_suggest_choice(name, names->str);
-    pt_error_set(error, PT_ERROR_USAGE, "there is no resampler '%s'; choose from %s%s", name, names->str, hint);
-    return NULL;
+    return pt_named_find((PtNamedList)resamplers, "resampler", name, error);
 }
 
 uint32_t pt_balanced_choice(const float *outputs, const double *shares, uint32_t n_classes)

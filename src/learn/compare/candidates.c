@@ -1,5 +1,7 @@
 #include "learn/compare/candidates.h"
 
+#include "base/named.h"
+
 #include <string.h>
 
 #define DEFAULT_LEARNERS "blend boosting forest logistic gaussian-nb"
@@ -12,33 +14,18 @@ static void add_once(GPtrArray *items, const void *item)
         g_ptr_array_add(items, (void *)item);
 }
 
-static const void *find_learner(const char *name, GError **error)
-{
-    return pt_learner_find(name, error);
-}
-
-static const void *find_resampler(const char *name, GError **error)
-{
-    return pt_resampler_find(name, error);
-}
-
-static const void *find_transfer(const char *name, GError **error)
-{
-    return pt_transfer_find(name, error);
-}
-
-static GPtrArray *find_all(const char *const *lists, const char *fallback, const void *const *known,
-                           const void *(*find)(const char *name, GError **error), GError **error)
+static GPtrArray *find_all(const char *const *lists, const char *fallback, PtNamedList known, const char *kind,
+                           GError **error)
 {
     g_autofree char *joined = g_strjoinv(" ", (char **)lists);
     g_auto(GStrv) names = g_strsplit_set(joined[strspn(joined, " ,|")] ? joined : fallback, " ,|", -1);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (char **name = names; *name; name++) {
         if (g_ascii_strcasecmp(*name, "all") == 0) {
-            for (const void *const *item = known; *item; item++)
+            for (PtNamedList item = known; *item; item++)
                 add_once(found, *item);
         } else if (**name) {
-            const void *item = find(*name, error);
+            const void *item = pt_named_find(known, kind, *name, error);
             if (!item)
                 return NULL;
             add_once(found, item);
@@ -131,14 +118,14 @@ PtModelCandidates *pt_model_candidates_new(const char *const *learners, const ch
                                            const char *const *transfers, const char *const *settings, GError **error)
 {
     g_autoptr(GPtrArray) chosen = find_all(learners, transfers ? LEARNERS_BESIDE_TRANSFER : DEFAULT_LEARNERS,
-                                           (const void *const *)pt_learners(), find_learner, error);
+                                           (PtNamedList)pt_learners(), "learner", error);
     g_autoptr(GPtrArray) ways = chosen ? find_all(resamplers, transfers ? "none" : DEFAULT_RESAMPLERS,
-                                                  (const void *const *)pt_resamplers(), find_resampler, error)
+                                                  (PtNamedList)pt_resamplers(), "resampler", error)
                                        : NULL;
     if (!ways)
         return NULL;
     g_autoptr(GPtrArray) methods =
-        transfers ? find_all(transfers, "all", (const void *const *)pt_transfers(), find_transfer, error)
+        transfers ? find_all(transfers, "all", (PtNamedList)pt_transfers(), "transfer method", error)
                   : g_ptr_array_new();
     if (!methods)
         return NULL;

@@ -1,7 +1,7 @@
 /* What all methods share: stacking the rows, dividing the settings, and one class against the rest. */
 #include "learn/transfer/transfer.h"
 
-#include "base/suggest.h"
+#include "base/named.h"
 #include "learn/random.h"
 
 static PtClassifier *fit_pooled(const PtTransferTask *task, GError **error)
@@ -27,15 +27,7 @@ const PtTransfer *const *pt_transfers(void)
 
 const PtTransfer *pt_transfer_find(const char *name, GError **error)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (const PtTransfer *const *method = methods; *method; method++) {
-        if (g_ascii_strcasecmp((*method)->name, name) == 0)
-            return *method;
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*method)->name);
-    }
-    g_autofree char *hint = pt_suggest_choice(name, names->str);
-    pt_error_set(error, PT_ERROR_USAGE, "there is no transfer method '%s'; choose from %s%s", name, names->str, hint);
-    return NULL;
+    return pt_named_find((PtNamedList)methods, "transfer method", name, error);
 }
 
 bool pt_transfer_takes(const PtTransfer *method, const PtLearner *learner)
