@@ -94,7 +94,7 @@ static void learn_mask(PtRedactor *redactor, PtSlice mask)
     g_string_replace(value, "%0A", "\n", 0);
     g_string_replace(value, "%25", "%", 0);
     pt_secret_finder_add(redactor->finder, value->str);
-    g_autofree char *as_printed = g_strndup(mask.at, pt_slice_length(mask));
+    g_autofree char *as_printed = pt_slice_dup(mask);
     pt_secret_finder_add(redactor->finder, as_printed);
     if (redactor->on_mask) {
         redactor->on_mask(value->str, redactor->on_mask_context);
@@ -136,7 +136,7 @@ static PtSlice without_secrets(PtRedactor *redactor, PtSlice text, bool starts_i
         at = MIN(span.end, text.end);
     }
     g_string_append_len(out, at, text.end - at);
-    return (PtSlice){out->str, out->str + out->len};
+    return pt_slice_of(out);
 }
 
 static void hand_on(PtSlice text, PtByteSink sink, void *context)
@@ -163,7 +163,7 @@ static void redact_lines(PtRedactor *redactor, PtSlice text, PtByteSink sink, vo
 static PtSlice search_held(PtRedactor *redactor)
 {
     const Position *position = &redactor->position;
-    PtSlice text = {redactor->held->str, redactor->held->str + redactor->held->len};
+    PtSlice text = pt_slice_of(redactor->held);
     pt_secret_finder_search(redactor->finder, text, redactor->key_place, &redactor->search);
     text.at += position->handed;
     if (position->secret_left) { /* what announced it may be gone */

@@ -15,10 +15,31 @@ static inline size_t pt_slice_length(PtSlice slice)
     return (size_t)(slice.end - slice.at);
 }
 
+static inline PtSlice pt_slice_of(const GString *text)
+{
+    return (PtSlice){text->str, text->str + text->len};
+}
+
+/* NULL gives an empty slice. */
+static inline PtSlice pt_slice_of_text(const char *text)
+{
+    return text ? (PtSlice){text, text + strlen(text)} : (PtSlice){0};
+}
+
+static inline char *pt_slice_dup(PtSlice slice)
+{
+    return g_strndup(slice.at, pt_slice_length(slice));
+}
+
 /* The byte `index` places on, or NUL past the end. */
 static inline char pt_slice_peek(PtSlice slice, size_t index)
 {
     return index < pt_slice_length(slice) ? slice.at[index] : (char)'\0';
+}
+
+static inline bool pt_slice_equals(PtSlice slice, const char *word)
+{
+    return pt_slice_length(slice) == strlen(word) && memcmp(slice.at, word, strlen(word)) == 0;
 }
 
 static inline bool pt_slice_starts(PtSlice slice, const char *prefix)

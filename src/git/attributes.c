@@ -1,6 +1,8 @@
 #include "git/attributes.h"
 
+#include "base/compare.h"
 #include "base/slice.h"
+#include "base/unicode.h"
 #include "git/objects.h"
 
 #include <fnmatch.h>
@@ -65,7 +67,7 @@ static char *take_pattern(PtSlice *line)
 {
     if (!pt_slice_take(line, "\"")) {
         PtSlice word = take_word(line);
-        return g_strndup(word.at, pt_slice_length(word));
+        return pt_slice_dup(word);
     }
     const char *start = line->at;
     while (line->at < line->end && *line->at != '"')
@@ -121,7 +123,7 @@ static GPtrArray *find_files(const PtRepo *repo, GString *objects)
 static int by_depth(gconstpointer a, gconstpointer b)
 {
     size_t left = strlen(((const Rule *)a)->folder), right = strlen(((const Rule *)b)->folder);
-    return (left > right) - (left < right);
+    return PT_COMPARE(left, right);
 }
 
 PtAttributes *pt_attributes_read(const PtRepo *repo, GError **error)
@@ -138,8 +140,8 @@ PtAttributes *pt_attributes_read(const PtRepo *repo, GError **error)
         return NULL;
     for (guint i = 0; i < folders->len; i++) {
         pt_objects_next(git, MAX_FILE_SIZE, text);
-        for (const char *at = text->str + (g_str_has_prefix(text->str, "\xef\xbb\xbf") ? 3 : 0), *end; *at;
-             at = end + (*end != '\0'))
+        size_t mark = g_str_has_prefix(text->str, PT_BYTE_ORDER_MARK) ? strlen(PT_BYTE_ORDER_MARK) : 0;
+        for (const char *at = text->str + mark, *end; *at; at = end + (*end != '\0'))
             add_line(attributes, folders->pdata[i], (PtSlice){at, end = strchrnul(at, '\n')});
     }
     for (int i = 0; i < PT_ATTRIBUTE_COUNT; i++)

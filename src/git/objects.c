@@ -70,7 +70,7 @@ PtCommitText pt_commit_text_parse(const char *object)
         else if (pt_slice_take(&line, "committer "))
             text.committed_at = parse_signature(line, NULL);
         else if (!encoding && pt_slice_take(&line, "encoding "))
-            encoding = g_strndup(line.at, pt_slice_length(line));
+            encoding = pt_slice_dup(line);
     }
     text.message = g_strdup(at + (*at != '\0'));
     if (!text.author)

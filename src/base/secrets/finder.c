@@ -55,7 +55,7 @@ static void add_form(PtSecretFinder *finder, PtSlice form, size_t min_length)
 
 static void add_encoded(PtSecretFinder *finder, const char *form)
 {
-    add_form(finder, (PtSlice){form, form + strlen(form)}, PT_LITERAL_MIN_BYTES);
+    add_form(finder, pt_slice_of_text(form), PT_LITERAL_MIN_BYTES);
 }
 
 /* Inside longer data, such as "user:password", a value starts at one of three places in a group of
@@ -68,7 +68,7 @@ static void add_base64(PtSecretFinder *finder, const char *value)
         g_autofree char *encoded = g_base64_encode((const guchar *)shifted, length);
         add_form(finder, (PtSlice){encoded + (shift * 8 + 5) / 6, encoded + length * 8 / 6}, PART_MIN_BYTES);
         if (!shift)
-            add_form(finder, (PtSlice){encoded, encoded + strlen(encoded)}, PART_MIN_BYTES);
+            add_form(finder, pt_slice_of_text(encoded), PART_MIN_BYTES);
     }
 }
 
@@ -88,7 +88,7 @@ void pt_secret_finder_add(PtSecretFinder *finder, const char *value)
         g_strstrip(*line);
         /* A key's header stays, since it announces the rows of every other key too. */
         if (!is_key_header(*line))
-            add_form(finder, (PtSlice){*line, *line + strlen(*line)}, lines[1] ? PART_MIN_BYTES : PT_LITERAL_MIN_BYTES);
+            add_form(finder, pt_slice_of_text(*line), lines[1] ? PART_MIN_BYTES : PT_LITERAL_MIN_BYTES);
     }
     add_base64(finder, whole);
     g_autofree char *in_url = g_uri_escape_string(whole, NULL, FALSE);
@@ -125,7 +125,7 @@ static void add_variable(PtSecretFinder *finder, const char *assignment)
     const char *at_sign = strrchr(value, '@');
     PtSlice password = at_sign ? pt_url_secret((PtSlice){value, at_sign}, at_sign) : (PtSlice){0};
     if (pt_slice_length(password) >= PART_MIN_BYTES) {
-        g_autofree char *copy = g_strndup(password.at, pt_slice_length(password));
+        g_autofree char *copy = pt_slice_dup(password);
         pt_secret_finder_add(finder, copy);
     }
 }

@@ -44,7 +44,7 @@ bool pt_variable_is_secret(const char *name, const char *value)
                                              "usr",  "type", "host", "ttl",  "timeout", "enabled", NULL};
     static const char *const harmless[] = {"public", "cache", "step", NULL};
 
-    PtSlice text = {value, value + strlen(value)};
+    PtSlice text = pt_slice_of_text(value);
     if (pt_slice_length(text) < PT_LITERAL_MIN_BYTES || pt_value_is_placeholder(text) || g_str_equal(name, "PWD") ||
         g_str_has_prefix(name, "GIT_CONFIG_KEY_"))
         return false;

@@ -1,6 +1,7 @@
 #include "suites/reports/input.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <xxhash.h>
 
@@ -19,23 +20,14 @@ void pt_input_clear(PtInput *input)
     XXH3_freeState(input->hash);
 }
 
-static int64_t count_lines(const char *at, const char *end)
+static int64_t lines_read(const PtInput *input)
 {
-    int64_t count = 0;
-    while (at < end) { /* a narrow counter lets the compiler use all of a vector's lanes */
-        size_t size = MIN((size_t)(end - at), 240);
-        uint8_t some = 0;
-        for (size_t i = 0; i < size; i++)
-            some += at[i] == '\n';
-        count += some;
-        at += size;
-    }
-    return count;
+    return input->lines_dropped + pt_count_line_ends(input->buffer, (size_t)(input->unread.at - input->buffer));
 }
 
 int64_t pt_input_line_number(const PtInput *input)
 {
-    return 1 + input->lines_dropped + count_lines(input->buffer, input->unread.at);
+    return 1 + lines_read(input);
 }
 
 bool pt_input_more(PtInput *input)
@@ -50,7 +42,7 @@ bool pt_input_more(PtInput *input)
                        ": one tag or line is longer than 64 MB; have the runner write less there",
                        input->name, pt_input_line_number(input));
     }
-    input->lines_dropped += count_lines(input->buffer, input->unread.at);
+    input->lines_dropped = lines_read(input);
     memmove(input->buffer, input->unread.at, kept);
     while (filled <= 2 * kept && filled < PT_REPORT_MAX_TOKEN_BYTES) {
         const char *bytes;

@@ -52,16 +52,6 @@ int64_t pt_input_line_number(const PtInput *input);
 /* Reads what is left, and returns the hash of all the text, in hexadecimal. */
 char *pt_input_digest(PtInput *input);
 
-static inline PtSlice pt_slice_of(const GString *text)
-{
-    return (PtSlice){text->str, text->str + text->len};
-}
-
-static inline PtSlice pt_slice_of_text(const char *text)
-{
-    return text ? (PtSlice){text, text + strlen(text)} : (PtSlice){0};
-}
-
 /* Appends no further than PT_REPORT_TEXT_BYTES. `out` may be NULL. */
 static inline void pt_report_text_append(GString *out, const char *start, const char *end)
 {

@@ -75,16 +75,11 @@ static void add_go_case(PtCollector *collector, const char *package, const char 
                                           .is_no_test = !test});
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(left, right);
-}
-
 /* A test that panics, exits or times out has no last event. Nor has a benchmark that passes. */
 static void fail_go_package(PtCollector *collector, const char *name, Running *package, bool has_ended)
 {
     g_autoptr(GList) unfinished = package->tests ? g_hash_table_get_keys(package->tests) : NULL;
-    unfinished = g_list_sort(unfinished, compare_names);
+    unfinished = g_list_sort(unfinished, (GCompareFunc)g_strcmp0);
     for (GList *item = unfinished; item; item = item->next) {
         const Running *test = g_hash_table_lookup(package->tests, item->data);
         if (!test->paused && !g_str_has_prefix(item->data, "Benchmark")) {
@@ -137,7 +132,7 @@ void pt_read_go(PtInput *input, PtCollector *collector)
     while (next_event(input, &event))
         if (event.values[GO_ACTION]->len && !g_str_has_prefix(event.values[GO_ACTION]->str, "build-"))
             read_go_event(collector, packages, &event);
-    g_autoptr(GList) unfinished = g_list_sort(g_hash_table_get_keys(packages), compare_names);
+    g_autoptr(GList) unfinished = g_list_sort(g_hash_table_get_keys(packages), (GCompareFunc)g_strcmp0);
     for (GList *item = unfinished; item; item = item->next) {
         pt_collector_warn(collector, "the report ends while %s is running", (const char *)item->data);
         fail_go_package(collector, item->data, g_hash_table_lookup(packages, item->data), false);

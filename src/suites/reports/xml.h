@@ -26,11 +26,6 @@ typedef struct {
 /* Moves to the next tag. False at the end. */
 bool pt_xml_next(PtXml *xml);
 
-static inline bool pt_slice_equals(PtSlice slice, const char *word)
-{
-    return pt_slice_length(slice) == strlen(word) && memcmp(slice.at, word, strlen(word)) == 0;
-}
-
 static inline bool pt_xml_opens(const PtXml *xml, const char *name)
 {
     return xml->opens && pt_slice_equals(xml->name, name);

@@ -24,7 +24,7 @@ static void read_line(PtListingReader *reader, PtSlice line)
         g_ptr_array_set_size(reader->queued, 0);
     } else if (is_one_word &&
                (pt_slice_starts(line, "Test") || pt_slice_starts(line, "Example") || pt_slice_starts(line, "Fuzz"))) {
-        g_ptr_array_add(reader->queued, g_strndup(line.at, pt_slice_length(line)));
+        g_ptr_array_add(reader->queued, pt_slice_dup(line));
     }
 }
 

@@ -24,10 +24,10 @@ static size_t count_root(char *const *folders, size_t count)
 /* "app/src/test/java/a/B.java", "target/test-classes/a/B.class" and "a.B" all give "a.B". */
 static void append_class(GString *out, const char *id)
 {
-    PtSlice path = {id, id + strlen(id)}, extension = pt_test_extension(id, strlen(id));
+    PtSlice path = pt_slice_of_text(id), extension = pt_test_extension(id, strlen(id));
     path.end = extension.at ? extension.at : path.end;
     pt_slice_take(&path, "./");
-    g_autofree char *stem = g_strndup(path.at, pt_slice_length(path));
+    g_autofree char *stem = pt_slice_dup(path);
     g_auto(GStrv) parts = g_strsplit(stem, "/", -1);
     g_autofree char *name = g_strjoinv(".", parts + (*parts ? count_root(parts, g_strv_length(parts) - 1) : 0));
     g_string_append(out, name);
@@ -38,7 +38,7 @@ static void read_line(PtListingReader *reader, PtSlice line)
 {
     pt_slice_skip(&line, " \t");
     pt_slice_trim(&line, " \t");
-    g_autofree char *id = g_strndup(line.at, pt_slice_length(line));
+    g_autofree char *id = pt_slice_dup(line);
     GString *name = g_string_truncate(reader->heading, 0);
     append_class(name, id);
     for (size_t i = 0; i < name->len; i++)

@@ -115,7 +115,7 @@ static void read_rspec_json(PtListingReader *reader, json_t *document)
     for (size_t i = 0; i < json_array_size(examples); i++) {
         const char *id = pt_json_string_at(json_array_get(examples, i), "id");
         if (id)
-            read_rspec_line(reader, (PtSlice){id, id + strlen(id)});
+            read_rspec_line(reader, pt_slice_of_text(id));
     }
 }
 

@@ -36,7 +36,7 @@ static void read_json(PtListingReader *reader, json_t *document)
     {
         const json_t *status = json_object_get(json_object_get(test, "filter-match"), "status");
         if (g_strcmp0(json_string_value(status), "mismatch") != 0)
-            add_test(reader, binary, (PtSlice){name, name + strlen(name)});
+            add_test(reader, binary, pt_slice_of_text(name));
     }
 }
 

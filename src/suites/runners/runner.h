@@ -37,7 +37,7 @@ void pt_listing_add(PtListingReader *reader, PtSlice id);
 static inline void pt_listing_add_text(PtListingReader *reader, const char *id)
 {
     if (id)
-        pt_listing_add(reader, (PtSlice){id, id + strlen(id)});
+        pt_listing_add(reader, pt_slice_of_text(id));
 }
 
 /* For ids of the form "GROUP TEST": the chosen tests of one group, in their order. */
