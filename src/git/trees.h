@@ -4,7 +4,6 @@
 #include "git/change.h"
 
 enum {
-    PT_MODE_LINK = 0120000,
     PT_MODE_SUBMODULE = 0160000
 };
 

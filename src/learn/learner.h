@@ -31,11 +31,10 @@ static inline float pt_sigmoid(float margin)
 typedef struct {
     const char *params; /* "name=value" settings over the learner's defaults */
     uint64_t seed;
-    unsigned threads;                /* 0 for all processors; never changes the result */
-    const PtDataset *validation;     /* boosting stops when its loss on these rows stops falling */
-    const int8_t *monotone;          /* trees: per feature, +1 or -1 if class 1 may only grow or shrink with it */
-    const float *initial_margins;    /* boosting, two classes: log-odds per training row to learn corrections to */
-    const float *validation_margins; /* the same for `validation` */
+    unsigned threads;             /* 0 for all processors; never changes the result */
+    const PtDataset *validation;  /* boosting stops when its loss on these rows stops falling */
+    const int8_t *monotone;       /* trees: per feature, +1 or -1 if class 1 may only grow or shrink with it */
+    const float *initial_margins; /* boosting, two classes: log-odds per row to learn corrections to; no `validation` */
     /* Boosting, two classes: a loss in place of the logistic one. Fills each row's first and second derivative at its
      * score, which row weights then scale. Read the model with pt_ensemble_score. Turns early stopping off. */
     void (*gradients)(const float *scores, float *gradients, float *hessians, size_t count, void *data);

@@ -2,12 +2,19 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 static inline double pt_ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : 0;
+}
+
+/* For reports, where an unknown figure must not read as 0. */
+static inline double pt_ratio_or_nan(double part, double whole)
+{
+    return whole > 0 ? part / whole : (double)NAN;
 }
 
 /* ---- Decisions ---- */

@@ -19,9 +19,8 @@ typedef struct {
 typedef struct {
     const char *method; /* NULL is GET */
     const char *url;
-    const char *const *headers; /* NULL-terminated lines, or NULL */
-    const json_t *json;         /* the body, or NULL */
-    GBytes *bytes;              /* in its place, sent as application/octet-stream; or NULL */
+    const json_t *json; /* the body, or NULL */
+    GBytes *bytes;      /* in its place, sent as application/octet-stream; or NULL */
     /* For a request that must not act twice: it is tried again only after a rate limit or a failure to connect. */
     bool at_most_once;
     /* Takes a successful reply's body in place of `body`, up to 4 GB of it. Before a new try,

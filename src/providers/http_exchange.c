@@ -92,8 +92,6 @@ static CURLcode perform(Transfer *transfer, const PtHttpExchange *exchange)
     const Curl *curl = transfer->curl;
     const PtHttpRequest *request = exchange->request;
     struct curl_slist *headers = curl->curl_slist_append(NULL, "Expect:");
-    for (const char *const *line = request->headers; line && *line; line++)
-        headers = curl->curl_slist_append(headers, *line);
     if (exchange->credential)
         headers = curl->curl_slist_append(headers, exchange->credential);
     g_autofree char *body = request->json ? json_dumps(request->json, JSON_COMPACT | JSON_REAL_PRECISION(9)) : NULL;

@@ -46,7 +46,7 @@ static PtQuality judge(const PtPipeline *pipeline, const float *outputs, const u
         areas += !isnan(area);
         quality.brier += pt_brier(scored);
     }
-    quality.pr_auc = areas > 0 ? quality.pr_auc / areas : (double)NAN;
+    quality.pr_auc = pt_ratio_or_nan(quality.pr_auc, areas);
     return quality;
 }
 

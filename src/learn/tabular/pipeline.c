@@ -127,5 +127,5 @@ double pt_outputs_auc(const float *outputs, const uint32_t *labels, size_t n_row
         sum += isnan(auc) ? 0 : auc;
         count += !isnan(auc);
     }
-    return count > 0 ? sum / count : (double)NAN;
+    return pt_ratio_or_nan(sum, count);
 }

@@ -152,7 +152,7 @@ static void *fit(const PtDataset *train, const PtParams *params, const PtFitOpti
     Validation validation = {.best_loss = INFINITY};
     if (options->validation && options->validation->n_rows > 0 && !options->gradients) {
         validation.data = options->validation;
-        validation.scores = starting_scores(validation.data, options->validation_margins, ensemble->base);
+        validation.scores = starting_scores(validation.data, NULL, ensemble->base);
         validation.scratch = g_new(float, validation.data->n_rows);
     }
     boost(ensemble, &round, &validation, params);

@@ -67,11 +67,6 @@ static Score score(const GArray *runs, PtAlerter alerter)
     return total;
 }
 
-static double share(double part, int64_t whole)
-{
-    return whole ? part / (double)whole : NAN;
-}
-
 void pt_replay_write_runs(const GArray *runs, PtOutput *output)
 {
     static const char *const evidence_names[] = {"line", "silence", "overrun"};
@@ -114,10 +109,10 @@ void pt_replay_write_summary(const GArray *runs, PtOutput *output)
         pt_output_text(output, alerter_names[alerter]);
         pt_output_int(output, total->caught);
         pt_output_int(output, total->early);
-        pt_output_share(output, share(wrong, total->passes));
+        pt_output_share(output, pt_ratio_or_nan(wrong, (double)total->passes));
         pt_output_number(output, pt_mcc(early, wrong, (double)total->failures - early, (double)total->passes - wrong),
                          2);
-        pt_output_share(output, share(total->lead, total->failures));
+        pt_output_share(output, pt_ratio_or_nan(total->lead, (double)total->failures));
         pt_output_number(output, total->lead_lines, 0);
         pt_output_duration(output, total->lead_seconds);
         pt_output_number(output, total->saved / 60, 1);
@@ -136,8 +131,8 @@ static void draw_shares(const GArray *runs, PtPage *page)
     double early[PT_ALERTER_COUNT], wrong[PT_ALERTER_COUNT];
     for (int alerter = 0; alerter < PT_ALERTER_COUNT; alerter++) {
         Score total = score(runs, (PtAlerter)alerter);
-        early[alerter] = share((double)total.early, total.failures);
-        wrong[alerter] = share((double)total.false_alarms, total.passes);
+        early[alerter] = pt_ratio_or_nan((double)total.early, (double)total.failures);
+        wrong[alerter] = pt_ratio_or_nan((double)total.false_alarms, (double)total.passes);
     }
     PtBarChart chart = {.unit = PT_UNIT_SHARE, .count = PT_ALERTER_COUNT, .labels = alerter_names, .muted = baselines};
     chart.title = "Failures caught early";

@@ -106,7 +106,7 @@ void pt_study_test(const PtStudy *study, PtEntrant *trial, unsigned threads)
     trial->test.forecasts = pt_forecasts_of_model(trial->model, study->test, &study->checkpoints, threads, &busy);
     for (size_t i = 0; i < study->test.count; i++)
         predictions += floor((double)study->test.items[i].lines->len / trial->model->every);
-    trial->prediction_seconds = predictions > 0 ? busy / predictions : NAN;
+    trial->prediction_seconds = pt_ratio_or_nan(busy, predictions);
 }
 
 static bool run_trial(PtTrial *trial, void *data, GError **error G_GNUC_UNUSED)

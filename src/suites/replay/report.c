@@ -7,11 +7,6 @@
 
 static const char *const NAMES[PT_ORDERING_COUNT] = {"portent", "heuristic", "recently failed", "random", "optimal"};
 
-static double mean(double sum, double count)
-{
-    return count > 0 ? sum / count : (double)NAN;
-}
-
 static const PtOrderScores *scores_of(const PtSuiteReplay *replay, PtOrdering ordering, bool first)
 {
     return first ? &replay->orderings[ordering].first : &replay->orderings[ordering].all;
@@ -25,10 +20,10 @@ static void write_scores(const PtSuiteReplay *replay, bool first, PtOutput *out)
     for (PtOrdering ordering = 0; ordering < PT_ORDERING_COUNT; ordering++) {
         const PtOrderScores *scores = scores_of(replay, ordering, first);
         pt_output_text(out, NAMES[ordering]);
-        pt_output_number(out, mean(scores->apfd, scores->builds), 3);
-        pt_output_number(out, mean(scores->apfdc, scores->builds), 3);
-        pt_output_duration(out, mean(scores->seconds_to_failure, scores->builds));
-        pt_output_share(out, mean(scores->share_to_failure, scores->builds));
+        pt_output_number(out, pt_ratio_or_nan(scores->apfd, scores->builds), 3);
+        pt_output_number(out, pt_ratio_or_nan(scores->apfdc, scores->builds), 3);
+        pt_output_duration(out, pt_ratio_or_nan(scores->seconds_to_failure, scores->builds));
+        pt_output_share(out, pt_ratio_or_nan(scores->share_to_failure, scores->builds));
     }
 }
 
@@ -39,7 +34,7 @@ static double caught_within(const double *caught, unsigned percent)
         within += i < percent ? caught[i] : 0;
         all += caught[i];
     }
-    return mean(within, all);
+    return pt_ratio_or_nan(within, all);
 }
 
 static void write_budgets(const PtSuiteReplay *replay, PtOutput *out)
@@ -101,10 +96,11 @@ void pt_suite_replay_report(const void *data, PtOutput *out, PtPage *page)
     pt_output_int(pt_output_field(out, "failing_builds"), (int64_t)failing);
     pt_output_int(pt_output_field(out, "results"), (int64_t)replay->results);
     pt_output_int(pt_output_field(out, "failures"), (int64_t)replay->failures);
-    pt_output_share(pt_output_field(out, "caught_at_confidence_95"), mean(replay->confident_caught, failing));
-    pt_output_share(pt_output_field(out, "time_at_confidence_95"), mean(replay->confident_time, builds));
-    pt_output_number(pt_output_field(out, "forecast_brier"), mean(replay->forecast_error, builds), 3);
-    pt_output_number(pt_output_field(out, "recent_rate_brier"), mean(replay->usual_error, builds), 3);
+    pt_output_share(pt_output_field(out, "caught_at_confidence_95"),
+                    pt_ratio_or_nan(replay->confident_caught, failing));
+    pt_output_share(pt_output_field(out, "time_at_confidence_95"), pt_ratio_or_nan(replay->confident_time, builds));
+    pt_output_number(pt_output_field(out, "forecast_brier"), pt_ratio_or_nan(replay->forecast_error, builds), 3);
+    pt_output_number(pt_output_field(out, "recent_rate_brier"), pt_ratio_or_nan(replay->usual_error, builds), 3);
     if (failing == 0) {
         pt_output_note(out, "No test failed, so no order can be scored.");
         return;
