@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     const char *name;
-    const PtEncoder *encoder;
+    const PtSequenceEncoder *encoder;
     PtShape shape;
 } Case;
 

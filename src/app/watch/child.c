@@ -41,7 +41,7 @@ bool pt_child_start(PtChild *child, const char *const *command, const int output
     pt_child_exec(command);
 }
 
-void pt_child_forward(PtChild *child, const PtSignal *received)
+void pt_child_forward(PtChild *child, const PtCaughtSignal *received)
 {
     int number = received->number;
     if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)

@@ -19,7 +19,7 @@ bool pt_child_start(PtChild *child, const char *const *command, const int output
 _Noreturn void pt_child_exec(const char *const *command);
 
 /* Passes a signal on, unless the command got it too. */
-void pt_child_forward(PtChild *child, const PtSignal *received);
+void pt_child_forward(PtChild *child, const PtCaughtSignal *received);
 
 /* Passes on what waitpid() said of the command. */
 void pt_child_note_status(PtChild *child, int status);

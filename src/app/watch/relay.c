@@ -71,7 +71,7 @@ static void reap(Relay *relay)
     }
 }
 
-static void note_interruption(Relay *relay, const PtSignal *received)
+static void note_interruption(Relay *relay, const PtCaughtSignal *received)
 {
     int number = received->number;
     bool ends_jobs =
@@ -89,7 +89,7 @@ static void handle_signals(void *data)
 {
     Relay *relay = data;
     bool child_changed = false;
-    for (PtSignal received; pt_signals_next(&relay->signals, &received);) {
+    for (PtCaughtSignal received; pt_signals_next(&relay->signals, &received);) {
         child_changed |= received.number == SIGCHLD;
         /* SIGPIPE and SIGXFSZ that come from ourselves are about our own writes. */
         if (received.number == SIGCHLD || received.sender == getpid())

@@ -99,14 +99,14 @@ static bool went_to_group(PtSignals *signals, const struct signalfd_siginfo *inf
     return info->ssi_code == SI_KERNEL; /* the terminal's always do */
 }
 
-bool pt_signals_next(PtSignals *signals, PtSignal *received)
+bool pt_signals_next(PtSignals *signals, PtCaughtSignal *received)
 {
     struct signalfd_siginfo info;
     if (read(signals->fd, &info, sizeof info) != sizeof info)
         return false;
     struct sigaction action = {.sa_handler = SIG_DFL};
     sigaction((int)info.ssi_signo, NULL, &action);
-    *received = (PtSignal){
+    *received = (PtCaughtSignal){
         .ignored = action.sa_handler == SIG_IGN,
         .number = (int)info.ssi_signo,
         .sender = (pid_t)info.ssi_pid,

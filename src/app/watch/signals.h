@@ -18,7 +18,7 @@ typedef struct {
     pid_t sender;  /* 0 for the kernel or the terminal */
     bool ignored;  /* as under nohup */
     bool to_group; /* our whole process group got it */
-} PtSignal;
+} PtCaughtSignal;
 
 /* Blocks signals, to be read with pt_signals_next(). Dispositions stay as inherited. */
 bool pt_signals_open(PtSignals *signals);
@@ -31,7 +31,7 @@ void pt_signals_start_witness(PtSignals *signals);
 void pt_signals_restore(const PtSignals *signals);
 
 /* Returns false when no signal waits. */
-bool pt_signals_next(PtSignals *signals, PtSignal *received);
+bool pt_signals_next(PtSignals *signals, PtCaughtSignal *received);
 
 /* Takes the default action of a signal, without a core dump. Returns if that action is to stop,
  * once continued, or if this process is the init of its container. */

@@ -50,7 +50,7 @@ static bool is_for_member(const char *setting)
     return setting[strcspn(setting, ".=")] == '.';
 }
 
-static bool add_pair(PtModelCandidates *candidates, PtCandidate pair, char **settings, bool *used, GError **error)
+static bool add_pair(PtModelCandidates *candidates, PtModelCandidate pair, char **settings, bool *used, GError **error)
 {
     g_autofree PtParamSpec *joined = pair.transfer ? pt_transfer_settings(pair.transfer, pair.learner, NULL) : NULL;
     const PtParamSpec *specs = joined ? joined : pair.learner->params;
@@ -77,21 +77,21 @@ static bool add_pair(PtModelCandidates *candidates, PtCandidate pair, char **set
     return true;
 }
 
-/* Returns a PtCandidate for each learner alone, then for each method with those of the first `n_named` that it can
+/* Returns a PtModelCandidate for each learner alone, then for each method with those of the first `n_named` that it can
  * train. */
 static GArray *list_models(const GPtrArray *learners, unsigned n_named, const GPtrArray *methods)
 {
-    GArray *models = g_array_new(FALSE, FALSE, sizeof(PtCandidate));
+    GArray *models = g_array_new(FALSE, FALSE, sizeof(PtModelCandidate));
     for (unsigned i = 0; i < learners->len; i++)
-        g_array_append_vals(models, &(PtCandidate){.learner = learners->pdata[i]}, 1);
+        g_array_append_vals(models, &(PtModelCandidate){.learner = learners->pdata[i]}, 1);
     for (unsigned m = 0; m < methods->len; m++) {
         const PtTransfer *method = methods->pdata[m];
         unsigned before = models->len;
         for (unsigned i = 0; i < n_named; i++)
             if (pt_transfer_takes(method, learners->pdata[i]))
-                g_array_append_vals(models, &(PtCandidate){learners->pdata[i], .transfer = method}, 1);
+                g_array_append_vals(models, &(PtModelCandidate){learners->pdata[i], .transfer = method}, 1);
         if (models->len == before)
-            g_array_append_vals(models, &(PtCandidate){method->learner, .transfer = method}, 1);
+            g_array_append_vals(models, &(PtModelCandidate){method->learner, .transfer = method}, 1);
     }
     return models;
 }
@@ -101,7 +101,7 @@ static bool add_pairs(PtModelCandidates *candidates, const GArray *models, const
 {
     g_autofree bool *used = g_new0(bool, g_strv_length(settings) + 1);
     for (unsigned i = 0; i < models->len * resamplers->len; i++) {
-        PtCandidate pair = g_array_index(models, PtCandidate, i / resamplers->len);
+        PtModelCandidate pair = g_array_index(models, PtModelCandidate, i / resamplers->len);
         pair.resampler = resamplers->pdata[i % resamplers->len];
         if (!add_pair(candidates, pair, settings, used, error))
             return false;
@@ -133,7 +133,7 @@ PtModelCandidates *pt_model_candidates_new(const char *const *learners, const ch
     g_autofree char *joined = g_strjoinv(" ", (char **)settings);
     g_auto(GStrv) each = pt_params_split(joined);
     g_autoptr(PtModelCandidates) candidates = g_new(PtModelCandidates, 1);
-    candidates->pairs = g_array_new(FALSE, FALSE, sizeof(PtCandidate));
+    candidates->pairs = g_array_new(FALSE, FALSE, sizeof(PtModelCandidate));
     candidates->spaces = g_ptr_array_new_with_free_func((GDestroyNotify)pt_space_free);
     return add_pairs(candidates, models, ways, each, error) ? g_steal_pointer(&candidates) : NULL;
 }
@@ -143,8 +143,8 @@ void pt_model_candidates_free(PtModelCandidates *candidates)
     if (!candidates)
         return;
     for (unsigned i = 0; i < candidates->pairs->len; i++) {
-        g_free(g_array_index(candidates->pairs, PtCandidate, i).member_params);
-        g_free(g_array_index(candidates->pairs, PtCandidate, i).specs);
+        g_free(g_array_index(candidates->pairs, PtModelCandidate, i).member_params);
+        g_free(g_array_index(candidates->pairs, PtModelCandidate, i).specs);
     }
     g_array_unref(candidates->pairs);
     g_ptr_array_unref(candidates->spaces);

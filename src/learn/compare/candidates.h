@@ -11,10 +11,10 @@ typedef struct {
     char *member_params;        /* settings of a vote's members, which are never searched */
     const PtTransfer *transfer; /* NULL to learn from the table alone */
     PtParamSpec *specs;         /* with a transfer method, its settings and the learner's */
-} PtCandidate;
+} PtModelCandidate;
 
 typedef struct {
-    GArray *pairs;     /* of PtCandidate */
+    GArray *pairs;     /* of PtModelCandidate */
     GPtrArray *spaces; /* a PtSpace for each */
 } PtModelCandidates;
 

@@ -97,7 +97,7 @@ static bool score_trial(PtTrial *trial, void *data, GError **error)
 {
     Contest *contest = data;
     const PtComparison *comparison = contest->comparison;
-    const PtCandidate *candidate = &g_array_index(comparison->candidates->pairs, PtCandidate, trial->space);
+    const PtModelCandidate *candidate = &g_array_index(comparison->candidates->pairs, PtModelCandidate, trial->space);
     g_autofree char *searched = pt_params_format(&trial->params);
     g_autofree char *params = g_strchug(g_strconcat(searched, candidate->member_params, NULL));
     contest->recipe = (PtRecipe){

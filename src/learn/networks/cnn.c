@@ -161,7 +161,7 @@ static void advance(const PtNetwork *network, float *state, const float *const *
         step(network, state, projected[i]);
 }
 
-const PtEncoder pt_encoder_cnn = {
+const PtSequenceEncoder pt_encoder_cnn = {
     .shard_size = 16,
     .count_weights = count_weights,
     .count_features = count_features,

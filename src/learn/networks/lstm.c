@@ -313,7 +313,7 @@ static void advance(const PtNetwork *network, float *state, const float *const *
     }
 }
 
-const PtEncoder pt_encoder_lstm = {
+const PtSequenceEncoder pt_encoder_lstm = {
     .shard_size = SHARD_SIZE,
     .count_weights = count_weights,
     .count_features = count_features,

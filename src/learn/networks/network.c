@@ -9,7 +9,7 @@ float *pt_floats_new(size_t count)
     return g_aligned_alloc0(count + 1, sizeof(float), 64);
 }
 
-static PtNetwork lay_out(const PtEncoder *encoder, PtShape shape)
+static PtNetwork lay_out(const PtSequenceEncoder *encoder, PtShape shape)
 {
     PtNetwork network = {encoder, shape, .n_features = encoder->count_features(&shape)};
     network.encoder_start = (size_t)shape.n_inputs * shape.width;
@@ -18,7 +18,7 @@ static PtNetwork lay_out(const PtEncoder *encoder, PtShape shape)
     return network;
 }
 
-PtNetwork *pt_network_new(const PtEncoder *encoder, PtShape shape, GError **error)
+PtNetwork *pt_network_new(const PtSequenceEncoder *encoder, PtShape shape, GError **error)
 {
     PtNetwork network = lay_out(encoder, shape);
     if (network.n_weights > PT_MAX_WEIGHTS) {
@@ -64,7 +64,7 @@ static uint32_t get_size(PtReader *in, uint32_t largest)
     return size;
 }
 
-PtNetwork *pt_network_load(const PtEncoder *encoder, PtReader *in)
+PtNetwork *pt_network_load(const PtSequenceEncoder *encoder, PtReader *in)
 {
     PtShape shape;
     shape.n_inputs = get_size(in, PT_MAX_FEATURES);

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct PtPass PtPass;
 typedef struct PtNetwork PtNetwork;
 
-typedef struct PtEncoder {
+typedef struct PtSequenceEncoder {
     size_t shard_size; /* the examples of one pass; threads share a batch by these */
     size_t (*count_weights)(const PtShape *shape);
     size_t (*count_features)(const PtShape *shape);
@@ -46,12 +46,12 @@ typedef struct PtEncoder {
     /* Takes 1 to PT_STREAM_BLOCK tokens, each as its projected row. */
     void (*advance)(const PtNetwork *network, float *state, const float *const *projected, size_t count);
     void (*round)(const PtShape *shape, float *weights); /* optional: to what its stream keeps of them */
-} PtEncoder;
+} PtSequenceEncoder;
 
-extern const PtEncoder pt_encoder_cnn, pt_encoder_lstm, pt_encoder_rows;
+extern const PtSequenceEncoder pt_encoder_cnn, pt_encoder_lstm, pt_encoder_rows;
 
 struct PtNetwork {
-    const PtEncoder *encoder;
+    const PtSequenceEncoder *encoder;
     PtShape shape;
     size_t n_features;
     size_t encoder_start, head_start, n_weights;
@@ -59,7 +59,7 @@ struct PtNetwork {
 };
 
 /* All weights are 0. */
-PtNetwork *pt_network_new(const PtEncoder *encoder, PtShape shape, GError **error);
+PtNetwork *pt_network_new(const PtSequenceEncoder *encoder, PtShape shape, GError **error);
 void pt_network_free(PtNetwork *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtNetwork, pt_network_free)
 
@@ -79,7 +79,7 @@ bool pt_network_is_sound(const PtNetwork *network);
 
 void pt_network_save(const PtNetwork *network, GByteArray *out);
 /* Gives NULL for bad input. */
-PtNetwork *pt_network_load(const PtEncoder *encoder, PtReader *in);
+PtNetwork *pt_network_load(const PtSequenceEncoder *encoder, PtReader *in);
 
 /* Zeros, aligned for vector loads; free them with g_aligned_free. */
 float *pt_floats_new(size_t count);

@@ -63,7 +63,7 @@ static void backward(PtPass *pass, void *dense, float *gradients)
     }
 }
 
-const PtEncoder pt_encoder_rows = {
+const PtSequenceEncoder pt_encoder_rows = {
     .shard_size = 64,
     .count_weights = count_units,
     .count_features = count_units,

@@ -29,7 +29,7 @@ typedef struct {
     const char *name;
     const char *summary;
     const PtParamSpec *params;
-    const struct PtEncoder *encoder;
+    const struct PtSequenceEncoder *encoder;
 } PtSequenceLearner;
 
 /* Training reads the last `window` tokens of each sequence; a stream reads all that it is given. */

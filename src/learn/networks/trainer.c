@@ -234,7 +234,7 @@ static void run_epochs(Trainer *trainer, GArray *train, const GArray *validation
         memcpy(network->weights, best, bytes);
 }
 
-PtNetwork *pt_network_train(const PtEncoder *encoder, PtShape shape, GArray *train, GArray *validation,
+PtNetwork *pt_network_train(const PtSequenceEncoder *encoder, PtShape shape, GArray *train, GArray *validation,
                             const PtParams *params, const PtFitOptions *options, GError **error)
 {
     g_autoptr(PtNetwork) network = pt_matrix_open(error) ? pt_network_new(encoder, shape, error) : NULL;

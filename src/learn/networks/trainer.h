@@ -15,5 +15,5 @@
 
 /* Both lists hold PtExample, which it reorders and rescales. `train` must have weight; `validation` may be empty.
  * Table rows that no training example names stay 0. Returns NULL if the library is missing or the weights diverge. */
-PtNetwork *pt_network_train(const PtEncoder *encoder, PtShape shape, GArray *train, GArray *validation,
+PtNetwork *pt_network_train(const PtSequenceEncoder *encoder, PtShape shape, GArray *train, GArray *validation,
                             const PtParams *params, const PtFitOptions *options, GError **error);

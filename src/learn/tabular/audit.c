@@ -24,7 +24,7 @@ static void clear_column(PtColumnAudit *column)
     g_string_free(column->findings, TRUE);
 }
 
-static void clear_finding(PtFinding *finding)
+static void clear_finding(PtAuditFinding *finding)
 {
     g_free(finding->detail);
 }
@@ -44,7 +44,7 @@ void pt_audit_free(PtAudit *audit)
 /* Takes over `detail`. */
 static void add_finding(PtAudit *audit, PtColumnAudit *about, const char *kind, char *detail)
 {
-    PtFinding finding = {about ? about->column->name : NULL, kind, detail};
+    PtAuditFinding finding = {about ? about->column->name : NULL, kind, detail};
     g_array_append_val(audit->findings, finding);
     if (about)
         g_string_append_printf(about->findings, "%s%s", about->findings->len ? ", " : "", kind);
@@ -232,7 +232,7 @@ PtAudit *pt_audit_new(const PtExamples *examples)
     PtAudit *audit = g_new0(PtAudit, 1);
     audit->examples = examples;
     audit->columns = g_array_sized_new(FALSE, FALSE, sizeof(PtColumnAudit), (unsigned)table->column_count);
-    audit->findings = g_array_new(FALSE, FALSE, sizeof(PtFinding));
+    audit->findings = g_array_new(FALSE, FALSE, sizeof(PtAuditFinding));
     audit->correlated = g_ptr_array_new();
     g_array_set_clear_func(audit->columns, (GDestroyNotify)clear_column);
     g_array_set_clear_func(audit->findings, (GDestroyNotify)clear_finding);

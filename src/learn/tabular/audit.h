@@ -17,12 +17,12 @@ typedef struct {
     const char *column; /* NULL for the table as a whole */
     const char *kind;
     char *detail;
-} PtFinding;
+} PtAuditFinding;
 
 typedef struct {
     const PtExamples *examples;
     GArray *columns;  /* of PtColumnAudit */
-    GArray *findings; /* of PtFinding */
+    GArray *findings; /* of PtAuditFinding */
     double *class_counts;
     GPtrArray *correlated; /* the PtColumnAudit of each row and column of `correlations` */
     double *correlations;  /* Spearman's */

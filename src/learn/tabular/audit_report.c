@@ -59,7 +59,7 @@ static void write_findings(const PtAudit *audit, PtOutput *out)
 {
     pt_output_table(out, "findings", PT_NAMES("finding", "column", "detail"));
     for (unsigned i = 0; i < audit->findings->len; i++) {
-        const PtFinding *finding = &g_array_index(audit->findings, PtFinding, i);
+        const PtAuditFinding *finding = &g_array_index(audit->findings, PtAuditFinding, i);
         pt_output_text(out, finding->kind);
         pt_output_text(out, finding->column);
         pt_output_text(out, finding->detail);

@@ -69,7 +69,7 @@ static PtCalibration *calibrate_class(PtScored scored)
     return calibration;
 }
 
-static bool use_trial(PtPipeline *pipeline, const PtTrial *trial, const PtRecipe *recipe, GError **error)
+static bool use_trial(PtPipeline *pipeline, const PtTrialOutputs *trial, const PtRecipe *recipe, GError **error)
 {
     uint32_t n_classes = pipeline->classes->names->len;
     size_t n_rows = trial->labels->len;
@@ -131,7 +131,8 @@ static bool record_spreads(PtPipeline *pipeline, const PtTable *table, PtRowList
 }
 
 static PtClassifier *fit_classifier(PtPipeline *pipeline, const PtExamples *examples, const Training *training,
-                                    const PtDataset *data, const PtRecipe *recipe, PtTrial *trial, GError **error)
+                                    const PtDataset *data, const PtRecipe *recipe, PtTrialOutputs *trial,
+                                    GError **error)
 {
     g_auto(PtSourceRows) source = {0};
     g_autofree double *times = recipe->transfer && examples->times ? g_new(double, training->count) : NULL;
@@ -169,7 +170,7 @@ static bool learn(PtPipeline *pipeline, const PtExamples *examples, const Traini
         return false;
     for (int i = 0; recipe->spends_table && i < examples->table->column_count; i++)
         g_clear_pointer(&examples->table->columns[i].floats, g_free);
-    g_auto(PtTrial) trial = {0};
+    g_auto(PtTrialOutputs) trial = {0};
     pipeline->classifier = fit_classifier(pipeline, examples, training, data, recipe, &trial, error);
     if (!pipeline->classifier || !use_trial(pipeline, &trial, recipe, error))
         return false;

@@ -21,7 +21,7 @@ typedef struct {
     const double *horizon; /* while the newest rows are held out, the time of their first */
 } Fitting;
 
-void pt_trial_clear(PtTrial *trial)
+void pt_trial_clear(PtTrialOutputs *trial)
 {
     g_clear_pointer(&trial->outputs, g_array_unref);
     g_clear_pointer(&trial->labels, g_array_unref);
@@ -65,7 +65,7 @@ static PtClassifier *fit_once(Fitting *fitting, const PtDataset *train, GError *
     return model;
 }
 
-static PtClassifier *try_fold(Fitting *fitting, const PtFold *fold, PtTrial *trial, GError **error)
+static PtClassifier *try_fold(Fitting *fitting, const PtFold *fold, PtTrialOutputs *trial, GError **error)
 {
     g_autoptr(PtDataset) train = pt_dataset_subset(fitting->data, fold->train, fold->n_train);
     g_autoptr(PtDataset) test = pt_dataset_subset(fitting->data, fold->test, fold->n_test);
@@ -80,7 +80,7 @@ static PtClassifier *try_fold(Fitting *fitting, const PtFold *fold, PtTrial *tri
     return model;
 }
 
-static PtClassifier *fit_many(Fitting *fitting, PtTrial *trial, GError **error)
+static PtClassifier *fit_many(Fitting *fitting, PtTrialOutputs *trial, GError **error)
 {
     size_t n_rows = fitting->data->n_rows, n_test = HELD_OUT_OF_MANY, n_train = 0;
     g_autofree uint32_t *test = pt_rows_sample((PtRowList){NULL, n_rows}, &n_test);
@@ -103,7 +103,7 @@ static size_t count_minority(const PtDataset *data, size_t first, size_t end)
     return end - first - most;
 }
 
-static bool run_trial(Fitting *fitting, bool in_time_order, PtTrial *trial, GError **error)
+static bool run_trial(Fitting *fitting, bool in_time_order, PtTrialOutputs *trial, GError **error)
 {
     const PtDataset *data = fitting->data;
     size_t n_rows = data->n_rows, cut = n_rows - n_rows / FOLDS, minority = count_minority(data, 0, n_rows);
@@ -127,11 +127,12 @@ static bool run_trial(Fitting *fitting, bool in_time_order, PtTrial *trial, GErr
     return true;
 }
 
-PtClassifier *pt_fit_with_trial(const PtTrialRows *rows, const PtRecipe *recipe, PtTrial *trial, GError **error)
+PtClassifier *pt_fit_with_trial(const PtTrialRows *rows, const PtRecipe *recipe, PtTrialOutputs *trial, GError **error)
 {
     const PtDataset *data = rows->data;
     Fitting fitting = {data, recipe, 0, 1, rows->source, rows->times, NULL};
-    *trial = (PtTrial){g_array_new(FALSE, FALSE, sizeof(float)), g_array_new(FALSE, FALSE, sizeof(uint32_t)), false};
+    *trial =
+        (PtTrialOutputs){g_array_new(FALSE, FALSE, sizeof(float)), g_array_new(FALSE, FALSE, sizeof(uint32_t)), false};
     if (!recipe->bare && data->n_rows > MANY_ROWS)
         return fit_many(&fitting, trial, error);
     return recipe->bare || run_trial(&fitting, rows->in_time_order, trial, error) ? fit_once(&fitting, data, error)

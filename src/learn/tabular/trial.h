@@ -7,10 +7,10 @@
 typedef struct {
     GArray *outputs, *labels; /* of float, and of uint32_t */
     bool newest;
-} PtTrial;
+} PtTrialOutputs;
 
-void pt_trial_clear(PtTrial *trial);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PtTrial, pt_trial_clear)
+void pt_trial_clear(PtTrialOutputs *trial);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PtTrialOutputs, pt_trial_clear)
 
 typedef struct {
     const PtDataset *data;
@@ -20,4 +20,4 @@ typedef struct {
 } PtTrialRows;
 
 /* Returns the model to keep. Unless the recipe is bare, it fills `trial`, which stays empty for too few rows. */
-PtClassifier *pt_fit_with_trial(const PtTrialRows *rows, const PtRecipe *recipe, PtTrial *trial, GError **error);
+PtClassifier *pt_fit_with_trial(const PtTrialRows *rows, const PtRecipe *recipe, PtTrialOutputs *trial, GError **error);

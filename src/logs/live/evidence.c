@@ -127,14 +127,14 @@ static PtStanding standing_of(const PtUsual *usual, const PtSeen *seen, PtSeveri
     return severity >= PT_SEVERITY_PROSE || seen->fails > seen->passes + 1 ? PT_STANDING_RARE : PT_STANDING_USUAL;
 }
 
-PtClue pt_evidence_examine(const PtEvidence *evidence, const PtLine *line, PtSeverity severity, unsigned count)
+PtLineClue pt_evidence_examine(const PtEvidence *evidence, const PtLine *line, PtSeverity severity, unsigned count)
 {
     const PtSeen *seen = pt_memory_find(evidence->memory, line->signature);
     PtStanding standing = standing_of(evidence->usual, seen, severity, count);
     /* What is known of "0 failed" says nothing of "2 failed". */
     if (standing == PT_STANDING_UNSEEN || (count > 1 && standing == PT_STANDING_USUAL))
         seen = NULL;
-    return (PtClue){standing, severity, seen, line->flags & PT_LINE_RED};
+    return (PtLineClue){standing, severity, seen, line->flags & PT_LINE_RED};
 }
 
 static bool is_unpassed(PtStanding standing)
@@ -142,7 +142,7 @@ static bool is_unpassed(PtStanding standing)
     return standing == PT_STANDING_UNSEEN || standing == PT_STANDING_FAILING;
 }
 
-bool pt_evidence_add(PtEvidence *evidence, const PtClue *clue, uint64_t position)
+bool pt_evidence_add(PtEvidence *evidence, const PtLineClue *clue, uint64_t position)
 {
     const PtSeen *seen = clue->seen;
     evidence->position = evidence->offset + position;
@@ -190,7 +190,7 @@ static float count_unpassed(const PtEvidence *evidence, PtSeverity from)
     return count_clues(evidence, PT_STANDING_UNSEEN, from) + count_clues(evidence, PT_STANDING_FAILING, from);
 }
 
-static void describe_line(const PtEvidence *evidence, const PtClue *clue, float *features)
+static void describe_line(const PtEvidence *evidence, const PtLineClue *clue, float *features)
 {
     const PtSeen *seen = clue->seen;
     features[PT_LIVE_LINE_SEVERITY] = (float)clue->severity;
@@ -255,7 +255,7 @@ static void describe_job(const PtUsual *usual, float *features)
     features[PT_LIVE_JOB_ERRORS] = usual->since_pass != PT_NEVER_SEEN ? (float)usual->errors : NAN;
 }
 
-void pt_evidence_features(PtEvidence *evidence, const PtClue *clue, float features[PT_LIVE_FEATURE_COUNT])
+void pt_evidence_features(PtEvidence *evidence, const PtLineClue *clue, float features[PT_LIVE_FEATURE_COUNT])
 {
     describe_line(evidence, clue, features);
     describe_clues(evidence, features);

@@ -61,7 +61,7 @@ typedef struct {
     PtSeverity severity;
     const PtSeen *seen; /* or NULL */
     bool red;
-} PtClue;
+} PtLineClue;
 
 typedef struct PtEvidence PtEvidence;
 
@@ -70,11 +70,11 @@ PtEvidence *pt_evidence_new(const PtMemory *memory, const PtSummary *earlier);
 void pt_evidence_free(PtEvidence *evidence);
 
 /* Looks up a line that the run has now held `count` times, and changes nothing. */
-PtClue pt_evidence_examine(const PtEvidence *evidence, const PtLine *line, PtSeverity severity, unsigned count);
+PtLineClue pt_evidence_examine(const PtEvidence *evidence, const PtLine *line, PtSeverity severity, unsigned count);
 
 /* Counts a clue at the step's `position`-th line. True if the evidence has changed enough to be judged again, which
  * happens a logarithmic number of times. */
-bool pt_evidence_add(PtEvidence *evidence, const PtClue *clue, uint64_t position);
+bool pt_evidence_add(PtEvidence *evidence, const PtLineClue *clue, uint64_t position);
 
 /* `clue` is the latest one added. */
-void pt_evidence_features(PtEvidence *evidence, const PtClue *clue, float features[PT_LIVE_FEATURE_COUNT]);
+void pt_evidence_features(PtEvidence *evidence, const PtLineClue *clue, float features[PT_LIVE_FEATURE_COUNT]);

@@ -190,7 +190,7 @@ static bool follow_timestamp(PtJudge *judge, int64_t stamp)
     return advance_clock(judge, seconds);
 }
 
-static const char *reason_for(const PtJudge *judge, const PtClue *clue)
+static const char *reason_for(const PtJudge *judge, const PtLineClue *clue)
 {
     if (pt_memory_usual(judge->options.memory)->since_pass == PT_NEVER_SEEN)
         return "reads like a failure";
@@ -207,7 +207,7 @@ static const char *reason_for(const PtJudge *judge, const PtClue *clue)
 }
 
 /* Keeps the line among the exhibits if it is stronger than one of them, or if it `decides`. */
-static void exhibit(PtJudge *judge, const PtLine *line, const PtClue *clue, bool decides)
+static void exhibit(PtJudge *judge, const PtLine *line, const PtLineClue *clue, bool decides)
 {
     int rank = 2 * (int)clue->severity + (clue->standing == PT_STANDING_FAILING ? 3 : 0);
     Exhibit *exhibits = judge->exhibits;
@@ -241,7 +241,7 @@ bool pt_judge_is_content(PtJudge *judge, const PtLine *line)
     return !(line->flags & (PT_LINE_BLANK | PT_LINE_RUNNER)) && !(judge->mutes && pt_mute_matches(judge->mutes, line));
 }
 
-static bool weigh(PtJudge *judge, const PtLine *line, const PtClue *clue)
+static bool weigh(PtJudge *judge, const PtLine *line, const PtLineClue *clue)
 {
     if (clue->standing == PT_STANDING_USUAL)
         return pt_evidence_add(judge->evidence, clue, judge->shape->lines);
@@ -297,7 +297,7 @@ static inline bool judge_by_memory(PtJudge *judge, const PtLine *line)
     if ((!is_news && severity < PT_SEVERITY_PROSE) || !judge->evidence || line->number == judge->counted_unfinished)
         return raised;
 
-    PtClue clue = pt_evidence_examine(judge->evidence, line, severity, count);
+    PtLineClue clue = pt_evidence_examine(judge->evidence, line, severity, count);
     return ((is_news || clue.standing == PT_STANDING_REPEATED) && weigh(judge, line, &clue)) || raised;
 }
 
@@ -333,7 +333,7 @@ bool pt_judge_unfinished(PtJudge *judge, const PtLine *line)
     PtSeverity severity = pt_line_severity(line);
     if (severity < PT_SEVERITY_VERDICT || pt_memory_usual(judge->options.memory)->passes_with_verdicts)
         return false;
-    PtClue clue = pt_evidence_examine(judge->evidence, line, severity, 1);
+    PtLineClue clue = pt_evidence_examine(judge->evidence, line, severity, 1);
     if (judge->mutes && pt_mute_matches(judge->mutes, line))
         return false;
     judge->counted_unfinished = line->number;

@@ -13,7 +13,7 @@
 #define SWEEP_EVERY 64
 
 struct PtMemory {
-    PtPast past;
+    PtPastRuns past;
     PtUsual usual;
     PtSeen *entries;
     size_t count, capacity;
@@ -22,7 +22,8 @@ struct PtMemory {
 
 G_STATIC_ASSERT(sizeof(PtSeen) == 32);
 
-static const PtBlobLayout layout = {"a job's memory", 0x4d454d50, 1, sizeof(PtPast), sizeof(PtSeen), PT_MEMORY_LIMIT};
+static const PtBlobLayout layout = {"a job's memory",   0x4d454d50,     1,
+                                    sizeof(PtPastRuns), sizeof(PtSeen), PT_MEMORY_LIMIT};
 
 static void reserve(PtMemory *memory, size_t capacity)
 {

@@ -11,7 +11,7 @@
 
 G_STATIC_ASSERT(sizeof(PtPastRun) == 28);
 
-void pt_past_push(PtPast *past, const PtPastRun *run)
+void pt_past_push(PtPastRuns *past, const PtPastRun *run)
 {
     memmove(past->latest + 1, past->latest, (PT_MEMORY_RUNS - 1) * sizeof *run);
     past->latest[0] = *run;
@@ -19,7 +19,7 @@ void pt_past_push(PtPast *past, const PtPastRun *run)
     past->cut_short = false;
 }
 
-size_t pt_past_count(const PtPast *past)
+size_t pt_past_count(const PtPastRuns *past)
 {
     return MIN(past->runs, PT_MEMORY_RUNS);
 }
@@ -44,7 +44,7 @@ static double sample_median(const Sample *sample)
     return sample->count ? (sample->values[(sample->count - 1) / 2] + sample->values[sample->count / 2]) / 2 : 0;
 }
 
-static void describe_outcomes(const PtPast *past, PtUsual *usual)
+static void describe_outcomes(const PtPastRuns *past, PtUsual *usual)
 {
     float weight = 1;
     for (uint32_t i = 0; i < pt_past_count(past); i++) {
@@ -59,7 +59,7 @@ static void describe_outcomes(const PtPast *past, PtUsual *usual)
     }
 }
 
-static void describe_passing_runs(const PtPast *past, PtUsual *usual)
+static void describe_passing_runs(const PtPastRuns *past, PtUsual *usual)
 {
     Sample lines = {0}, seconds = {0}, novelty = {0}, errors = {0};
     double compared = 0, weight = 1;
@@ -98,7 +98,7 @@ static void describe_passing_runs(const PtPast *past, PtUsual *usual)
             lines.count ? (usual->surprises[severity] + general[severity]) / (compared + 1) : NAN;
 }
 
-PtUsual pt_past_usual(const PtPast *past)
+PtUsual pt_past_usual(const PtPastRuns *past)
 {
     PtUsual usual = {.runs = past->runs, .since_pass = PT_NEVER_SEEN};
     describe_outcomes(past, &usual);

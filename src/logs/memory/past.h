@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     uint32_t runs, cut_short;
     PtPastRun latest[PT_MEMORY_RUNS]; /* latest first */
-} PtPast;
+} PtPastRuns;
 
-void pt_past_push(PtPast *past, const PtPastRun *run);
-size_t pt_past_count(const PtPast *past);
-PtUsual pt_past_usual(const PtPast *past);
+void pt_past_push(PtPastRuns *past, const PtPastRun *run);
+size_t pt_past_count(const PtPastRuns *past);
+PtUsual pt_past_usual(const PtPastRuns *past);

@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
     const char *name;
     Crew crew;
-    bool (*run)(const PtTask *task, GError **error);
+    bool (*run)(const PtServerTask *task, GError **error);
     int64_t period; /* 0 for work that is done once */
     const char *metric;
 } Kind;
@@ -116,7 +116,7 @@ static bool perform(Worker *worker, const Kind *kind, PtStore *store, const PtWo
     g_autoptr(GError) failure = NULL;
     pt_store_confine(store, work->project);
     hold(worker, work);
-    bool done = kind->run(&(PtTask){server, store, work, &worker->force->stopping}, &failure);
+    bool done = kind->run(&(PtServerTask){server, store, work, &worker->force->stopping}, &failure);
     hold(worker, NULL);
 
     bool given_up = !kind->period && work->attempts >= PT_WORK_MOST_ATTEMPTS;

@@ -4,23 +4,23 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-struct PtMetric {
+struct PtServerMetric {
     const char *name, *help;
     _Atomic int64_t value;
 };
 
 static const int64_t bucket_milliseconds[PT_LATENCY_BUCKETS] = {1, 5, 10, 25, 50, 100, 250, 1000, 5000, 30000};
 
-PtMetric *pt_metric(PtServer *server, const char *name, const char *help)
+PtServerMetric *pt_metric(PtServer *server, const char *name, const char *help)
 {
     g_mutex_lock(&server->lock);
     GPtrArray *metrics = server->metrics;
     guint at = 0; /* they are kept sorted, so that a family's lines stand together */
-    while (at < metrics->len && strcmp(((PtMetric *)metrics->pdata[at])->name, name) < 0)
+    while (at < metrics->len && strcmp(((PtServerMetric *)metrics->pdata[at])->name, name) < 0)
         at++;
-    PtMetric *metric = at < metrics->len ? metrics->pdata[at] : NULL;
+    PtServerMetric *metric = at < metrics->len ? metrics->pdata[at] : NULL;
     if (!metric || !g_str_equal(metric->name, name)) {
-        metric = g_new0(PtMetric, 1);
+        metric = g_new0(PtServerMetric, 1);
         metric->name = name;
         metric->help = help;
         g_ptr_array_insert(metrics, (int)at, metric);
@@ -29,12 +29,12 @@ PtMetric *pt_metric(PtServer *server, const char *name, const char *help)
     return metric;
 }
 
-void pt_metric_add(PtMetric *metric, int64_t amount)
+void pt_metric_add(PtServerMetric *metric, int64_t amount)
 {
     metric->value += amount;
 }
 
-void pt_metric_set(PtMetric *metric, int64_t value)
+void pt_metric_set(PtServerMetric *metric, int64_t value)
 {
     metric->value = value;
 }
@@ -110,7 +110,7 @@ GBytes *pt_metrics_render(PtServer *server)
     g_autofree char *last = NULL;
     g_mutex_lock(&server->lock);
     for (guint i = 0; i < server->metrics->len; i++) {
-        const PtMetric *metric = server->metrics->pdata[i];
+        const PtServerMetric *metric = server->metrics->pdata[i];
         char *family = g_strndup(metric->name, strcspn(metric->name, "{"));
         if (g_strcmp0(family, last) != 0)
             add_family(text, family, g_str_has_suffix(family, "_total") ? "counter" : "gauge", metric->help);

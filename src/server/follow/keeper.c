@@ -132,7 +132,7 @@ static bool listen_once(PtKeeper *keeper)
 static void *keep(void *data)
 {
     PtKeeper *keeper = data;
-    PtMetric *followed = pt_metric(keeper->server, "portent_followed_jobs", "Jobs that this server follows.");
+    PtServerMetric *followed = pt_metric(keeper->server, "portent_followed_jobs", "Jobs that this server follows.");
     for (int64_t claimed_at = 0, renewed_at = 0; !g_atomic_int_get(&keeper->stopping);) {
         bool called = listen_once(keeper);
         int64_t now = g_get_monotonic_time();

@@ -13,14 +13,14 @@ enum {
 
 static void free_place(void *data)
 {
-    PtPlace *place = data;
+    PtFollowedPlace *place = data;
     g_free(place->project);
     g_free(place->origin);
     g_free(place->path);
     g_free(place);
 }
 
-static PtPlace *parse_place(const char *text)
+static PtFollowedPlace *parse_place(const char *text)
 {
     const char *sign = pt_ci_is_address(text) ? NULL : strchr(text, '=');
     const char *url = sign ? sign + 1 : text;
@@ -31,11 +31,11 @@ static PtPlace *parse_place(const char *text)
     g_string_replace(path, " ", "%20", 0);
     if (!g_str_has_suffix(path->str, "/"))
         g_string_append_c(path, '/');
-    PtPlace *place = g_new(PtPlace, 1);
-    *place = (PtPlace){.project = sign ? g_strndup(text, sign - text) : g_strdup("default"),
-                       .origin = g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
-                                            g_uri_get_port(uri), "", NULL, NULL),
-                       .path = g_string_free(path, FALSE)};
+    PtFollowedPlace *place = g_new(PtFollowedPlace, 1);
+    *place = (PtFollowedPlace){.project = sign ? g_strndup(text, sign - text) : g_strdup("default"),
+                               .origin = g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL,
+                                                    g_uri_get_host(uri), g_uri_get_port(uri), "", NULL, NULL),
+                               .path = g_string_free(path, FALSE)};
     return place;
 }
 
@@ -43,7 +43,7 @@ GPtrArray *pt_places_parse(const char *const *texts, GError **error)
 {
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(free_place);
     for (const char *const *text = texts; *text; text++) {
-        PtPlace *place = parse_place(*text);
+        PtFollowedPlace *place = parse_place(*text);
         if (!place) {
             pt_error_set(error, PT_ERROR_USAGE,
                          "--follow takes [PROJECT=]URL with no password, such as shop=https://gitlab.com/acme/shop");
@@ -54,7 +54,7 @@ GPtrArray *pt_places_parse(const char *const *texts, GError **error)
     return g_steal_pointer(&places);
 }
 
-static bool holds(const PtPlace *place, const char *project, const char *address)
+static bool holds(const PtFollowedPlace *place, const char *project, const char *address)
 {
     return g_str_equal(place->project, project) && g_str_has_prefix(address, place->origin) &&
            g_str_has_prefix(address + strlen(place->origin), place->path);
@@ -83,7 +83,7 @@ char *pt_places_find_gitlab_job(const GPtrArray *places, const char *project, co
 {
     g_autofree char *path = take_path("^https?://[^/]+(/(?:(?!-/)" NAME "/){2,})$", home_page);
     for (guint i = 0; path && job > 0 && i < places->len; i++) {
-        const PtPlace *place = places->pdata[i];
+        const PtFollowedPlace *place = places->pdata[i];
         g_autofree char *address = g_strdup_printf("%s%s-/jobs/%" PRId64, place->origin, path, job);
         if (holds(place, project, address))
             return g_steal_pointer(&address);
@@ -97,7 +97,7 @@ char *pt_places_find_jenkins_build(const GPtrArray *places, const char *project,
     g_autofree char *path =
         take_path("^(?:view/[^/]+/)*((?:job/" NAME "/)+(?:(?=[^/]*(?:=|%3D))" NAME "/)?\\d+/)$", build_path);
     for (guint i = 0; path && i < places->len; i++) {
-        const PtPlace *place = places->pdata[i];
+        const PtFollowedPlace *place = places->pdata[i];
         const char *job = strstr(place->path, "/job/");
         int root = (int)(job ? (size_t)(job + 1 - place->path) : strlen(place->path));
         g_autofree char *address = g_strdup_printf("%s%.*s%s", place->origin, root, place->path, path);

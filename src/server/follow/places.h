@@ -8,9 +8,9 @@ typedef struct {
     char *project;
     char *origin;
     char *path; /* encoded, with a final slash */
-} PtPlace;
+} PtFollowedPlace;
 
-/* Of PtPlace, from texts of the form [PROJECT=]URL. */
+/* Of PtFollowedPlace, from texts of the form [PROJECT=]URL. */
 GPtrArray *pt_places_parse(const char *const *texts, GError **error);
 
 /* These give the address of a job, or NULL if it is below none of the project's places. */

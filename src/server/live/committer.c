@@ -27,7 +27,7 @@ struct PtCommitter {
     PtServer *server;
     PtStore *store;
     PtLiveProgress *progress;
-    PtMetric *parcels, *lines, *alerted, *commits, *held_gauge;
+    PtServerMetric *parcels, *lines, *alerted, *commits, *held_gauge;
     GThread *thread;
     int64_t next_commit, next_warning;
     bool opened_last;

@@ -104,7 +104,7 @@ static bool send_all(PtStore *store, const PtVerdict *verdict, const PtProjectCh
     return sent && record(store, verdict, "", error);
 }
 
-bool pt_task_dispatch(const PtTask *task, GError **error)
+bool pt_task_dispatch(const PtServerTask *task, GError **error)
 {
     const PtWork *work = task->work;
     const PtProjectChannels *channels = channels_of(task->server, work->project);

@@ -18,18 +18,18 @@ typedef struct {
     PtStore *store; /* confined to the work's project */
     const PtWork *work;
     const int *stopping; /* atomic; long work gives up once it is set */
-} PtTask;
+} PtServerTask;
 
 /* Closes runs whose runner vanished, and queues each project's upkeep and the verdicts that were missed. */
-bool pt_task_sweep(const PtTask *task, GError **error);
+bool pt_task_sweep(const PtServerTask *task, GError **error);
 
 /* Prunes, brings memories up to date, and queues training. */
-bool pt_task_upkeep(const PtTask *task, GError **error);
+bool pt_task_upkeep(const PtServerTask *task, GError **error);
 
-bool pt_task_refresh_digests(const PtTask *task, GError **error);
-bool pt_task_dispatch(const PtTask *task, GError **error);
-bool pt_task_train(const PtTask *task, GError **error);
-bool pt_task_train_defects(const PtTask *task, GError **error);
+bool pt_task_refresh_digests(const PtServerTask *task, GError **error);
+bool pt_task_dispatch(const PtServerTask *task, GError **error);
+bool pt_task_train(const PtServerTask *task, GError **error);
+bool pt_task_train_defects(const PtServerTask *task, GError **error);
 
 /* Queues the verdict of the run that a live event names, if the event is an alert or an end. `data` is its JSON. */
 bool pt_dispatch_follow_event(PtServer *server, PtStore *store, const char *project, const char *name, const char *data,

@@ -45,7 +45,7 @@ static void bound_child(G_GNUC_UNUSED void *data)
 }
 
 /* A job with too little to learn from makes the command fail, so only a signal counts as trouble. */
-static bool await_child(const PtTask *task, GPid child, GError **error)
+static bool await_child(const PtServerTask *task, GPid child, GError **error)
 {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
@@ -61,7 +61,7 @@ static bool await_child(const PtTask *task, GPid child, GError **error)
     return true;
 }
 
-static bool run_child(const PtTask *task, int64_t runs, GError **error)
+static bool run_child(const PtServerTask *task, int64_t runs, GError **error)
 {
     g_autofree char *project = g_strconcat("--project=", task->work->project, NULL);
     g_autofree char *job = g_strconcat("--job=", task->work->key, NULL);
@@ -79,7 +79,7 @@ static bool run_child(const PtTask *task, int64_t runs, GError **error)
            await_child(task, child, error);
 }
 
-bool pt_task_train(const PtTask *task, GError **error)
+bool pt_task_train(const PtServerTask *task, GError **error)
 {
     const PtSqlValue *values = PT_VALUES(PT_TEXT(task->work->project), PT_TEXT(task->work->key),
                                          PT_INT(g_get_real_time()), PT_INT(PT_STUDY_LAST_RUNS), PT_INT(MOST_LOG_BYTES));
@@ -96,7 +96,7 @@ bool pt_task_train(const PtTask *task, GError **error)
                             values, error);
 }
 
-bool pt_task_train_defects(const PtTask *task, GError **error)
+bool pt_task_train_defects(const PtServerTask *task, GError **error)
 {
     return pt_defects_renew_index(task->store, task->work->project, error) &&
            pt_defect_models_refresh_until(task->store, task->work->project, 1, task->stopping, error);

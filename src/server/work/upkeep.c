@@ -12,7 +12,7 @@
 /* A runner that streams speaks every few seconds, even of a silent job. */
 #define LOST_AFTER (10 * G_TIME_SPAN_MINUTE)
 
-static bool close_lost_runs(const PtTask *task, const char *project, GError **error)
+static bool close_lost_runs(const PtServerTask *task, const char *project, GError **error)
 {
     g_autoptr(GPtrArray) closed = pt_runs_close_lost(task->store, project, g_get_real_time() - LOST_AFTER, error);
     for (guint i = 0; closed && i < closed->len; i++)
@@ -21,7 +21,7 @@ static bool close_lost_runs(const PtTask *task, const char *project, GError **er
 }
 
 /* A project's first upkeep waits, so that a server started with the wrong bounds can be stopped before it prunes. */
-bool pt_task_sweep(const PtTask *task, GError **error)
+bool pt_task_sweep(const PtServerTask *task, GError **error)
 {
     g_autoptr(GPtrArray) projects = pt_project_names(task->store, error);
     for (guint i = 0; projects && i < projects->len && !g_atomic_int_get(task->stopping); i++) {
@@ -43,7 +43,7 @@ static bool queue_defect_training(PtStore *store, const char *project, GError **
            (!any || pt_work_ensure(store, project, PT_WORK_DEFECTS, "", NULL, 0, error));
 }
 
-bool pt_task_upkeep(const PtTask *task, GError **error)
+bool pt_task_upkeep(const PtServerTask *task, GError **error)
 {
     const PtServerOptions *options = pt_server_options(task->server);
     const char *project = task->work->project;
@@ -65,7 +65,7 @@ bool pt_task_upkeep(const PtTask *task, GError **error)
     return jobs && (!options->retrains || queue_defect_training(task->store, project, error));
 }
 
-bool pt_task_refresh_digests(const PtTask *task, GError **error)
+bool pt_task_refresh_digests(const PtServerTask *task, GError **error)
 {
     return pt_digest_refresh(task->store, task->work->project, &pt_digest_of_tests, error) &&
            pt_digest_refresh(task->store, task->work->project, &pt_digest_of_defects, error);
