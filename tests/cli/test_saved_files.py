@@ -52,6 +52,10 @@ def test_a_job_has_one_name_however_its_accents_are_stored(portent):
     assert [run["job"] for run in portent.rows("logs", "list", "--job", decomposed("café 한글"))] == ["café 한글"] * 3
 
 
+def test_a_posted_file_may_start_with_a_byte_order_mark(api):
+    assert api.post("defects", '{"id": "1", "title": "Réglé"}'.encode("utf-8-sig"))["title"] == "Réglé"
+
+
 def test_the_api_finds_a_job_however_its_accents_are_stored(api):
     api.import_runs({"job": "café", "run": "1"})
     api.publish()

@@ -146,8 +146,9 @@ json_t *pt_request_json(const PtRequest *request, GError **error)
                      MAX_JSON_VALUES);
         return NULL;
     }
+    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* of a file that Windows saved */
     json_error_t fault;
-    g_autoptr(json_t) value = json_loadb(size ? text : "", size, 0, &fault);
+    g_autoptr(json_t) value = json_loadb(size ? text + mark : "", size - mark, 0, &fault);
     if (json_is_object(value))
         return g_steal_pointer(&value);
     if (value)
