@@ -148,7 +148,7 @@ lsp, risk after a save | commits |
 lsp, code lens         | commits |
 lsp, show the reasons  | commits |
 """
-ROUTES_OF_RUNNERS = {"POST /api/v1/sync/pull", "POST /api/v1/sync/push"}
+ROUTES_OF_RUNNERS = {f"POST /api/v1/sync/{name}" for name in ("pull", "push", "claim")}
 
 
 class Case(NamedTuple):

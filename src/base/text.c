@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <xxhash.h>
 
 #define ESC '\x1b'
 #define REPLACEMENT_CHARACTER 0xFFFD
@@ -194,4 +195,9 @@ int64_t pt_count_line_ends(const char *text, size_t size)
     for (; at < size; at++)
         count += text[at] == '\n';
     return count;
+}
+
+guint pt_text_hash(const void *text)
+{
+    return (guint)XXH3_64bits(text, strlen(text));
 }

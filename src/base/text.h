@@ -27,3 +27,6 @@ size_t pt_text_escape_length(const char *text, size_t length);
 
 /* The number of LFs. */
 int64_t pt_count_line_ends(const char *text, size_t size);
+
+/* For a GHashTable of long texts, on which g_str_hash is several times slower. */
+guint pt_text_hash(const void *text);

@@ -212,8 +212,15 @@ static int64_t count_changes(const Merger *merger)
     return merger->counts->added + merger->counts->updated;
 }
 
-/* Takes the rows of one memory, from the one that `rows` stands at. `more` says whether it then stands at another. */
-static bool merge_memory(const Merger *merger, PtQuery *rows, bool *more, GError **error)
+/* A job's branches go together, since most have too few runs to be worth a transaction. */
+static bool same_section(const PtRun *run, const PtRun *other)
+{
+    return g_str_equal(run->project, other->project) && g_str_equal(run->job, other->job) &&
+           !*run->lineage == !*other->lineage;
+}
+
+/* Takes the rows of one section, from the one that `rows` stands at. `more` says whether it then stands at another. */
+static bool merge_section(const Merger *merger, PtQuery *rows, bool *more, GError **error)
 {
     g_autoptr(PtRun) first = read_names(rows);
     int64_t changes_before = count_changes(merger);
@@ -222,7 +229,7 @@ static bool merge_memory(const Merger *merger, PtQuery *rows, bool *more, GError
         while (same && group->len < TRANSACTION_RUNS) {
             add_record(group, rows);
             g_autoptr(PtRun) next = (*more = pt_query_next(rows)) ? read_names(rows) : NULL;
-            same = next && same_memory(next, first);
+            same = next && same_section(next, first);
         }
         if (!merge_group(merger, group, error))
             return false;
@@ -260,7 +267,7 @@ bool pt_runs_merge(PtStore *to, PtStore *from, const char *const *parts, const P
     g_autoptr(PtBatch) batch = pt_batch_new();
     Merger merger = {to, scope, counts, runs, copiers, batch};
     for (bool more = pt_query_next(rows); more;)
-        if (!merge_memory(&merger, rows, &more, error))
+        if (!merge_section(&merger, rows, &more, error))
             return false;
     return pt_query_check(rows, error);
 }

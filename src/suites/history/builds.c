@@ -1,5 +1,6 @@
 #include "suites/history/builds.h"
 
+#include "base/text.h"
 #include "suites/history/part_blob.h"
 
 #include <math.h>
@@ -184,7 +185,7 @@ static void combine(PtBuildTest *test, Standing *standing, const PtBuildTest *la
 
 static void combine_tests(PtBuild *build, const Origin *origins)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = g_hash_table_new(pt_text_hash, g_str_equal);
     g_autofree Standing *standings = g_new(Standing, build->tests->len);
     guint kept = 0;
     for (guint i = 0; i < build->tests->len; i++) {

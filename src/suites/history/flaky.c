@@ -1,5 +1,6 @@
 #include "suites/history/flaky.h"
 
+#include "base/text.h"
 #include "suites/history/builds.h"
 #include "suites/history/history.h"
 #include "suites/history/part_blob.h"
@@ -70,7 +71,7 @@ static bool compare_with(const Search *search, GHashTable *failed, const PtBuild
 /* Only runs in CI count: elsewhere the files may differ from the commit. */
 static bool weigh_part(const Search *search, const PtBuild *troubles, GError **error)
 {
-    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) failed = g_hash_table_new(pt_text_hash, g_str_equal);
     for (guint i = 0; i < troubles->tests->len; i++) {
         PtBuildTest *result = pt_build_test(troubles, i);
         if (result->outcome == PT_RAN_FLAKY)
