@@ -23,7 +23,7 @@ G_STATIC_ASSERT(MARK_COUNT <= 64);
 
 #define HARMLESS                                                                                                       \
     (PT_KIND(CONSEQUENCE) | PT_KIND(ADVICE) | PT_KIND(PASSED) | PT_KIND(ROUTINE) | PT_KIND(TOLERATED) |                \
-     PT_KIND(LOGGED) | PT_KIND(GOOD_TOTAL) | PT_KIND(WARNING))
+     PT_KIND(LOGGED) | PT_KIND(GOOD_TOTAL) | PT_KIND(WARNING) | PT_KIND(RECAP))
 
 typedef enum {
     LOWERS = -1,

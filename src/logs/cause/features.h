@@ -13,7 +13,7 @@ typedef struct {
 GArray *pt_cause_shortlist(const PtSurvey *survey, PtMuteMatcher *muted);
 
 enum {
-    PT_CAUSE_FEATURES = 191
+    PT_CAUSE_FEATURES = 193
 };
 
 /* Returns one row of PT_CAUSE_FEATURES numbers per candidate, owned by the caller. */

@@ -16,6 +16,9 @@ enum {
     "^\\s*(?:\\[(?i:info|error|warn(?:ing)?|exec|java|javac|junit|test|\\d+)\\]\\s+|#\\d+ \\d+\\.\\d+ |\\d+> ?|"       \
     "[\\w.-]+[_-]\\d+ +\\| |\\[\\d\\d:\\d\\d:\\d\\d\\] |\\[ *\\d+\\.\\d{6}\\] |@?[\\w/-]+:(?:build|test|lint): )*\\s*"
 
+/* Tags that are a line's own, however many lines in a row have them. */
+#define LABEL "(?i)err|fail|fatal|warn|info|debug|trace|note|hint|pass|^\\W*(?:ok|[ew])\\W|\\.[a-z]\\w{0,3}:"
+
 typedef struct {
     const char *at_start; /* matched after the margin */
     const char *anywhere; /* matched only in lines that hold one of `words`, if any are given */
@@ -28,11 +31,13 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
     [PT_KIND_COMPILER_ERROR] =
         {"error(?:\\[E\\d+\\]| [A-Z]{1,5}\\d{3,5}):|e: \\S+\\.kts?|CMake Error|" SOURCE ":\\[\\d+,\\d+\\] |"
          "(?:Syntax|Indentation|Parse|Compile)Error\\b|(?:PHP )?(?:Parse|Fatal) error:|ERROR in \\S|-- \\[E\\d+\\]|"
-         "\\S+\\.go:\\d+:\\d+: |Undefined symbols|\\S+meson\\.build:\\d+:\\d+: ERROR|! "
+         ".*: multiple definition of |duplicate symbol|\\S+:\\d+: \\*\\*\\* .*Stop\\.$|" SOURCE
+         " ?\\(\\d+,\\d+\\): (?!warning|note|info)|"
+         "\\S+\\.go:\\d+:\\d+: |Undefined symbols|\\S*meson\\.build:\\d+:\\d+: ERROR|! "
          "(?:LaTeX|Undefined|Package)|" CROSS " +" SOURCE
          ":\\d+:\\d+: |Module not found:|\\*\\* \\((?:Compile|Syntax)Error",
          "(?:\\d|\\d\\)):? (?:- )?(?i:(?:fatal |syntax )?error)(?: [A-Z]+\\d+)?:|undefined reference to|"
-         "multiple definition of|unresolved external|cannot find symbol|ld(?:\\.\\w+)?: (?:error|cannot find)",
+         "unresolved external|cannot find symbol|ld(?:\\.\\w+)?: (?:error|cannot find)|\\d: syntax error",
          ANY_WORD},
     [PT_KIND_LINT] = {"\\d+:\\d+ +(?:error|✖) |" SOURCE ": ?\\d+(?::\\d+)?:? (?:[A-Z]{1,4}\\d{2,4}\\b|[CWEF]: )|"
                       "would reformat|Would reformat|Diff in \\S+|\\d+ \\| ERROR|Line \\d+:\\d+: |" SOURCE
@@ -42,14 +47,16 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
         {"--- FAIL: |(?:FAIL|FAILED|ERROR): +\\w+ ?[(\\[]|FAIL(?:ED)?:? +\\S|not ok\\b|\\[ *FAIL(?:ED)? *\\]|" CROSS
          " +[^\\d ]|● (?!Console)|_{3,} \\S.* _{3,}$|---- \\S+ stdout ----|(?:\\d+\\) )?(?:Failure|Error):$|"
          "#\\s+Failed test|Failed \\S+ \\[|\\[-\\] |(?:--|──) (?:\\d+\\. )?(?:Failure|Error)|rspec \\./|"
-         "\\d+ - \\S+ \\((?:Failed|SEGFAULT|Timeout)|\\[Fail\\] ",
+         "\\d+ - \\S+ \\((?:Failed|SEGFAULT|Timeout)|\\[Fail\\] |\\[ +ERROR +\\] |"
+         "(?:\\S+ \\.+ )?Dubious, test returned|\\d+/\\d+ .* (?:FAIL|ERROR|TIMEOUT) +[\\d.]+s",
          "\\.{4}Failed$|\\S +(?:FAILED|FAIL)(?: +\\[ *\\d+%\\]| \\(.*| in \\S+)?$|\\[FAIL(?:ED)?\\]|\\*\\*\\* "
          "?(?:FAILED|Failed)|"
          "<<< (?:FAILURE|ERROR)|\\.\\.\\. ?(?:FAIL(?:ED)?|ERROR)\\b|' failed \\(|\\w failed on line \\d",
          PT_WORD_FAIL | PT_WORD_ERROR},
     [PT_KIND_ASSERTION] =
-        {"E {3,}\\S|(?:[-+#] *)?(?i:expected|actual|received|got|want|left|right|but was)(?: \\w+)? *:|Failure/Error:|"
-         "expect\\(|Expected |Failed asserting|\\S+_test\\.go:\\d+: |Error Trace:|Value of:",
+        {"E {3,}\\S|(?:[-+#] *)?(?i:expected|actual|received|got|want|left|right|but was)(?! Fail:)(?: \\w+)? "
+         "*:|Failure/Error:|"
+         "expect\\(|Expected (?!Fail:)|Failed asserting|\\S+_test\\.go:\\d+: |Error Trace:|Value of:",
          "Assertion(?:Failed)?Error|[Aa]ssert(?:ion)?\\b.{0,80}(?i:fail)|ComparisonFailure|XCTAssert|"
          "(?<!note: )\\b[Ee]xpected\\b.{1,120}\\b(?:but|to (?:be|equal|have|match|deep\\w*)|got|actual)\\b|\\d: "
          "Failure$",
@@ -58,7 +65,7 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
         {"(?:E +|Caused by: |Uncaught |Unhandled \\w+[:.]? |\\*\\* "
          "\\()?(?:[\\w$]+[.:\\\\]+)*(?:[A-Z]\\w*)(?:Error|Exception)"
          "(?: \\[\\w+\\])?(?:[:)]|$)|Exception(?: in thread|:)|panic: |thread '.*' panicked|terminate called|"
-         "Error: (?!Process completed)|Error in .* :|Fatal error:",
+         "Error: (?!Process completed)|Error in .* :|Fatal (?:\\w+ )?error:",
          "\\(\\w+(?:::\\w+)*Error\\)$|[Uu]n(?:caught|handled) (?:[Ee]xception|[Ee]rror)",
          PT_WORD_ERROR | PT_WORD_EXCEPTION},
     [PT_KIND_CRASH] = {"Killed\\b|Aborted\\b|(?:WARNING|SUMMARY): (?:DATA RACE|\\w+Sanitizer)|Bus error|BUG: |"
@@ -79,8 +86,10 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "(?:unknown|unrecognized|invalid) (?:option|flag|argument|command)|\\b(?:not|never) "
          "(?:defined|found|installed)\\b",
          0},
-    [PT_KIND_ERROR_LABEL] = {"(?:[\\w./+-]+: ){0,2}\\W{0,4}(?i:error|fatal|fatal error|failure|critical)\\]?[:!] *\\S",
-                             NULL, 0},
+    [PT_KIND_ERROR_LABEL] =
+        {"(?:[\\w./+-]+: ){0,2}\\W{0,4}(?i:error|fatal|fatal error|failure|critical)\\]?[:!] *\\S|"
+         "\\S+: line \\d+: \\S|\\S*sh: \\d+: \\S|ERR_[A-Z_]+ |.* at \\S+\\.(?:pl|pm|t) line \\d+\\.$",
+         NULL, 0},
     [PT_KIND_NUMBERED] = {"\\d{1,3}[).] +\\S", NULL, 0},
     [PT_KIND_LOCATED] = {SOURCE "(?::\\[?\\d+|: \\d+:| ?\\(\\d+[,)])|File \".*\", line \\d+, char|--> \\S+:\\d", NULL,
                          0},
@@ -95,7 +104,8 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
                        "|[\\w./*()-]+\\((?:0x|\\{0x|\\.\\.\\.)|[\\w/]+\\.[\\w.*()]+\\(\\)$|\\[signal SIG|"
                        "(?i:stack ?(?:back)?trace(?:back)?):|\\S+: in (?:function|main|\\w+$)|\\S+\\.php:\\d+$",
                        NULL, 0},
-    [PT_KIND_SNIPPET] = {"(?:> *)?\\d* *\\|(?: |$)|[-~ ]*\\^[~^-]*(?: |$)|~+$|= (?:note|help):|> {3,}\\S", NULL, 0},
+    [PT_KIND_SNIPPET] = {"(?:> *)?\\d* *(?:\\||│|╵)(?: |$)|[-~ ]*\\^[~^-]*(?: |$)|~+$|= (?:note|help):|> {3,}\\S", NULL,
+                         0},
     [PT_KIND_DIFF] = {"diff --git|index \\w+\\.\\.\\w+|(?:new|deleted) file mode|@@ |(?:---|\\+\\+\\+) "
                       "\\S+(?:$|\\t)|[-+](?:\\t| {2,}|[\"<#])",
                       NULL, 0},
@@ -108,15 +118,18 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
          "Build|FAIL(?:ED|URE)?$|FAIL\\t|"
          "error: (?:[Cc]ould not compile|aborting due|test failed|build failed|failed to run custom)|collect2:|"
          "> Task \\S+ FAILED|Execution halted|compilation terminated|Finished: FAILURE|ELIFECYCLE|Build step '|"
-         "-- Configuring incomplete|(?:subprocess\\.)?CalledProcessError|Error: .*\\btests? failed$|Failed to execute "
+         "\\S+: Exiting with failure|Aborted due to|-- Configuring "
+         "incomplete|(?:subprocess\\.)?CalledProcessError|Error: .*\\btests? failed$|Failed to execute "
          "goal|Errors while running CTest|\\S+: (?:commands failed|FAIL "
          "code)",
-         "(?i)exit(?:ed)?(?: with)?(?: (?:exit|error))?(?: (?:code|status|value))?:? \\(?-?[1-9]|non-zero "
+         "(?i)^\\d+/\\d+ .*(*SKIP)(*FAIL)|exit(?:ed)?(?: with)?(?: (?:exit|error))?(?: (?:code|status|value))?:? "
+         "\\(?-?[1-9]|non-zero "
          "(?:exit|code)|"
          "recipe for target|command failed|InvocationError|linker command|did not complete succ",
          ANY_WORD},
     [PT_KIND_ADVICE] =
-        {"(?:npm (?:ERR!|error) +)?(?:(?i:note|hint|help|usage(?: of \\S+)?|tip):|To \\w+ .*(?:run|try)|\\* (?:Try|Get "
+        {"(?:npm (?:ERR!|error) +)?(?:(?i:note|hint|help|usage(?: of \\S+)?|tip):|Did you mean|To \\w+ "
+         ".*(?:run|try)|\\* (?:Try|Get "
          "more)|> Run with|"
          "Run with |Re-run |To see the|For more |See |Please |Visit |info Visit|-> \\[Help|\\[Help \\d|"
          "A complete log|This is (?:probably|most likely)|Make sure|If you |You can |Try |After correcting)",
@@ -154,13 +167,20 @@ static const Convention CONVENTIONS[PT_KIND_COUNT] = {
         {"\\W?(?:\\d{4}[-/]\\d\\d[-/]\\d\\d[ T]|\\w{3} \\d\\d, \\d{4} |[IWE]\\d{4} )?\\d\\d?:\\d\\d:\\d\\d|"
          "\\W?(?:INFO|DEBUG|TRACE)\\b|time=\"|\\{\"",
          NULL, 0},
-    [PT_KIND_RULE] = {"[-=_*#~+ ]{8,}$|={5,} .* ={5,}$", NULL, 0},
+    [PT_KIND_RULE] = {"[-=_*#~+ ]{8,}$|={5,} .* ={5,}$|(?:⎯|─|―|━){8}", NULL, 0},
     [PT_KIND_TRACEBACK] = {"Traceback \\(most recent", NULL, 0},
     [PT_KIND_STEP_PASSED] = {NULL, "exited with (?:status |code )?0\\b|exit (?:code|status):? 0\\b", PT_WORD_EXIT},
+    [PT_KIND_RECAP] = {"\\W*(?i:failing tests|failed examples|short test summary info|test summary report|"
+                       "summary of (?:all )?fail\\w+(?: tests)?|the following tests failed)\\W*$",
+                       NULL, 0},
+    [PT_KIND_STRICT] = {NULL,
+                        "(?i)(?:due to|and|under) -(?:Werror|Xfatal-warnings)|warnings? (?:being )?treated as errors?|"
+                        "due to warnings|too many warnings",
+                        PT_WORD_ERROR | PT_WORD_WARNING},
 };
 
 struct PtKinds {
-    PtPattern *margin;
+    PtPattern *margin, *label;
     PtPattern *at_start[PT_KIND_COUNT];
     PtPattern *anywhere[PT_KIND_COUNT];
 };
@@ -169,6 +189,7 @@ PtKinds *pt_kinds_new(void)
 {
     PtKinds *kinds = g_new0(PtKinds, 1);
     kinds->margin = pt_pattern_builtin(MARGIN);
+    kinds->label = pt_pattern_builtin(LABEL);
     for (size_t kind = 0; kind < PT_KIND_COUNT; kind++) {
         const Convention *convention = &CONVENTIONS[kind];
         if (convention->at_start) {
@@ -186,6 +207,7 @@ void pt_kinds_free(PtKinds *kinds)
     if (!kinds)
         return;
     pt_pattern_free(kinds->margin);
+    pt_pattern_free(kinds->label);
     for (size_t kind = 0; kind < PT_KIND_COUNT; kind++) {
         pt_pattern_free(kinds->at_start[kind]);
         pt_pattern_free(kinds->anywhere[kind]);
@@ -193,12 +215,14 @@ void pt_kinds_free(PtKinds *kinds)
     g_free(kinds);
 }
 
-size_t pt_kinds_margin(PtKinds *kinds, const PtLine *line)
+size_t pt_kinds_margin(PtKinds *kinds, const PtLine *line, size_t tag)
 {
+    if (tag && pt_pattern_find(kinds->label, line->text, tag))
+        tag = 0;
     size_t length = 0;
-    if (pt_pattern_find(kinds->margin, line->text, MIN(line->text_length, MATCHED_BYTES)))
+    if (pt_pattern_find(kinds->margin, line->text + tag, MIN(line->text_length - tag, MATCHED_BYTES)))
         pt_pattern_group(kinds->margin, 0, &length);
-    return length;
+    return tag + length;
 }
 
 /* A line that passed, warns or only sums up states no fault, whatever words it quotes. */
@@ -208,8 +232,12 @@ static uint32_t settle(uint32_t found)
         found &= ~PT_KINDS_FAULT;
     if (found & PT_KIND(WARNING) && !(found & PT_KIND(CRASH)))
         found &= ~PT_KINDS_FAULT | PT_KIND(LINT) | PT_KIND(ERROR_LABEL);
+    if (found & PT_KIND(STRICT))
+        found |= PT_KIND(CONSEQUENCE);
     if (found & (PT_KIND(CONSEQUENCE) | PT_KIND(BAD_TOTAL)))
         found &= ~(PT_KIND(TEST_FAILED) | PT_KIND(ERROR_LABEL) | PT_KIND(EXCEPTION));
+    if (found & PT_KIND(CONSEQUENCE) && !(found & PT_KIND(LOCATED)))
+        found &= ~PT_KIND(COMPILER_ERROR);
     if (found & PT_KIND(TEST_FAILED))
         found &= ~PT_KIND(ROUTINE);
     if (found & PT_KIND(TOLERATED))
@@ -219,11 +247,11 @@ static uint32_t settle(uint32_t found)
     return found;
 }
 
-uint32_t pt_kinds_of(PtKinds *kinds, const PtLine *line)
+uint32_t pt_kinds_of(PtKinds *kinds, const PtLine *line, size_t tag)
 {
     if (line->flags & PT_LINE_BLANK)
         return 0;
-    size_t margin = pt_kinds_margin(kinds, line);
+    size_t margin = pt_kinds_margin(kinds, line, tag);
     const char *text = line->text + margin;
     size_t length = MIN(line->text_length - margin, MATCHED_BYTES);
     uint32_t found = 0;

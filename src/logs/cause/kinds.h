@@ -33,6 +33,8 @@ typedef enum {
     PT_KIND_RULE,      /* ===== */
     PT_KIND_TRACEBACK, /* opens a stack trace whose error comes last */
     PT_KIND_STEP_PASSED,
+    PT_KIND_RECAP,  /* a closing list of failures that were reported above */
+    PT_KIND_STRICT, /* a tool fails because of its warnings */
     PT_KIND_COUNT,
 } PtKind;
 
@@ -50,8 +52,8 @@ PtKinds *pt_kinds_new(void);
 void pt_kinds_free(PtKinds *kinds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtKinds, pt_kinds_free)
 
-/* The line's kinds, as PT_KIND() bits. */
-uint32_t pt_kinds_of(PtKinds *kinds, const PtLine *line);
+/* The line's kinds, as PT_KIND() bits. Its first `tag` bytes are known to be a tag. */
+uint32_t pt_kinds_of(PtKinds *kinds, const PtLine *line, size_t tag);
 
 /* The bytes of indentation and tags, such as "[ERROR] " or "web_1 | ", before the line's own text. */
-size_t pt_kinds_margin(PtKinds *kinds, const PtLine *line);
+size_t pt_kinds_margin(PtKinds *kinds, const PtLine *line, size_t tag);

@@ -1,5 +1,7 @@
 #include "logs/cause/survey.h"
 
+#include "base/slice.h"
+#include "logs/cause/passages.h"
 #include "logs/cause/text_score.h"
 
 #include <string.h>
@@ -10,7 +12,8 @@ enum {
     OPENING_REACH = 48,
     OPENINGS = 16381,
     MAX_NESTING = 8,
-    HUNK_GAP = 3,
+    TAG_BYTES = 48,
+    TAGGED_RUN = 8,
     NEAR = 5
 };
 #define STRUCTURE (PT_LINE_SECTION_START | PT_LINE_SECTION_END | PT_LINE_VERDICT)
@@ -26,9 +29,47 @@ float pt_passing_share(const PtMemory *memory, const PtLine *line)
     return pt_memory_usual(memory)->overflowed && !line->words ? NAN : 0;
 }
 
-static uint16_t measure_indent(PtKinds *kinds, const PtLine *line)
+/* The bytes of a leading "name:", "name |", "[name]" or quoting sign, which a space or the line's end follows. */
+static uint8_t measure_tag(const PtLine *line)
 {
-    size_t margin = pt_kinds_margin(kinds, line);
+    PtSlice rest = {line->text, line->text + MIN(line->text_length, TAG_BYTES)};
+    if (!line->text_length || *rest.at == '\t')
+        return 0;
+    if (pt_is_one_of(*rest.at, "=>|")) {
+        rest.at++;
+    } else {
+        pt_slice_skip(&rest, " ");
+        bool bracket = pt_slice_take(&rest, "[");
+        const char *name = rest.at;
+        while (rest.at < rest.end && (g_ascii_isalnum(*rest.at) || pt_is_one_of(*rest.at, "-_/@.")))
+            rest.at++;
+        if (rest.at == name ||
+            !(pt_slice_take(&rest, bracket ? "]" : ":") || (pt_slice_skip(&rest, " ") && pt_slice_take(&rest, "|"))))
+            return 0;
+    }
+    size_t length = (size_t)(rest.at - line->text);
+    return length == line->text_length || line->text[length] == ' ' ? (uint8_t)length : 0;
+}
+
+/* A tag that many lines in a row share is not theirs: a tool that relays another's output put it there. */
+static void find_tags(PtSurvey *survey)
+{
+    for (size_t first = 0, end; first < survey->count; first = end) {
+        const PtLine *line = survey->notes[first].line;
+        uint8_t tag = measure_tag(line);
+        for (end = first + 1; tag && end < survey->count; end++) {
+            const PtLine *next = survey->notes[end].line;
+            if (next->text_length < tag || memcmp(next->text, line->text, tag) != 0)
+                break;
+        }
+        for (size_t i = first; i < end && end - first >= TAGGED_RUN; i++)
+            survey->notes[i].tag = tag;
+    }
+}
+
+static uint16_t measure_indent(PtKinds *kinds, const PtLine *line, size_t tag)
+{
+    size_t margin = pt_kinds_margin(kinds, line, tag);
     size_t columns = margin;
     for (size_t i = 0; i < margin; i++)
         columns += line->text[i] == '\t' ? TAB_COLUMNS - 1 : 0;
@@ -52,26 +93,6 @@ static uint32_t find_first(const PtSurvey *survey, uint32_t *table, size_t mask,
         const PtLine *other = survey->notes[table[slot] - 1].line;
         if (other->signature == line->signature && other->words == line->words)
             return table[slot] - 1;
-    }
-}
-
-/* A hunk quotes files, so its lines state no fault whatever they hold. */
-static void mark_hunks(PtSurvey *survey)
-{
-    bool in_hunk = false;
-    for (PtNote *note = survey->notes; note < survey->notes + survey->count; note++) {
-        const PtLine *line = note->line;
-        char sign = line->text_length ? line->text[0] : '\n';
-        in_hunk = in_hunk && (sign == '+' || sign == '-' || sign == ' ' || sign == '\\') &&
-                  !(note->kinds & (PT_KIND(FRAME) | PT_KIND(TEST_FAILED) | PT_KIND(RULE))) &&
-                  (sign != ' ' || line->number - note[-1].line->number <= HUNK_GAP);
-        if (in_hunk) {
-            note->kinds = PT_KIND(DIFF) | PT_KIND(SNIPPET);
-            note->indent = note[-1].indent;
-        }
-        if (note->kinds & PT_KIND(DIFF))
-            note->flags &= (uint16_t)~PT_LINE_COMMAND;
-        in_hunk = in_hunk || (sign == '@' && note->kinds & PT_KIND(DIFF));
     }
 }
 
@@ -108,6 +129,25 @@ static void count_peers(PtSurvey *survey)
         survey->notes[i].peers = counts[survey->notes[i].peers];
 }
 
+static void read_notes(PtSurvey *survey, PtKinds *kinds, const PtMemory *memory)
+{
+    size_t mask = ((size_t)2 << g_bit_storage(survey->count)) - 1;
+    g_autofree uint32_t *table = g_new0(uint32_t, mask + 1);
+    for (uint32_t index = 0; index < survey->count; index++) {
+        PtNote *note = &survey->notes[index];
+        const PtLine *line = note->line;
+        note->first = find_first(survey, table, mask, index);
+        PtNote *first = &survey->notes[note->first];
+        note->occurrence = first->repeats++;
+        note->passing = first == note ? pt_passing_share(memory, line) : first->passing;
+        note->indent = measure_indent(kinds, line, note->tag);
+        bool known = first != note && first->tag == note->tag && reads_alike(line, first->line);
+        note->kinds = known ? first->kinds : pt_kinds_of(kinds, line, note->tag);
+    }
+    for (size_t i = 0; i < survey->count; i++)
+        survey->notes[i].repeats = survey->notes[survey->notes[i].first].repeats;
+}
+
 PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const PtMemory *memory)
 {
     PtSurvey *survey = g_new(PtSurvey, 1);
@@ -115,28 +155,17 @@ PtSurvey *pt_survey_new(const PtLine *lines, size_t count, PtKinds *kinds, const
                          .line_count = count,
                          .notes = g_new(PtNote, count),
                          .compared = memory && pt_memory_usual(memory)->passes > 0};
-    size_t mask = ((size_t)2 << g_bit_storage(count)) - 1;
-    g_autofree uint32_t *table = g_new0(uint32_t, mask + 1);
     uint64_t previous = 0;
     for (const PtLine *line = lines; line < lines + count; line++) {
         if (line->flags & PT_LINE_BLANK && !(line->flags & STRUCTURE))
             continue;
-        uint32_t index = (uint32_t)survey->count++;
-        PtNote *note = &survey->notes[index];
-        *note = (PtNote){.line = line,
-                         .flags = line->flags,
-                         .indent = measure_indent(kinds, line),
-                         .after_gap = line->number > previous + 1};
+        survey->notes[survey->count++] =
+            (PtNote){.line = line, .flags = line->flags, .after_gap = line->number > previous + 1};
         previous = line->number;
-        note->first = find_first(survey, table, mask, index);
-        PtNote *first = &survey->notes[note->first];
-        note->occurrence = first->repeats++;
-        note->passing = first == note ? pt_passing_share(memory, line) : first->passing;
-        note->kinds = first != note && reads_alike(line, first->line) ? first->kinds : pt_kinds_of(kinds, line);
     }
-    for (size_t i = 0; i < survey->count; i++)
-        survey->notes[i].repeats = survey->notes[survey->notes[i].first].repeats;
-    mark_hunks(survey);
+    find_tags(survey);
+    read_notes(survey, kinds, memory);
+    pt_survey_read_passages(survey);
     find_parents(survey);
     count_peers(survey);
     return survey;

@@ -19,6 +19,7 @@ typedef struct {
     float score;         /* of its text and the kinds of line around it */
     uint16_t flags;      /* the line's, but that a diff's "+ " is no command */
     uint16_t indent;     /* in columns, counting tags such as "[ERROR] " */
+    uint8_t tag;         /* the bytes of a relaying tool's tag, such as "remote:" */
     bool after_gap;      /* a blank or dropped line comes just before it */
 } PtNote;
 

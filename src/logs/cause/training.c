@@ -10,7 +10,7 @@
 #include "logs/cause/passing.h"
 
 #define LINEAR_PARAMS "l2=3 min_count=3 iterations=40 compact=1"
-#define RANKER_PARAMS "trees=400 learning_rate=0.03 leaves=14 min_leaf=60 l2=10 feature_share=0.15 bins=32"
+#define RANKER_PARAMS "trees=400 learning_rate=0.03 leaves=20 min_leaf=80 l2=10 feature_share=0.2 bins=32 random_cuts=1"
 
 enum {
     INNER_FOLDS = 4,
@@ -23,7 +23,8 @@ enum {
     SAFE_MARGIN = 10
 };
 
-/* What the blamed candidates of one log weigh together; an innocent one weighs 1. */
+/* What the blamed candidates of one log weigh together; an innocent one weighs 1. The first has the most of it: a
+ * label often runs on into what only follows from the cause. */
 #define BLAMED_WEIGHT 4.0f
 
 #define COLOURS (PT_LINE_RED | PT_LINE_YELLOW | PT_LINE_GREEN | PT_LINE_BOLD)
@@ -144,14 +145,14 @@ static PtDataset *make_rows(const Trainer *trainer, const PtLabelledLog *log, Pt
     if (!candidates->len)
         return NULL;
     PtDataset *rows = pt_dataset_new_take(pt_cause_features(survey, candidates), candidates->len, PT_CAUSE_FEATURES);
-    float blamed = 0;
+    float blamed = 0, total = 0;
     for (guint i = 0; i < candidates->len; i++) {
         const PtNote *note = &survey->notes[g_array_index(candidates, PtCandidate, i).note];
         rows->labels[i] = pt_labelled_log_blames(log, note->line->number);
-        blamed += (float)rows->labels[i];
+        total += rows->weights[i] = rows->labels[i] ? 1 / ++blamed : 0;
     }
     for (guint i = 0; i < candidates->len; i++)
-        rows->weights[i] = rows->labels[i] ? BLAMED_WEIGHT / blamed : 1;
+        rows->weights[i] = rows->labels[i] ? rows->weights[i] * BLAMED_WEIGHT / total : 1;
     return rows;
 }
 
