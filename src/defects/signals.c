@@ -129,7 +129,7 @@ static void add_tf_idf(PtSignals *signals, const PtTerms *terms)
             continue;
         add(signals, term->hash, pt_term_plain_weight(term, term->rarity) / sqrtf(squares));
         g_array_index(signals->columns, uint32_t, signals->columns->len - 1) += PT_SIGNAL_COLUMNS / 2;
-        signals->words++;
+        signals->tf_idf++;
     }
 }
 
@@ -146,9 +146,10 @@ PtSignals *pt_signals_new(PtQuestion question, const PtCase *report, bool named)
 {
     const PtDefect *defect = report->defect;
     PtSignals *signals = g_new(PtSignals, 1);
-    *signals = (PtSignals){g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(float)), 0,
-                           named ? g_ptr_array_new_with_free_func(g_free) : NULL};
+    *signals = (PtSignals){g_array_new(FALSE, FALSE, sizeof(uint32_t)), g_array_new(FALSE, FALSE, sizeof(float)),
+                           .names = named ? g_ptr_array_new_with_free_func(g_free) : NULL};
     add_words(signals, report);
+    signals->words = signals->columns->len;
     add_fields(signals, defect);
     add_scale(signals, log1p(report->terms->count), 5, "a short text", "a long text");
     add_scale(signals, report->near.best_prior / 2, -1.5, "no similar recent report", "a similar recent report");

@@ -47,7 +47,8 @@ typedef struct {
 
 typedef struct {
     GArray *columns, *values;
-    uint32_t words;   /* the last so many signals are the TF-IDF weights of the first so many; may be 0 */
+    uint32_t words;   /* the first so many signals are words */
+    uint32_t tf_idf;  /* the last so many are their TF-IDF weights: none, or one for each */
     GPtrArray *names; /* each signal but the TF-IDF weights, in plain words; NULL unless asked for */
 } PtSignals;
 

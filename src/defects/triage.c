@@ -1,5 +1,6 @@
 #include "defects/triage.h"
 
+#include "learn/ensemble.h"
 #include "learn/linear.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
 };
 
 #define LEAST_AUC 0.6
+#define TREES "trees=200 leaves=12 learning_rate=0.04 min_leaf=60 l2=20 feature_share=0.3 row_share=0.7 random_cuts=1"
 #define HALF_LIFE_SECONDS (365 * 86400.0)
 
 typedef struct {
@@ -15,12 +17,14 @@ typedef struct {
     GPtrArray *cases;                    /* the answered ones, in the order in which the question arose */
     const PtDefectIndex *baseline_index; /* set while the baseline is tried */
     const char *settings;
+    bool with_trees;
 } Lessons;
 
 typedef enum {
     ALL_SIGNALS,
     TF_IDF_ONLY,
     ALL_BUT_TF_IDF,
+    NO_WORDS,
 } View;
 
 static int compare_times(const void *a, const void *b, void *data)
@@ -53,10 +57,10 @@ static void add_tf_idf(PtDataset *data, const PtDefectIndex *index, const PtTerm
 static PtRow row_in_view(const PtSignals *signals, View view)
 {
     PtRow row = pt_signals_row(signals);
-    uint32_t others = row.count - signals->words;
-    if (view == TF_IDF_ONLY)
-        return (PtRow){row.values + others, row.columns + others, signals->words};
-    return (PtRow){row.values, row.columns, view == ALL_SIGNALS ? row.count : others};
+    uint32_t others = row.count - signals->tf_idf;
+    uint32_t first = view == TF_IDF_ONLY ? others : view == NO_WORDS ? signals->words : 0;
+    uint32_t end = view == ALL_SIGNALS || view == TF_IDF_ONLY ? row.count : others;
+    return (PtRow){row.values + first, row.columns + first, end - first};
 }
 
 /* Cases `first` up to `end` that had an answer at `now`. Except for TF-IDF, the newest weigh most. */
@@ -95,21 +99,45 @@ static bool average_with_tf_idf(const Lessons *lessons, guint end, double now, P
     return true;
 }
 
-/* NULL without an error where one answer is too rare to learn. */
-static PtClassifier *fit(const Lessons *lessons, guint end, double now, GError **error)
+/* Leaves `triage` without a model where one answer is too rare to learn. */
+static bool fit(const Lessons *lessons, guint end, double now, PtTriage *triage, GError **error)
 {
     g_autoptr(PtDataset) data = gather(lessons, ALL_BUT_TF_IDF, 0, end, now);
     size_t positives = 0;
     for (size_t row = 0; row < data->n_rows; row++)
         positives += data->labels[row];
     if (MIN(positives, data->n_rows - positives) < LEAST_POSITIVES)
-        return NULL;
-    PtFitOptions options = {.params = lessons->settings};
-    g_autoptr(PtClassifier) model = pt_classifier_fit(&pt_learner_logistic, data, &options, error);
-    if (model && lessons->question == PT_ASK_INVALID && !lessons->baseline_index &&
-        !average_with_tf_idf(lessons, end, now, model->states[0], error))
-        return NULL;
-    return g_steal_pointer(&model);
+        return true;
+    triage->model = pt_classifier_fit(&pt_learner_logistic, data, &(PtFitOptions){.params = lessons->settings}, error);
+    if (!triage->model)
+        return false;
+    if (lessons->question == PT_ASK_INVALID && !lessons->baseline_index)
+        return average_with_tf_idf(lessons, end, now, triage->model->states[0], error);
+    if (!lessons->with_trees)
+        return true;
+    g_autoptr(PtDataset) facts = gather(lessons, NO_WORDS, 0, end, now);
+    PtFitOptions options = {.params = TREES, .seed = 1, .threads = 1};
+    return (triage->trees = pt_classifier_fit(&pt_learner_boosting, facts, &options, error));
+}
+
+/* Log-odds: the linear model's, or the mean of that and the trees'. */
+static float margin_of(const PtTriage *triage, PtRow signals, const PtDataset *facts, size_t row)
+{
+    float margin = pt_linear_margin(pt_classifier_linear(triage->model), signals);
+    if (!triage->trees)
+        return margin;
+    return (margin + pt_ensemble_score(pt_classifier_ensemble(triage->trees), pt_dataset_row(facts, row))) / 2;
+}
+
+/* For `newest`, which holds the cases from `first` on. */
+static float *margins_of(const Lessons *lessons, const PtTriage *triage, const PtDataset *newest, guint first)
+{
+    g_autoptr(PtDataset) facts =
+        triage->trees ? gather(lessons, NO_WORDS, first, first + (guint)newest->n_rows, INFINITY) : NULL;
+    float *margins = g_new(float, newest->n_rows);
+    for (size_t row = 0; row < newest->n_rows; row++)
+        margins[row] = margin_of(triage, pt_dataset_row(newest, row), facts, row);
+    return margins;
 }
 
 static double precision_of_top_tenth(PtScored scored)
@@ -129,17 +157,21 @@ static bool backtest(const Lessons *lessons, guint count, PtTriage *triage, GErr
     if (!cut)
         return true;
     double then = pt_question_asked_at(lessons->question, ((const PtCase *)lessons->cases->pdata[cut])->defect);
-    g_autoptr(PtClassifier) model = fit(lessons, cut, then, error);
+    g_autoptr(PtTriage) earlier = g_new0(PtTriage, 1);
+    if (!fit(lessons, cut, then, earlier, error))
+        return false;
     g_autoptr(PtDataset) newest = gather(lessons, ALL_SIGNALS, cut, count, INFINITY);
     PtBacktest *result = &triage->backtest;
     result->reports = (uint32_t)newest->n_rows;
     result->positives = 0;
     for (size_t row = 0; row < newest->n_rows; row++)
         result->positives += newest->labels[row];
-    if (!model)
-        return !*error;
+    if (!earlier->model)
+        return true;
 
-    g_autofree float *scores = pt_classifier_predict_batch(model, newest, 1);
+    g_autofree float *scores = margins_of(lessons, earlier, newest, cut);
+    for (size_t row = 0; row < newest->n_rows; row++)
+        scores[row] = pt_sigmoid(scores[row]);
     PtScored scored = {scores, newest->labels, NULL, newest->n_rows};
     *(lessons->baseline_index ? &result->text_auc : &result->auc) = pt_roc_auc(scored);
     *(lessons->baseline_index ? &result->text_precision : &result->precision) = precision_of_top_tenth(scored);
@@ -155,7 +187,7 @@ static bool choose_settings(Lessons *lessons, GError **error)
     double best = 0;
     lessons->settings = choices[0];
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        Lessons trial = {lessons->question, lessons->cases, NULL, choices[i]};
+        Lessons trial = {lessons->question, lessons->cases, .settings = choices[i]};
         g_autoptr(PtTriage) tried = g_new0(PtTriage, 1);
         if (!backtest(&trial, lessons->cases->len * 4 / 5, tried, error))
             return false;
@@ -178,12 +210,9 @@ static bool is_sound(const PtBacktest *test)
  * fifth gets its true rate. */
 static void align_with_calibration(const Lessons *lessons, const PtTriage *triage)
 {
-    PtLinear *linear = triage->model->states[0];
-    g_autoptr(PtDataset) newest =
-        gather(lessons, ALL_SIGNALS, lessons->cases->len * 4 / 5, lessons->cases->len, INFINITY);
-    g_autofree float *margins = g_new(float, newest->n_rows);
-    for (size_t row = 0; row < newest->n_rows; row++)
-        margins[row] = pt_linear_margin(linear, pt_dataset_row(newest, row));
+    guint first = lessons->cases->len * 4 / 5;
+    g_autoptr(PtDataset) newest = gather(lessons, ALL_SIGNALS, first, lessons->cases->len, INFINITY);
+    g_autofree float *margins = margins_of(lessons, triage, newest, first);
     float shift = 0;
     for (int halvings = 0; halvings < 12; halvings++) {
         double expected = 0;
@@ -191,14 +220,15 @@ static void align_with_calibration(const Lessons *lessons, const PtTriage *triag
             expected += pt_calibration_apply(triage->calibration, pt_sigmoid(margins[row] + shift));
         shift += ldexpf(expected < triage->backtest.positives ? 2 : -2, -halvings);
     }
-    linear->bias += shift;
+    PtLinear *linear = triage->model->states[0];
+    linear->bias += triage->trees ? 2 * shift : shift;
 }
 
 PtTriage *pt_triage_fit(PtQuestion question, const PtCase *cases, size_t count, const PtDefectIndex *baseline_index,
                         GError **error)
 {
     g_autoptr(PtTriage) triage = g_new0(PtTriage, 1);
-    *triage = (PtTriage){question, {0, 0, NAN, NAN, NAN, NAN}, NULL, NULL};
+    *triage = (PtTriage){question, .backtest = {0, 0, NAN, NAN, NAN, NAN}};
     g_autoptr(GPtrArray) answered = g_ptr_array_new();
     double latest = -INFINITY;
     for (size_t i = 0; i < count; i++) {
@@ -206,16 +236,18 @@ PtTriage *pt_triage_fit(PtQuestion question, const PtCase *cases, size_t count, 
         if (pt_question_answer(question, cases[i].defect, INFINITY) >= 0)
             g_ptr_array_add(answered, (gpointer)&cases[i]);
     }
-    Lessons lessons = {question, answered, NULL, NULL}, baseline = {question, answered, baseline_index, "l2=1"};
+    /* Trees find how a fix's delay, discussion and place go together. The other questions gain nothing from them. */
+    Lessons lessons = {question, answered, .with_trees = question == PT_ASK_BAD_FIX};
+    Lessons baseline = {question, answered, baseline_index, .settings = "l2=1"};
     g_ptr_array_sort_with_data(answered, compare_times, &lessons);
     if (!choose_settings(&lessons, error) || !backtest(&lessons, answered->len, triage, error) ||
         (baseline_index && !backtest(&baseline, answered->len, triage, error)))
         return NULL;
-    if (is_sound(&triage->backtest))
-        triage->model = fit(&lessons, answered->len, latest + 1, error);
+    if (is_sound(&triage->backtest) && !fit(&lessons, answered->len, latest + 1, triage, error))
+        return NULL;
     if (triage->model)
         align_with_calibration(&lessons, triage);
-    return *error ? NULL : g_steal_pointer(&triage);
+    return g_steal_pointer(&triage);
 }
 
 void pt_triage_free(PtTriage *triage)
@@ -223,8 +255,28 @@ void pt_triage_free(PtTriage *triage)
     if (!triage)
         return;
     pt_classifier_free(triage->model);
+    pt_classifier_free(triage->trees);
     pt_calibration_free(triage->calibration);
     g_free(triage);
+}
+
+/* How far each named signal raises the log-odds, on one scale. `facts` is the one row that the trees see. */
+static float *find_pushes(const PtTriage *triage, const PtSignals *signals, const PtDataset *facts)
+{
+    const PtLinear *linear = pt_classifier_linear(triage->model);
+    PtRow row = pt_signals_row(signals), plain = row_in_view(signals, TF_IDF_ONLY);
+    g_autofree float *by_trees = triage->trees ? g_new0(float, PT_SIGNAL_COLUMNS) : NULL;
+    if (by_trees)
+        pt_ensemble_contributions(pt_classifier_ensemble(triage->trees), pt_dataset_row(facts, 0), 1, by_trees);
+    float *pushes = g_new(float, signals->names->len);
+    for (uint32_t i = 0; i < signals->names->len; i++) {
+        pushes[i] = row.values[i] * linear->weights[row.columns[i]];
+        if (i < plain.count)
+            pushes[i] += plain.values[i] * linear->weights[plain.columns[i]];
+        if (by_trees && i >= signals->words)
+            pushes[i] += by_trees[row.columns[i]];
+    }
+    return pushes;
 }
 
 double pt_triage_predict(const PtTriage *triage, const PtCase *report, json_t **reasons)
@@ -232,19 +284,17 @@ double pt_triage_predict(const PtTriage *triage, const PtCase *report, json_t **
     *reasons = json_array();
     if (!triage->model)
         return NAN;
-    const PtLinear *linear = pt_classifier_linear(triage->model);
     g_autoptr(PtSignals) signals = pt_signals_new(triage->question, report, true);
-    PtRow row = pt_signals_row(signals), plain = row_in_view(signals, TF_IDF_ONLY);
+    g_autoptr(PtDataset) facts = pt_dataset_new_sparse(PT_SIGNAL_COLUMNS); /* it puts the columns in order */
+    pt_dataset_add(facts, row_in_view(signals, NO_WORDS), 0, 1);
+    g_autofree float *pushes = find_pushes(triage, signals, facts);
     float ceiling = INFINITY;
     for (int shown = 0; shown < SHOWN_REASONS; shown++) {
         float best = 0;
         const char *name = NULL;
         for (uint32_t i = 0; i < signals->names->len; i++) {
-            float push = row.values[i] * linear->weights[row.columns[i]];
-            if (i < plain.count)
-                push += plain.values[i] * linear->weights[plain.columns[i]];
-            if (push > best && push < ceiling) {
-                best = push;
+            if (pushes[i] > best && pushes[i] < ceiling) {
+                best = pushes[i];
                 name = signals->names->pdata[i];
             }
         }
@@ -252,7 +302,7 @@ double pt_triage_predict(const PtTriage *triage, const PtCase *report, json_t **
             json_array_append_new(*reasons, pt_json_text(name));
         ceiling = best;
     }
-    return pt_calibration_apply(triage->calibration, pt_sigmoid(pt_linear_margin(linear, row)));
+    return pt_calibration_apply(triage->calibration, pt_sigmoid(margin_of(triage, pt_signals_row(signals), facts, 0)));
 }
 
 void pt_triage_save(const PtTriage *triage, GByteArray *out)
@@ -265,6 +315,8 @@ void pt_triage_save(const PtTriage *triage, GByteArray *out)
         pt_calibration_save(triage->calibration, out);
         pt_classifier_save(triage->model, out);
     }
+    if (triage->trees)
+        pt_classifier_save(triage->trees, out);
 }
 
 PtTriage *pt_triage_load(PtQuestion question, PtReader *in)
@@ -279,6 +331,11 @@ PtTriage *pt_triage_load(PtQuestion question, PtReader *in)
         triage->calibration = pt_calibration_load(in);
         triage->model = pt_classifier_load(in, NULL);
         if (!triage->model || !pt_classifier_linear(triage->model) || triage->model->n_features != PT_SIGNAL_COLUMNS)
+            return NULL;
+    }
+    if (pt_reader_left(in)) {
+        triage->trees = pt_classifier_load(in, NULL);
+        if (!triage->trees || !pt_classifier_ensemble(triage->trees) || triage->trees->n_features != PT_SIGNAL_COLUMNS)
             return NULL;
     }
     return pt_reader_done(in) ? g_steal_pointer(&triage) : NULL;

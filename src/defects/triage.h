@@ -16,6 +16,7 @@ typedef struct {
     PtQuestion question;
     PtBacktest backtest;
     PtClassifier *model; /* NULL if the backtest is too weak to tell anything */
+    PtClassifier *trees; /* or NULL; over the signals that are not words */
     PtCalibration *calibration;
 } PtTriage;
 

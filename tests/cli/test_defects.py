@@ -13,7 +13,7 @@ WORDS = [first + "a" + rest for first in "bdfghklmnprstvw" for rest in ("ndor", 
 
 
 def write_reports(portent, rows, name="reports.csv"):
-    columns = ["id", "created", "title", "description", "resolution", "duplicate_of", "bad_fix"]
+    columns = ["id", "created", "title", "description", "resolution", "duplicate_of", "bad_fix", "component", "os"]
     with open(portent.folder / name, "w", newline="") as file:
         writer = csv.DictWriter(file, columns)
         writer.writeheader()
@@ -163,6 +163,17 @@ def test_triage_learns_what_it_can_and_admits_the_rest(portent):
     portent.run("defects", "import", write_reports(portent, copies))
     after = portent.json("defects", "triage", 300)["reports"]
     assert after[-1]["probability"] == pytest.approx(before[-1]["probability"], abs=0.02)
+
+
+def test_bad_fixes_are_learned_from_fields_that_matter_only_together(portent):
+    rows, rng = filler(1500), random.Random(3)
+    for row in rows:
+        row.update(resolution="Fixed", component=rng.choice(["ui", "net"]), os=rng.choice(["mac", "linux"]))
+        row["bad_fix"] = int((row["component"] == "ui") == (row["os"] == "mac"))
+    portent.run("defects", "import", write_reports(portent, rows))
+    for number in range(1490, 1500):
+        [fix] = portent.json("defects", "triage", number)["reports"]
+        assert round(fix["probability"]) == rows[number - 1]["bad_fix"]
 
 
 def test_replay_sees_only_the_past(portent):
