@@ -1,7 +1,7 @@
 #include "changes/origins/defects.h"
 
 /* A claim raises F1 when it is right more often than half of that F1. */
-#define LIKELY 0.36F
+#define LIKELY 0.33F
 
 const PtLink *pt_fix_links(const PtMined *mined, uint32_t fix, bool blind, uint32_t *count)
 {
