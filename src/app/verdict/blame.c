@@ -100,7 +100,7 @@ static void admit_ignorance(PtVerdict *verdict)
              verdict->unwatched ? "It failed in a step that was not watched; the run's own page has that log."
              : !verdict->explanation->causes->count ? "Nothing in the log stands out."
              : verdict->main_run                    ? "The main branch fails too, but in another way."
-                                                    : "The store has no earlier run of this job on the main branch.");
+                                 : "The store has no run of this job on the main branch before this change.");
 }
 
 void pt_verdict_assign_blame(PtVerdict *verdict)

@@ -80,6 +80,13 @@ static GPtrArray *find_failed_tests(PtStore *store, const PtRun *run, bool recal
         return g_ptr_array_new();
     /* At a desk a job is named after its command, which the import of its report does not know. */
     PtTestRunFilter filter = {run->project, run->name ? run->job : NULL, run->name, .commit = run->commit};
+    if (!run->name) { /* one commit is tried there with many edits, so only time ties a report to its run */
+        g_autoptr(PtRun) next = NULL;
+        if (!pt_run_find_next_try(store, run, &next, error))
+            return NULL;
+        filter.since = run->started_at;
+        filter.until = next ? next->started_at : 0;
+    }
     pt_team_want(store, &(PtNeeds){PT_NEED_TEST_RESULTS,
                                    .runs = {.job = filter.job, .run = filter.run, .commit = filter.commit}});
     return recalled ? pt_test_failures_recall(store, filter, error) : pt_test_failures_find(store, &filter, error);

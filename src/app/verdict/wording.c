@@ -60,7 +60,8 @@ static void add_causes(PtNotice *notice, const PtVerdict *verdict)
 {
     const PtCauses *causes = verdict->explanation->causes;
     if (!causes->count) {
-        pt_notice_add_section(notice, "The log ends with");
+        if (causes->ending_count)
+            pt_notice_add_section(notice, "The log ends with");
         for (size_t i = 0; i < causes->ending_count; i++)
             add_log_line(notice, causes->ending[i].number, causes->ending[i].text, false);
         return;

@@ -4,6 +4,8 @@
 #include "cli/remote.h"
 #include "cli/team.h"
 
+#include <string.h>
+
 static json_t *context_to_json(const PtCause *cause)
 {
     json_t *lines = json_array();
@@ -72,6 +74,13 @@ static PtRemoteRun *fetch(PtCall *call, PtStore *store, PtExplainRequest *reques
     return g_steal_pointer(&remote);
 }
 
+/* `verdict` and `logs show` take an id as their argument, so people give one here too. */
+static bool is_id_of_run(const char *argument)
+{
+    size_t digits = argument ? strspn(argument, "0123456789abcdef") : 0;
+    return digits >= PT_RUN_ID_SHORTEST && !argument[digits] && !g_file_test(argument, G_FILE_TEST_EXISTS);
+}
+
 static bool run(PtCall *call, GError **error)
 {
     PtExplainRequest request = {.context = pt_call_context(call),
@@ -82,6 +91,8 @@ static bool run(PtCall *call, GError **error)
                                 .limit = (size_t)pt_call_integer(call, "top")};
     if (request.path && request.stored.run)
         return pt_fail(error, PT_ERROR_USAGE, "give a log file or --run, not both");
+    if (is_id_of_run(request.path))
+        request.stored.run = g_steal_pointer(&request.path);
     if (!request.limit)
         return pt_fail(error, PT_ERROR_USAGE, "--top must be at least 1");
     if (!request.stored.job && !request.stored.run)
@@ -123,10 +134,10 @@ static const PtOption options[] = {
 
 const PtCommand pt_command_explain = {
     .name = "explain",
-    .arguments = "[LOG | URL]",
+    .arguments = "[LOG | URL | ID]",
     .summary = "Show why a job failed",
     .description = "Reads LOG (plain, .gz or .zst; - for standard input) or the log of the CI job at URL, or else the "
-                   "stored run that --run names, or "
+                   "stored run that ID or --run names, or "
                    "the latest stored run that failed. Lines that the job's passing runs also print are discounted.\n\n"
                    "  portent explain build.log --against last-green.log\n"
                    "  portent explain https://github.com/OWNER/REPO/actions/runs/42\n"

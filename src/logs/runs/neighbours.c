@@ -4,16 +4,20 @@
 
 /* "ORDER BY started_at + 0" makes a query go by the index of commits, and not through all the runs of a job. */
 
-/* Another try of the same run or commit says nothing of what came before the change, unless the commit once passed. */
+/* Another try of the same run or commit says nothing of what came before the change, unless the commit once passed.
+ * A run at a desk, which has no name, also tests what is not committed: where its commit passed, that is what failed.
+ */
 #define ON_DEFAULT                                                                                                     \
     "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND lineage = '' AND outcome IN ('pass', 'fail') "                   \
     "AND coalesce(name, '') <> ?5 AND (coalesce(commit_sha, '') <> ?6 OR EXISTS "                                      \
-    "(SELECT 1 FROM runs AS tries WHERE project = ?1 AND job = ?3 AND commit_sha = ?6 AND outcome = 'pass')) "
+    "(SELECT 1 FROM runs AS tries WHERE project = ?1 AND job = ?3 AND commit_sha = ?6 AND outcome = 'pass')) "         \
+    "AND (name IS NOT NULL OR outcome = 'pass' OR NOT EXISTS (SELECT 1 FROM runs AS tries WHERE project = ?1 "         \
+    "AND job = ?3 AND commit_sha = runs.commit_sha AND outcome = 'pass')) "
 
 bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, const char *base, PtRun **main_run,
                                      GError **error)
 {
-    const char *own_commit = run->name && run->commit && !*run->lineage ? run->commit : "\n";
+    const char *own_commit = run->commit && !*run->lineage ? run->commit : "\n";
     const char *from_base = *run->lineage ? base : NULL;
     const PtSqlValue *values =
         PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->name : "\n"),
@@ -37,6 +41,15 @@ bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous
         PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_INT(run->started_at), PT_TEXT(run->name ? run->commit : NULL),
                   PT_TEXT(run->lineage)),
         previous, error);
+}
+
+bool pt_run_find_next_try(PtStore *store, const PtRun *run, PtRun **next, GError **error)
+{
+    return pt_runs_select_one(
+        store,
+        "WHERE project = ?1 AND id <> ?2 AND job = ?3 AND commit_sha = ?4 AND started_at > ?5 "
+        "ORDER BY started_at + 0 LIMIT 1",
+        PT_VALUES(PT_RUN_KEY(run), PT_TEXT(run->job), PT_TEXT(run->commit), PT_INT(run->started_at)), next, error);
 }
 
 bool pt_run_count_unpassed_steps(PtStore *store, const PtRun *run, int64_t *count, GError **error)

@@ -11,6 +11,9 @@ bool pt_run_find_previous_on_default(PtStore *store, const PtRun *run, const cha
 /* Sets `previous` to the latest earlier named run of the same job and commit that passed or failed, or to NULL. */
 bool pt_run_find_previous_try(PtStore *store, const PtRun *run, PtRun **previous, GError **error);
 
+/* Sets `next` to the first later run of the same job and commit, or to NULL. */
+bool pt_run_find_next_try(PtStore *store, const PtRun *run, PtRun **next, GError **error);
+
 /* Counts all steps but the commands that were wrapped as one part of a CI job, and passed. */
 bool pt_run_count_unpassed_steps(PtStore *store, const PtRun *run, int64_t *count, GError **error);
 

@@ -6,7 +6,8 @@
 #include "store/store.h"
 
 #define PT_RUN_ID_LENGTH 32
-#define PT_RUN_ID_SHORT 12 /* what people are shown, and enough to find the run */
+#define PT_RUN_ID_SHORT 12   /* what people are shown, and enough to find the run */
+#define PT_RUN_ID_SHORTEST 6 /* the least that they may type */
 
 typedef struct {
     char id[PT_RUN_ID_LENGTH + 1];

@@ -15,13 +15,23 @@ static void free_failure(gpointer data)
     g_free(failure);
 }
 
+/* A build at a desk, which has no run, also tests what is not committed. So its failures are not the default branch's
+ * if its commit has passed, or is the very one that is on trial there. */
+#define FAILED_BY_ITS_EDITS                                                                                            \
+    "EXISTS (SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = b.id AND p.run = '' AND p.troubles IS "  \
+    "NOT NULL) "                                                                                                       \
+    "AND EXISTS (SELECT 1 FROM test_builds o WHERE o.project = ?1 AND o.commit_sha = b.commit_sha AND ((o.id = ?2 "    \
+    "AND o.lineage = '') "                                                                                             \
+    "OR NOT EXISTS (SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = o.id AND p.troubles IS NOT "      \
+    "NULL)))"
+
 static PtQuery *query_earlier_builds(PtStore *store, const char *project, const char *id)
 {
     return pt_store_query(
         store,
-        "SELECT id FROM test_builds WHERE project = ?1 AND lineage = '' AND (started_at, stored_at) < "
+        "SELECT id FROM test_builds b WHERE project = ?1 AND lineage = '' AND (started_at, stored_at) < "
         "(SELECT started_at, stored_at FROM test_builds WHERE project = ?1 AND id = ?2) "
-        "ORDER BY started_at DESC, stored_at DESC LIMIT ?3",
+        "AND NOT (" FAILED_BY_ITS_EDITS ") ORDER BY started_at DESC, stored_at DESC LIMIT ?3",
         PT_VALUES(PT_TEXT(project), PT_TEXT(id), PT_INT(DEFAULT_BRANCH_BUILDS)));
 }
 
@@ -79,11 +89,13 @@ static PtQuery *query_own_build(PtStore *store, const PtTestRunFilter *filter)
     const char *of_commit = filter->commit ? " AND b.commit_sha = ?4" : "";
     g_autofree char *sql = g_strconcat(
         "SELECT b.id, p.job FROM test_builds b JOIN test_parts p ON p.project = b.project AND p.build_id = b.id "
-        "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')')",
+        "WHERE b.project = ?1 AND (?2 = '' OR p.job = ?2 OR p.job = ?2 || ' (' || ?3 || ')') "
+        "AND b.stored_at >= ?5 AND b.stored_at < ?6",
         filter->run ? " AND p.run = ?3" : of_commit, " ORDER BY b.stored_at + 0 DESC LIMIT 1", NULL);
     return pt_store_query(store, sql,
                           PT_VALUES(PT_TEXT(filter->project), PT_TEXT(filter->job ? filter->job : ""),
-                                    PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(filter->commit)));
+                                    PT_TEXT(filter->run ? filter->run : ""), PT_TEXT(filter->commit),
+                                    PT_INT(filter->since), PT_INT(filter->until ? filter->until : G_MAXINT64)));
 }
 
 GPtrArray *pt_test_failures_list_sources(PtStore *store, const PtTestRunFilter *filter, bool *troubled, GError **error)

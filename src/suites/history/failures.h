@@ -13,6 +13,7 @@ typedef struct {
 /* Any but `project` may be NULL. With `run`, the commit does not count. */
 typedef struct {
     const char *project, *job, *run, *commit;
+    int64_t since, until; /* when they were stored; 0 for no bound */
     bool flakes_unmarked; /* the caller knows which tests are flaky, which takes long to find */
 } PtTestRunFilter;
 
