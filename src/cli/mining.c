@@ -100,5 +100,5 @@ PtHistoryReport pt_call_history_report(const PtCall *call, const PtMining *minin
 {
     bool brief = pt_call_format(call) == PT_FORMAT_TEXT && !pt_call_given(call, "limit");
     return (PtHistoryReport){mining->repo, mined, mining->fix_threshold,
-                             brief ? ROWS_FOR_PEOPLE : (size_t)pt_call_integer(call, "limit")};
+                             .limit = brief ? ROWS_FOR_PEOPLE : (size_t)pt_call_integer(call, "limit")};
 }

@@ -187,3 +187,19 @@ bool pt_repo_check_path(const PtRepo *repo, const PtOid *tip, const char *path, 
     return commits && (commits[0] || pt_fail(error, PT_ERROR_NOT_FOUND,
                                              "the repository never had \"%s\"; name a path from its top", path));
 }
+
+GHashTable *pt_repo_list_files(const PtRepo *repo, GError **error)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PtOid head;
+    if (!pt_repo_resolve(repo, "HEAD", &head, error))
+        return NULL;
+    if (pt_oid_is_none(&head))
+        return g_steal_pointer(&paths);
+    g_autoptr(PtGit) git =
+        pt_git_start(repo, PT_GIT_SEALED, PT_GIT_ARGUMENTS("ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD"),
+                     NULL, error);
+    for (const char *path; git && (path = pt_git_read_until(git, '\0'));)
+        g_hash_table_add(paths, g_strdup(path));
+    return git && pt_git_finish(git, true, error) ? g_steal_pointer(&paths) : NULL;
+}

@@ -41,3 +41,6 @@ bool pt_deltas_drop_merged(const PtRepo *repo, const PtChange *change, GPtrArray
 
 /* Fails if `path` is neither on disk nor in any commit. */
 bool pt_repo_check_path(const PtRepo *repo, const PtOid *tip, const char *path, GError **error);
+
+/* The paths of HEAD's files, as a set. It is empty if there is no commit yet. */
+GHashTable *pt_repo_list_files(const PtRepo *repo, GError **error);

@@ -189,6 +189,19 @@ def test_hotspots_follow_renames_and_leave_out_foreign_files(portent, repo, stor
         ("src/c.c", "2"), ("lib/b.c", "1"), ("src/", "2"), ("lib/", "1")]
 
 
+def test_hotspots_are_files_that_exist_whatever_a_merged_branch_changed(portent, repo):
+    repo.commit("fix: all", {"gone.c": code("g"), "old.c": code("o"), "kept.c": code("k")})
+    repo.git("branch", "side")
+    repo.git("rm", "gone.c")
+    repo.git("mv", "old.c", "new.c")
+    repo.commit("Tidy", {})
+    repo.git("checkout", "side")
+    repo.commit("fix: late", {"gone.c": code("g", 11), "old.c": code("o", 11), "dropped.c": code("d")})
+    repo.git("checkout", "main")
+    repo.git("merge", "-s", "ours", "side", "-m", "Merge")
+    assert {row["path"] for row in portent.rows("commits", "hotspots", "--repo", repo.folder)} == {"new.c", "kept.c"}
+
+
 def test_linguist_attributes_are_read_as_git_reads_them(portent, repo):
     paths = ["a.c", "a.gen.c", "x/b.gen.c", "x/kept.gen.c", "top.c", "x/top.c", "one/a.c", "one/two/a.c", "any/b/c/d.c",
              "any/d.c", "any/e.c", "all/b/c.c", "folder/a.c", "my file.c", "sub/a.c", "sub/own.c", "deps/own.c"]

@@ -56,17 +56,25 @@ static void write_spots(const GList *spots, bool folders, size_t limit, PtOutput
     }
 }
 
+static bool exists(const PtHistoryReport *report, const PtFileChange *change)
+{
+    return g_hash_table_contains(report->files, pt_mined_name(report->mined, change->path));
+}
+
 void pt_report_hotspots(const PtHistoryReport *report, PtOutput *out)
 {
     const PtMined *mined = report->mined;
-    g_autofree uint32_t *latest = g_new0(uint32_t, mined->n_changes + 1);
+    g_autofree const PtFileChange **latest = g_new0(const PtFileChange *, mined->n_changes + 1);
+    /* A merged branch may have changed a file that was already deleted or renamed, so the last change cannot tell. */
     for (uint32_t i = 0; i < mined->n_changes; i++)
-        latest[mined->changes[i].file] = i;
+        if (mined->changes[i].status == 'D' || exists(report, &mined->changes[i]))
+            latest[mined->changes[i].file] = &mined->changes[i];
     g_autoptr(GHashTable) spots = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, spot_free);
     for (uint32_t i = 0; i < mined->n_changes; i++) {
-        const PtFileChange *now = &mined->changes[latest[mined->changes[i].file]];
+        const PtFileChange *now = latest[mined->changes[i].file];
         uint32_t commit = mined->changes[i].commit;
-        if (now->status == 'D' || !pt_file_kind_is_written(now->kind) || !pt_commit_is_plain(&mined->commits[commit]))
+        if (!now || now->status == 'D' || !pt_file_kind_is_written(now->kind) ||
+            !pt_commit_is_plain(&mined->commits[commit]))
             continue;
         const char *path = pt_mined_name(mined, now->path);
         count_in(spots, path, strlen(path), report, commit);

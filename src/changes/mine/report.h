@@ -9,6 +9,7 @@ typedef struct {
     const PtMined *mined;
     double fix_threshold;
     size_t limit;
+    GHashTable *files; /* for hotspots: the paths that exist now */
 } PtHistoryReport;
 
 /* Newest first. */

@@ -1,13 +1,16 @@
 #include "changes/assessments.h"
 #include "cli/mining.h"
+#include "git/trees.h"
 
 static bool run(PtCall *call, GError **error)
 {
     g_autoptr(PtMining) mining = pt_call_mining(call, error);
     g_autoptr(PtMined) mined = mining ? pt_mine(mining->repo, &mining->options, error) : NULL;
-    if (!mined)
+    g_autoptr(GHashTable) files = mined ? pt_repo_list_files(mining->repo, error) : NULL;
+    if (!files)
         return false;
     PtHistoryReport report = pt_call_history_report(call, mining, mined);
+    report.files = files;
     /* A part of the tree or of the history would take the place of the whole. */
     g_autoptr(GError) unrecorded = NULL;
     if (!mining->path && !mining->repo->shallow->len &&
