@@ -61,3 +61,12 @@ char *pt_suggest_choice(const char *typed, const char *choices)
             g_ptr_array_add(known, *choice);
     return pt_suggest_hint(typed, known, "");
 }
+
+bool pt_suggest_mentions(const char *text, const char *word)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " ,:", -1);
+    for (char **each = words; *word && *each; each++)
+        if (g_ascii_strcasecmp(*each, word) == 0)
+            return true;
+    return false;
+}

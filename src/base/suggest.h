@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Lends the string in `known` that `typed` is likeliest a slip for, or NULL if none is close. */
 const char *pt_suggest(const char *typed, const GPtrArray *known);
@@ -11,3 +12,6 @@ char *pt_suggest_hint(const char *typed, const GPtrArray *known, const char *pre
 
 /* The same among `choices`, written as "a|b" or "a, b". */
 char *pt_suggest_choice(const char *typed, const char *choices);
+
+/* Whether `word` is a whole word of `text`, in any letter case. */
+bool pt_suggest_mentions(const char *text, const char *word);

@@ -15,13 +15,30 @@ static char **list_of(char *owned)
     return list;
 }
 
+/* The one option whose value has that name, as --listen HOST:PORT has for --port. */
+static const char *find_option_taking(const PtCall *call, const char *word)
+{
+    const char *found = NULL;
+    for (guint i = 0; i < call->value_count; i++) {
+        const PtOption *option = call->values[i].option;
+        if (!option->value_name || !pt_suggest_mentions(option->value_name, word))
+            continue;
+        if (found)
+            return NULL;
+        found = option->name;
+    }
+    return found;
+}
+
 static char *hint_at_option(const PtCall *call, const char *typed)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (guint i = 0; i < call->value_count; i++)
         g_ptr_array_add(known, (gpointer)call->values[i].option->name);
     g_ptr_array_add(known, (gpointer) "help");
-    return pt_suggest_hint(typed + strspn(typed, "-"), known, "--");
+    const char *word = typed + strspn(typed, "-");
+    const char *taking = pt_suggest(word, known) ? NULL : find_option_taking(call, word);
+    return pt_suggest_hint(taking ? taking : word, known, "--");
 }
 
 /* GOption's own message suggests nothing. */

@@ -36,6 +36,20 @@ static char *hint_at_second_word(const char *word)
     return g_string_free(g_string_append(hint, hint->len ? "?" : ""), FALSE);
 }
 
+/* The one command whose summary has `word`, for one who typed what they want and not its name. */
+static const char *find_command_about(const char *word)
+{
+    const char *found = NULL;
+    for (const PtCommand *const *command = pt_commands(); *command; command++) {
+        if (!pt_suggest_mentions((*command)->summary, word))
+            continue;
+        if (found)
+            return NULL;
+        found = (*command)->name;
+    }
+    return found;
+}
+
 static int refuse_command(char **words)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -52,7 +66,8 @@ static int refuse_command(char **words)
     const char *near_pair = pt_suggest(pair, names);
     const char *typed = in_family || (near_pair && strchr(near_pair, ' ')) ? pair : words[0];
     g_autofree char *misplaced = hint_at_second_word(words[in_family]);
-    g_autofree char *slip = pt_suggest_hint(typed, names, "");
+    const char *about = pt_suggest(typed, names) ? NULL : find_command_about(typed);
+    g_autofree char *slip = pt_suggest_hint(about ? about : typed, names, "");
     const char *hint = *misplaced && !(*slip && typed == pair && words[1]) ? misplaced : slip;
     if (*hint)
         pt_cli_warn("there is no command \"%s\"%s", typed, hint);

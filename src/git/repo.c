@@ -149,7 +149,8 @@ bool pt_repo_resolve(const PtRepo *repo, const char *revision, PtOid *commit, GE
     if (!pt_oid_is_none(commit) || g_str_equal(revision, "HEAD"))
         return true;
     return pt_fail(error, PT_ERROR_NOT_FOUND, "\"%s\" does not name one commit of this repository%s", revision,
-                   repo->shallow->len ? "; the clone is shallow: " PT_DEEPEN_ADVICE : "");
+                   repo->shallow->len ? "; the clone is shallow: " PT_DEEPEN_ADVICE
+                                      : "; give a branch, tag or hash that `git log --all` shows, or fetch it first");
 }
 
 bool pt_oid_parse(const char *text, size_t length, PtOid *oid)

@@ -239,4 +239,4 @@ def test_with_no_runs_it_says_how_to_get_one(portent):
     for command in ("explain", "verdict"):
         assert "`portent watch -- COMMAND` records one" in portent.error(command)
     watch(portent, SETUP, 0)
-    assert "see `portent logs list`" in portent.error("explain", "--job", "other")
+    assert "see `portent logs jobs`" in portent.error("explain", "--job", "other")

@@ -59,9 +59,22 @@ def test_every_choice(release):
     (["logs", "frobnicate"], "see portent logs --help"),
     (["logs", "list", "-format", "csv"], 'did you mean "--format"'),
     (["logs", "list", "format"], 'did you mean "--format"'),
+    (["dashboard"], 'did you mean "serve"'),
+    (["serve", "--port", "8080"], 'did you mean "--listen"'),
     (["logs", "mark", "fial"], 'did you mean "fail"'),
     (["tests", "adapter", "pytset"], 'did you mean "pytest"'),
     (["completion", "bsah"], 'did you mean "bash"'),
 ])
 def test_other_slips(portent, words, hint):
+    assert hint in portent.error(*words)
+
+
+@pytest.mark.parametrize("words, hint", [
+    (["verdict", "--job", "unit-tets"], 'did you mean "unit-tests"'),
+    (["logs", "show", "--job", "deploy"], "see `portent logs jobs`"),
+    (["verdict", "3f9a"], "at least 6 characters"),
+    (["explain"], "holds no failed run; see `portent logs list`"),
+])
+def test_a_run_that_is_not_stored(portent, words, hint):
+    portent.run("watch", "--job", "unit-tests", "--", "true")
     assert hint in portent.error(*words)

@@ -25,11 +25,12 @@ static void print_text(const GPtrArray *runners, const GPtrArray *recipes, bool 
             printf("#   Its report needs %s.\n", runner->needs);
     }
     if (!runners->len)
-        puts("# Found no test runner: put your command for `make test`, and your report for junit.xml.");
+        puts("# Found no test runner: replace `make test` with your command, and junit.xml with its report.");
     const PtRecipeLines *first = recipes->pdata[0];
     if (g_strv_contains(PT_NAMES("github", "gitlab"), first->system)) {
         if (!placed)
-            puts("# Copy Portent's ci folder to ci/portent, or say where it is with --recipes.");
+            puts("# Copy Portent's ci folder to ci/portent, or say where it is with --recipes.\n"
+                 "#   It comes beside the self-contained program, or in share/doc/portent/packaging once installed.");
         puts("# Set the CI variables PORTENT_URL and PORTENT_SHA256 to where you keep the program, and its checksum.");
     }
     for (guint i = 0; i < recipes->len; i++) {

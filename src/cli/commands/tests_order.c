@@ -73,7 +73,9 @@ static bool read_cut(const PtCall *call, PtPlan *plan, PtCut *cut, GError **erro
                        "--save-plan FILE, and the rest with --plan FILE");
     if ((limited || cut->shards || pt_call_text(call, "save-plan")) && !pt_call_text(call, "tests") &&
         !pt_call_text(call, "plan"))
-        return pt_fail(error, PT_ERROR_USAGE, "the history lacks new tests, so a subset, shard or plan needs --tests");
+        return pt_fail(
+            error, PT_ERROR_USAGE,
+            "a subset, shard or plan needs --tests with the tests that exist now, or it would leave out new ones");
     return true;
 }
 

@@ -1,12 +1,9 @@
 #include "logs/runs/aliases.h"
+#include "logs/runs/no_match.h"
 #include "logs/runs/run_rows.h"
 #include "logs/runs/tallies.h"
 
 #include <string.h>
-
-enum {
-    SHORTEST_ID = 6
-};
 
 void pt_run_free(PtRun *run)
 {
@@ -113,7 +110,7 @@ GPtrArray *pt_runs_list(PtStore *store, const PtRunFilter *filter, GError **erro
     g_autofree char *job = NULL;
     if (filter->project && filter->job && !(job = pt_alias_resolve(store, filter->project, filter->job, error)))
         return NULL;
-    bool may_be_id = filter->run && strlen(filter->run) >= SHORTEST_ID;
+    bool may_be_id = filter->run && strlen(filter->run) >= PT_RUN_ID_SHORTEST;
     /* Most runs pass, so the index of outcomes would be the worst to choose. */
     bool among_passes = (filter->job || filter->branch) && g_strcmp0(filter->outcome, "pass") == 0;
     /* Only the conditions in use are written, so that indexes apply. Each stands beside its parameter. */
@@ -157,12 +154,7 @@ PtRun *pt_runs_find(PtStore *store, const PtRunFilter *filter, GError **error)
     if (!runs)
         return NULL;
     if (runs->len == 0) {
-        g_autoptr(GPtrArray) any = pt_runs_list(store, &(PtRunFilter){.project = filter->project, .limit = 1}, NULL);
-        const char *remedy = any && !any->len ? "`portent watch -- COMMAND` records one" : "see `portent logs list`";
-        g_autofree char *run = filter->run ? g_strdup_printf(" \"%s\"", filter->run) : g_strdup("");
-        g_autofree char *job = filter->job ? g_strdup_printf(" of job \"%s\"", filter->job) : g_strdup("");
-        pt_error_set(error, PT_ERROR_NOT_FOUND, "%s holds no matching run%s%s; %s", pt_store_path(store), run, job,
-                     remedy);
+        pt_runs_explain_none(store, filter, error);
         return NULL;
     }
     const PtRun *first = runs->pdata[0];
@@ -182,7 +174,7 @@ PtRun *pt_run_require(PtStore *store, const char *project, const char *id, GErro
 {
     g_autoptr(GPtrArray) runs = pt_runs_select(store, "WHERE project = ?1 AND id >= ?2 AND id < ?2 || 'g' LIMIT 2",
                                                PT_VALUES(PT_TEXT(project), PT_TEXT(id)), error);
-    if (runs && runs->len == 1 && strlen(id) >= SHORTEST_ID)
+    if (runs && runs->len == 1 && strlen(id) >= PT_RUN_ID_SHORTEST)
         return g_ptr_array_steal_index(runs, 0);
     if (runs && runs->len)
         pt_error_set(error, PT_ERROR_NOT_FOUND, "\"%s\" is too short to tell a run; give its whole id", id);
