@@ -22,7 +22,7 @@ static json_t *answer(const PtTriage *triage, const PtCase *report)
     double probability = triage ? pt_triage_predict(triage, report, &reasons) : NAN;
     reasons = reasons ? reasons : json_array();
     if (isnan(probability))
-        json_array_append_new(reasons, json_string("cannot tell: the backtest is too weak"));
+        json_array_append_new(reasons, json_string("cannot tell: too few answered reports, or too weak a backtest"));
     return json_pack("{so so}", "probability", pt_json_number(probability), "reasons", reasons);
 }
 

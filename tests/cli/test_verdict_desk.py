@@ -42,6 +42,14 @@ def test_a_commit_that_never_passed_did(portent, reported):
     assert portent.json("verdict")["whose"] == "main"
 
 
+def test_a_test_that_edits_break_and_mend_is_no_flake(portent):
+    for _ in range(5):
+        try_out(portent, "a", None)
+        try_out(portent, "a", "sum")
+    assert portent.json("verdict")["whose"] == "change"
+    assert portent.rows("tests", "flaky") == []
+
+
 def test_a_report_belongs_to_the_run_that_it_followed(portent):
     runs = [try_out(portent, "a", "sum"), try_out(portent, "a", "mean"), try_out(portent, "a", "sum", reported=False)]
     failed = [[test["name"] for test in portent.json("verdict", run)["failed_tests"]] for run in runs]

@@ -4,7 +4,6 @@ PtBuild *pt_build_new(void)
 {
     PtBuild *build = g_new(PtBuild, 1);
     *build = (PtBuild){.lineage = "",
-                       .attempt = 1,
                        .changes = g_ptr_array_new(),
                        .tests = g_array_new(FALSE, FALSE, sizeof(PtBuildTest)),
                        .strings = g_string_chunk_new(4096)};

@@ -28,7 +28,7 @@ typedef struct {
     const char *lineage; /* whose memory it teaches: "" for the default branch, else its branch */
     const char *branch, *commit;
     const char *job, *run; /* the job with its matrix leg, and the CI system's id of its run */
-    int attempt;           /* from 1 */
+    int attempt;           /* from 1; 0 in a build of a history table or an archive */
     int64_t started_at;    /* microseconds since 1970, or 0 */
     int64_t changed_lines; /* added and deleted, or 0 */
     GPtrArray *changes;    /* paths from the top of the repository; empty if unknown */
@@ -50,4 +50,10 @@ void pt_build_add_change(PtBuild *build, const char *path);
 static inline PtBuildTest *pt_build_test(const PtBuild *build, size_t index)
 {
     return &g_array_index(build->tests, PtBuildTest, index);
+}
+
+/* Whether it was imported outside CI, where the files may differ from the commit. */
+static inline bool pt_build_is_at_desk(const PtBuild *build)
+{
+    return build->attempt && !build->run;
 }

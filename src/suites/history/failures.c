@@ -15,15 +15,14 @@ static void free_failure(gpointer data)
     g_free(failure);
 }
 
-/* A build at a desk, which has no run, also tests what is not committed. So its failures are not the default branch's
- * if its commit has passed, or is the very one that is on trial there. */
+/* A build at a desk (see pt_build_is_at_desk) also tests what is not committed. So its failures are not the default
+ * branch's if its commit has passed, or is the very one that is on trial there. */
 #define FAILED_BY_ITS_EDITS                                                                                            \
-    "EXISTS (SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = b.id AND p.run = '' AND p.troubles IS "  \
-    "NOT NULL) "                                                                                                       \
-    "AND EXISTS (SELECT 1 FROM test_builds o WHERE o.project = ?1 AND o.commit_sha = b.commit_sha AND ((o.id = ?2 "    \
-    "AND o.lineage = '') "                                                                                             \
-    "OR NOT EXISTS (SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = o.id AND p.troubles IS NOT "      \
-    "NULL)))"
+    "EXISTS (SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = b.id "                                   \
+    "AND p.run = '' AND p.attempt > 0 AND p.troubles IS NOT NULL) "                                                    \
+    "AND EXISTS (SELECT 1 FROM test_builds o WHERE o.project = ?1 AND o.commit_sha = b.commit_sha "                    \
+    "AND ((o.id = ?2 AND o.lineage = '') OR NOT EXISTS "                                                               \
+    "(SELECT 1 FROM test_parts p WHERE p.project = ?1 AND p.build_id = o.id AND p.troubles IS NOT NULL)))"
 
 static PtQuery *query_earlier_builds(PtStore *store, const char *project, const char *id)
 {

@@ -192,13 +192,15 @@ static void record_duration(PtTestRecord *record, float seconds, bool failed)
     *by_outcome = moved_seconds(*by_outcome, seconds);
 }
 
-static void record_outcome(PtTestRecord *record, PtRan outcome, const PtSuitePast *past)
+static void record_outcome(PtTestRecord *record, PtRan outcome, bool at_desk, const PtSuitePast *past)
 {
     bool failed = outcome == PT_RAN_FAILED;
     bool was_failing = pt_record_is_failing(record);
     record->runs++;
     record->outcomes = record->outcomes << 1 | failed;
-    record->lone_failures += (record->outcomes & 7) == 2 && record->runs >= 3;
+    record->desk_runs = record->desk_runs << 1 | at_desk;
+    /* At a desk, breaking a test and mending it is the day's work. */
+    record->lone_failures += (record->outcomes & 7) == 2 && !(record->desk_runs & 3) && record->runs >= 3;
     /* Early runs take larger steps, so that the means do not start from zero. */
     float step = 1 / (float)(record->runs + 1);
     record->latest_rate = moved(record->latest_rate, failed, 0.5F);
@@ -239,7 +241,7 @@ static void tell_families(PtSuiteMemory *memory, uint32_t index, const PtBuildTe
     }
 }
 
-static void learn_test(PtSuiteMemory *memory, const PtSlateRow *row, const PtBuildTest *result)
+static void learn_test(PtSuiteMemory *memory, const PtSlateRow *row, const PtBuildTest *result, bool at_desk)
 {
     PtTestPast *past = &pt_known_test(memory, row->test)->past;
     if (result->outcome == PT_RAN_FAILED || past->last_build == past->first_build)
@@ -253,7 +255,7 @@ static void learn_test(PtSuiteMemory *memory, const PtSlateRow *row, const PtBui
     past->last_build = memory->past.builds;
     if (result->outcome == PT_RAN_SKIPPED)
         return;
-    record_outcome(&past->record, result->outcome, &memory->past);
+    record_outcome(&past->record, result->outcome, at_desk, &memory->past);
     if (!isnan(result->seconds))
         record_duration(&past->record, pt_test_cost(result), result->outcome == PT_RAN_FAILED);
     if (row->changed)
@@ -278,6 +280,6 @@ void pt_slate_learn(const PtSlate *slate, PtSuiteMemory *memory, const PtBuild *
     learn_links(&lesson);
     learn_build(&lesson);
     for (size_t i = 0; i < slate->count; i++)
-        learn_test(memory, &slate->rows[i], pt_build_test(build, i));
+        learn_test(memory, &slate->rows[i], pt_build_test(build, i), pt_build_is_at_desk(build));
     pt_suite_memory_trim(memory);
 }

@@ -7,7 +7,7 @@
 #include "suites/order/lessons.h"
 #include "suites/order/paths.h"
 
-#define PT_SUITE_MEMORY_VERSION 1
+#define PT_SUITE_MEMORY_VERSION 2
 
 enum {
     PT_MEMORY_MAX_TESTS = 500000,
@@ -43,6 +43,7 @@ typedef struct {
     uint32_t since_failure;                     /* passes since, if there are failures */
     uint32_t streak;                            /* the length of the latest episode */
     uint32_t outcomes;                          /* bit 0 is set if the latest run failed, and so on */
+    uint32_t desk_runs;                         /* the same for runs at a desk */
     uint32_t failed_build, crowd;               /* the latest build in which it failed, and how many tests did */
     uint32_t failed_in, failed_in_as_of;        /* bit 0 is the failing build `failed_in_as_of` */
     float latest_rate, recent_rate, retry_rate; /* moving means */
