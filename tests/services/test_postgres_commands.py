@@ -14,6 +14,7 @@ MODULES = {
     "store": ("default_store", "cannot_be_read", "damaged", "locked", "full_disk", "kill_9", "space_back"),
     "logs_runs": (),
     "tests_import": (),
+    "verdict_desk": (),
     "defects": ("replay_sees",),
     "server_work": ("bad_channels",),
 }
