@@ -127,6 +127,25 @@ static CURLcode perform(Transfer *transfer, const PtHttpExchange *exchange)
     return code;
 }
 
+/* curl says only what went wrong. */
+static const char *remedy_for(CURLcode code)
+{
+    switch (code) {
+    case CURLE_URL_MALFORMAT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+        return "; check the address";
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+        return "; check the address, and that the server is up";
+    case CURLE_SSL_CONNECT_ERROR:
+        return "; check that the server speaks HTTPS on that port";
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return "; use the name in its certificate, and add its authority to this machine's certificates";
+    default:
+        return "";
+    }
+}
+
 PtHttpReply *pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError **error)
 {
     g_autoptr(PtHttpReply) reply = g_new0(PtHttpReply, 1);
@@ -152,7 +171,7 @@ PtHttpReply *pt_http_exchange(PtHttpPool *pool, PtHttpExchange *exchange, GError
         pt_error_set(error, PT_ERROR_LIMIT, "%s: the reply is over %s", exchange->description,
                      goes_to_sink(&transfer) ? "4 GB" : "64 MB");
     else
-        pt_error_set(error, PT_ERROR_UNAVAILABLE, "%s: %s", exchange->description,
-                     pool->curl->curl_easy_strerror(code));
+        pt_error_set(error, PT_ERROR_UNAVAILABLE, "%s: %s%s", exchange->description,
+                     pool->curl->curl_easy_strerror(code), remedy_for(code));
     return NULL;
 }

@@ -3,6 +3,7 @@
 The sweeps make hundreds of calls, so they use the release program.
 """
 import re
+import socket
 
 import pytest
 
@@ -78,3 +79,11 @@ def test_other_slips(portent, words, hint):
 def test_a_run_that_is_not_stored(portent, words, hint):
     portent.run("watch", "--job", "unit-tests", "--", "true")
     assert hint in portent.error(*words)
+
+
+def test_a_server_that_cannot_be_reached(portent, server):
+    assert "speaks HTTPS" in portent.error("logs", "list", "--server", server.url.replace("http:", "https:"))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        assert "that the server is up" in portent.error("logs", "list", "--server", address)
