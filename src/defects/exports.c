@@ -96,7 +96,9 @@ static bool find_columns(Export *export, const char *path, const char *const *ma
 
 static const char *cell(const Export *export, Column column)
 {
-    return pt_table_reader_text(export->reader, export->columns[column]);
+    int at = export->columns[column];
+    bool is_text = column == TITLE || column == DESCRIPTION || column >= FIRST_FIELD; /* which may well read "None" */
+    return is_text ? pt_table_reader_text(export->reader, at) : pt_table_reader_optional(export->reader, at);
 }
 
 /* The reader keeps a JSON array as text. */
@@ -143,19 +145,24 @@ static void read_description(const Export *export, PtDefect *defect)
     set_text(export, &defect->description, text->str);
 }
 
-/* "#12", "12.0" from a spreadsheet and a GitLab address that ends in /12 all name one report. */
+/* "#12" and a GitLab address that ends in /12 name one report. */
 static void set_id(const Export *export, char **id, const char *text)
 {
     const char *slash = strstr(text, "://") ? strrchr(text, '/') : NULL;
     set_text(export, id, slash ? slash + 1 : text + (*text == '#'));
-    char *after_digits = *id + strspn(*id, "0123456789");
-    if (after_digits > *id && (g_str_equal(after_digits, ".0") || g_str_equal(after_digits, ",0")))
-        *after_digits = '\0';
 }
 
-static void read_original(const Export *export, PtDefect *defect)
+static bool read_id(const Export *export, Column column, char **id, GError **error)
 {
-    set_id(export, &defect->duplicate_of, cell(export, DUPLICATE_OF));
+    PtCell name;
+    if (!pt_table_reader_identifier(export->reader, export->columns[column], &name, error))
+        return false;
+    set_id(export, id, name.text);
+    return true;
+}
+
+static void read_linked_original(const Export *export, PtDefect *defect)
+{
     g_autoptr(json_t) links = array_in(export, LINKS);
     for (size_t i = 0; i < json_array_size(links) && !*defect->duplicate_of; i++) {
         const json_t *link = json_array_get(links, i);
@@ -218,11 +225,12 @@ static bool read_numbers(const Export *export, PtDefect *defect, GError **error)
 static PtDefect *read_defect(const Export *export, GError **error)
 {
     g_autoptr(PtDefect) defect = pt_defect_new("", "", "");
-    set_id(export, &defect->id, cell(export, ID));
+    if (!read_id(export, ID, &defect->id, error) || !read_id(export, DUPLICATE_OF, &defect->duplicate_of, error))
+        return NULL;
     set_text(export, &defect->title, cell(export, TITLE));
     set_text(export, &defect->url, cell(export, URL));
     read_description(export, defect);
-    read_original(export, defect);
+    read_linked_original(export, defect);
     for (int field = 0; field < PT_DEFECT_FIELDS; field++) {
         g_autoptr(json_t) values = array_in(export, FIRST_FIELD + field);
         set_text(export, &defect->fields[field],

@@ -106,8 +106,8 @@ def test_a_watched_run_is_the_same_run_and_takes_the_imported_outcome(portent):
 
 
 def test_secrets_are_not_stored(portent):
-    manifest = write_history(portent.folder, "j,1,fail,,bad.log,https://bot:hunter2hunter2@ci.example/1",
-                             header=HEADER + ",url")
+    manifest = write_history(portent.folder, "j,1,fail,,bad.log,https://bot:hunter2hunter2@ci.example/1,"
+                             "correct-horse-battery", header=HEADER + ",url,pull_request")
     (portent.folder / "bad.log").write_text("error: login with correct-horse-battery failed\n")
     portent.run("logs", "import", manifest, env={"DEPLOY_TOKEN": "correct-horse-battery"})
     assert portent.run("logs", "show", "--raw").stdout == "error: login with *** failed\n"

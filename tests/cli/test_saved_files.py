@@ -81,6 +81,32 @@ def test_builds_match_when_a_data_frame_made_floats_of_them(portent):
     assert "none of the history's builds" in portent.error(*replay, changes("#{}"))
 
 
+@pytest.mark.parametrize("spelling", ["1003.0", "1,003", "1\xa0003", "1\u202f003"])
+def test_an_id_that_was_taken_for_a_quantity(portent, spelling):
+    put(portent, "log", "fine\n")
+    for run in "1003", spelling, "12.100", "1,00":
+        portent.run("logs", "import", put(portent, "runs.csv", f"job;run;outcome;path\nj;{run};pass;log\n"))
+    assert sorted(run["run"] for run in portent.rows("logs", "list")) == ["1,00", "1003", "12.100"]
+    reports = "id;created;title;duplicate_of\n1003;2024-01-30;Crash;\n1004;2024-01-31;Crash;{}\n"
+    replay = portent.json("defects", "replay", put(portent, "reports.csv", reports.format(spelling)))
+    assert replay == portent.json("defects", "replay", put(portent, "reports.csv", reports.format("1003")))
+    assert "rounded" in portent.error("defects", "import", put(portent, "reports.csv", reports.format("1.003E+03")))
+
+
+@pytest.mark.parametrize("nothing", ["", "NULL", "NA", "NaN", "\\N"])
+def test_what_a_database_writes_for_an_empty_cell(portent, nothing):
+    def table(text):
+        return put(portent, "table.csv", text.replace("~", nothing))
+
+    portent.run("defects", "import", table("id,created,title,resolution,duplicate_of,url\n1,2024-01-30,None,~,~,~\n"))
+    assert portent.sql("SELECT title, resolution, duplicate_of, url FROM defects") == [("None", 0, "", "")]
+    portent.run("tests", "import", table("build,test,outcome,branch,commit\n1,a,pass,~,~\n2,a,fail,~,~\n"))
+    assert [test["test"] for test in portent.rows("tests", "order")] == ["a"] and not portent.rows("tests", "flaky")
+    put(portent, "log", "fine\n")
+    portent.run("logs", "import", table("job,run,outcome,branch,path\nj,1,~,~,log\n"))
+    assert [(run["outcome"], run["branch"]) for run in portent.rows("logs", "list")] == [("unknown", "")]
+
+
 def test_a_shard_is_the_same_when_the_server_is_gone(portent, server):
     shard = ["tests", "order", "--tests=-", "--names", "--shard=2/2", "--server", server.url]
     names = "\n".join("abcdefgh")

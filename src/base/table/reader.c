@@ -1,12 +1,15 @@
 #include "base/table/reader_state.h"
 
 #include "base/numbers.h"
+#include "base/slice.h"
 #include "base/table/names.h"
 #include "base/unicode.h"
 #include "base/units.h"
 
 #include <math.h>
 #include <string.h>
+
+#define DIGITS "0123456789"
 
 bool pt_table_options_parse(PtTableOptions *options, const char *date_order, const char *decimal_mark, GError **error)
 {
@@ -48,6 +51,7 @@ static PtTableReader *reader_new(const PtTableOptions *options)
         reader->options = *options;
     reader->layout.names = g_ptr_array_new_with_free_func(g_free);
     reader->layout.data_line = 1;
+    reader->identifier = g_string_new(NULL);
     return reader;
 }
 
@@ -80,6 +84,7 @@ void pt_table_reader_free(PtTableReader *reader)
 {
     if (!reader)
         return;
+    g_string_free(reader->identifier, TRUE);
     pt_name_index_free(reader->index);
     pt_spelling_free(reader->spelling);
     pt_table_cursor_clear(&reader->cursor);
@@ -209,20 +214,43 @@ bool pt_table_reader_boolean(PtTableReader *reader, int column, double *value, G
            refuse(reader, column, "is not true or false; write true, false, yes, no, 1 or 0", error);
 }
 
-bool pt_table_reader_identifier(const PtTableReader *reader, int column, PtCell *name, GError **error)
+const char *pt_table_reader_optional(const PtTableReader *reader, int column)
 {
-    static const char digits[] = "0123456789";
+    PtCell cell = pt_table_reader_cell(reader, column);
+    return pt_value_is_missing(cell.text, cell.length) ? "" : cell.text;
+}
+
+/* Appends groups of three digits, and tells whether they are all of `rest`. A point is no separator here, since 12.100
+ * names a build on some systems. */
+static bool join_thousands(PtSlice rest, GString *digits)
+{
+    while (pt_slice_take(&rest, ",") || pt_slice_take(&rest, "\u00a0") || pt_slice_take(&rest, "\u202f")) {
+        if (strspn(rest.at, DIGITS) != 3)
+            return false;
+        g_string_append_len(digits, rest.at, 3);
+        rest.at += 3;
+    }
+    return rest.at == rest.end;
+}
+
+bool pt_table_reader_identifier(PtTableReader *reader, int column, PtCell *name, GError **error)
+{
     *name = pt_table_reader_cell(reader, column);
     const char *mark = name->text;
     while (g_ascii_isdigit(*mark))
         mark++;
-    if (mark == name->text || (*mark != '.' && *mark != ','))
+    if (mark == name->text && pt_value_is_missing(name->text, name->length))
+        *name = (PtCell){"", 0};
+    if (mark == name->text || !name->length || !*mark)
         return true;
-    if (g_str_has_prefix(mark + 1 + strspn(mark + 1, digits), "E+"))
+    bool has_fraction = *mark == '.' || *mark == ',';
+    if (has_fraction && g_str_has_prefix(mark + 1 + strspn(mark + 1, DIGITS), "E+"))
         return pt_table_reader_fail(reader, error, "a spreadsheet has rounded \"%s\"; save column \"%s\" as text",
                                     name->text, pt_table_reader_column_name(reader, column));
-    if (strcmp(mark + 1, "0") == 0)
-        name->length -= 2;
+    GString *whole = g_string_append_len(g_string_truncate(reader->identifier, 0), name->text, mark - name->text);
+    if ((has_fraction && strcmp(mark + 1, "0") == 0) ||
+        (whole->len <= 3 && join_thousands((PtSlice){mark, name->text + name->length}, whole)))
+        *name = (PtCell){whole->str, whole->len};
     return true;
 }
 

@@ -63,6 +63,8 @@ bool pt_table_reader_next(PtTableReader *reader, GError **error);
 /* The current row's cells, valid until the next row. Column -1 is always empty, which serves optional columns. */
 PtCell pt_table_reader_cell(const PtTableReader *reader, int column);
 const char *pt_table_reader_text(const PtTableReader *reader, int column);
+/* The text of a name that a row may lack: empty also for the NULL or NA that databases and data frames write there. */
+const char *pt_table_reader_optional(const PtTableReader *reader, int column);
 /* Typed cells; a missing one is NAN. Where a value is ambiguous, the rest of its column decides, or it is an error. */
 bool pt_table_reader_number(PtTableReader *reader, int column, double *value, GError **error);
 bool pt_table_reader_date(PtTableReader *reader, int column, double *seconds, GError **error);
@@ -71,9 +73,9 @@ bool pt_table_reader_boolean(PtTableReader *reader, int column, double *value, G
 
 /* The line on which the current row starts. */
 int64_t pt_table_reader_line(const PtTableReader *reader);
-/* A name that may be a number which a data frame or a spreadsheet took for a quantity: 103.0 is 103, and 1.03E+10 is
- * refused. Only its length tells where it ends. */
-bool pt_table_reader_identifier(const PtTableReader *reader, int column, PtCell *name, GError **error);
+/* A name that may be a number which a data frame or a spreadsheet took for a quantity: 1003.0 and 1,003 are 1003,
+ * 1.03E+10 is refused, and a missing one is empty. Valid until the next call. */
+bool pt_table_reader_identifier(PtTableReader *reader, int column, PtCell *name, GError **error);
 
 /* Sets PT_ERROR_INPUT to "FILE:LINE: message", for a row that the caller refuses. */
 void pt_table_reader_error(const PtTableReader *reader, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

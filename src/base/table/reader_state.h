@@ -11,6 +11,7 @@ struct PtTableReader {
     PtTableCursor cursor;
     PtSpelling *spelling;
     PtNameIndex *index;
+    GString *identifier; /* the last that had to be mended */
 };
 
 /* Adds the remedy to the error of a bad row, and passes it on. */

@@ -86,16 +86,16 @@ static bool find_columns(const PtTableReader *reader, bool needs_job, Columns *c
 
 static char *copy_cell(const PtTableReader *reader, int column)
 {
-    PtCell cell = pt_table_reader_cell(reader, column);
-    return pt_value_is_missing(cell.text, cell.length) ? NULL : g_strdup(cell.text);
+    const char *text = pt_table_reader_optional(reader, column);
+    return *text ? g_strdup(text) : NULL;
 }
 
-static bool read_number_name(const PtTableReader *reader, int column, char **name, GError **error)
+static bool read_number_name(PtTableReader *reader, int column, char **name, GError **error)
 {
     PtCell cell;
     if (!pt_table_reader_identifier(reader, column, &cell, error))
         return false;
-    *name = pt_value_is_missing(cell.text, cell.length) ? NULL : g_strndup(cell.text, cell.length);
+    *name = cell.length ? g_strdup(cell.text) : NULL;
     return true;
 }
 
@@ -135,7 +135,7 @@ static bool read_entry(PtTableReader *reader, const Columns *columns, const char
                        PtManifestEntry *entry, GError **error)
 {
     const char *path = pt_table_reader_text(reader, columns->path);
-    const char *outcome = pt_table_reader_text(reader, columns->outcome);
+    const char *outcome = pt_table_reader_optional(reader, columns->outcome);
     if (!*path)
         return pt_table_reader_fail(reader, error, "the row names no log file; fill it in, or pass --skip-bad-rows");
     if (!pt_outcome_parse(outcome, &entry->outcome))
@@ -187,7 +187,7 @@ static void redact_names(GPtrArray *entries)
     g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
     for (guint i = 0; i < entries->len; i++) {
         PtManifestEntry *entry = entries->pdata[i];
-        char **names[] = {&entry->job, &entry->run, &entry->commit, &entry->url};
+        char **names[] = {&entry->job, &entry->run, &entry->commit, &entry->url, &entry->pull_request};
         for (size_t name = 0; name < G_N_ELEMENTS(names); name++)
             pt_redact_owned(redactor, names[name]);
         if (!pt_branch_is_default(entry->branch, NULL))

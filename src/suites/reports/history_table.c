@@ -124,7 +124,7 @@ static uint32_t read_test(History *history, PtTableReader *reader, const Columns
     if (code == history->tests->len) {
         pt_test_name_mend(g_string_assign(scratch, history->names.values[code]));
         Test test = {.name = keep(history, scratch->str)};
-        g_string_assign(scratch, pt_table_reader_text(reader, columns->file));
+        g_string_assign(scratch, pt_table_reader_optional(reader, columns->file));
         if (!scratch->len)
             pt_test_append_file(scratch, test.name, strlen(test.name));
         test.file = keep(history, scratch->str);
@@ -139,8 +139,8 @@ static Group *read_group(History *history, PtTableReader *reader, const Columns 
     if (code == history->groups->len) {
         Group group = {
             .id = keep(history, history->builds.values[code]),
-            .branch = keep(history, pt_table_reader_text(reader, columns->branch)),
-            .commit = keep(history, pt_table_reader_text(reader, columns->commit)),
+            .branch = keep(history, pt_table_reader_optional(reader, columns->branch)),
+            .commit = keep(history, pt_table_reader_optional(reader, columns->commit)),
             .started_at = NAN,
             .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
             .changes = g_ptr_array_new(),
@@ -152,14 +152,15 @@ static Group *read_group(History *history, PtTableReader *reader, const Columns 
 
 static bool read_row(History *history, PtTableReader *reader, const Columns *columns, GError **error)
 {
-    if (!*pt_table_reader_text(reader, columns->build) || !*pt_table_reader_text(reader, columns->test))
+    PtCell id;
+    if (!pt_table_reader_identifier(reader, columns->build, &id, error))
+        return false;
+    if (!id.length || !*pt_table_reader_text(reader, columns->test))
         return pt_table_reader_fail(reader, error,
                                     "the row needs a build and a test; fill them in, or pass --skip-bad-rows");
     PtRan outcome;
     double seconds = NAN;
-    PtCell id;
-    if (!pt_table_reader_identifier(reader, columns->build, &id, error) ||
-        !read_outcome(reader, columns, &outcome, error) || !read_seconds(reader, columns, &seconds, error))
+    if (!read_outcome(reader, columns, &outcome, error) || !read_seconds(reader, columns, &seconds, error))
         return false;
     Group *group = read_group(history, reader, columns, id);
     if (isnan(group->started_at) && !pt_table_reader_date(reader, columns->started_at, &group->started_at, error))
@@ -207,7 +208,7 @@ static bool read_changes(History *history, const char *path, GError **error)
     for (PtCell id;
          pt_table_reader_next(reader, &failure) && pt_table_reader_identifier(reader, build, &id, &failure);) {
         uint32_t code = pt_interner_add(&history->builds, id.text, id.length);
-        const char *changed = keep(history, pt_table_reader_text(reader, file));
+        const char *changed = keep(history, pt_table_reader_optional(reader, file));
         if (code < history->groups->len && changed)
             g_ptr_array_add(g_array_index(history->groups, Group, code).changes, (void *)changed);
         any = true;
