@@ -2,6 +2,7 @@
  * so git is only asked for the new ones. Nodes are the mined commits and then those. */
 #include "changes/mine/plan.h"
 
+#include "base/error.h"
 #include "git/graph.h"
 
 typedef struct {
@@ -74,7 +75,8 @@ static void add_step(PtMinePlan *plan, const Graph *graph, const PtRepo *repo, u
     g_array_append_val(plan->steps, step);
 }
 
-static void put_in_order(PtMinePlan *plan, const Graph *graph, const PtRepo *repo, const PtOid *tip,
+/* False if the graph has a cycle. */
+static bool put_in_order(PtMinePlan *plan, const Graph *graph, const PtRepo *repo, const PtOid *tip,
                          const char *ignored)
 {
     uint32_t count = graph->mined->n_commits + graph->starts->len - 1;
@@ -83,9 +85,12 @@ static void put_in_order(PtMinePlan *plan, const Graph *graph, const PtRepo *rep
     g_autofree uint16_t *flags = g_new0(uint16_t, count + 1);
     g_autofree uint32_t *places = g_new(uint32_t, count + 1), *visits = g_new0(uint32_t, count + 1),
                         *path = g_new(uint32_t, count + 1);
+    for (uint32_t node = 0; node < count; node++)
+        places[node] = PT_NO_INDEX;
     mark_ignored(graph, repo, ignored, flags);
     path[0] = node_of(graph, tip);
-    for (uint32_t node = path[0]; node != PT_NO_INDEX; node = parent_of(graph, node, 0))
+    for (uint32_t node = path[0]; node != PT_NO_INDEX && !(flags[node] & PT_COMMIT_MAINLINE);
+         node = parent_of(graph, node, 0))
         flags[node] |= PT_COMMIT_MAINLINE;
     for (uint32_t depth = path[0] != PT_NO_INDEX; depth;) {
         uint32_t node = path[depth - 1], parent = parent_of(graph, node, visits[node]++);
@@ -95,8 +100,11 @@ static void put_in_order(PtMinePlan *plan, const Graph *graph, const PtRepo *rep
             depth--;
         } else if (!visits[parent]) {
             path[depth++] = parent;
+        } else if (places[parent] == PT_NO_INDEX) {
+            return false;
         }
     }
+    return true;
 }
 
 PtMinePlan *pt_mine_plan_new(const PtRepo *repo, PtMined *mined, const PtOid *tip, const char *ignored, GError **error)
@@ -109,11 +117,14 @@ PtMinePlan *pt_mine_plan_new(const PtRepo *repo, PtMined *mined, const PtOid *ti
     if (pt_mined_find(mined, tip) == PT_NO_INDEX && !pt_repo_walk(repo, tip, &last, add_commit, &graph, error))
         return NULL;
 
-    PtMinePlan *plan = g_new(PtMinePlan, 1);
+    g_autoptr(PtMinePlan) plan = g_new(PtMinePlan, 1);
     *plan = (PtMinePlan){0, g_array_new(FALSE, FALSE, sizeof(PtOid)), g_array_new(FALSE, FALSE, sizeof(PtMinePlanStep)),
                          g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1)};
-    put_in_order(plan, &graph, repo, tip, ignored);
-    return plan;
+    if (put_in_order(plan, &graph, repo, tip, ignored))
+        return g_steal_pointer(&plan);
+    pt_error_set(error, PT_ERROR_CORRUPT,
+                 "git lists a commit as its own ancestor; check the repository with `git fsck`");
+    return NULL;
 }
 
 void pt_mine_plan_free(PtMinePlan *plan)

@@ -251,7 +251,7 @@ static GHashTable *sum_links(const PtSuiteMemory *memory, const GPtrArray *chang
         const PtFileLinks *links = pt_suite_memory_links(memory, changes->pdata[i], false);
         for (unsigned slot = 0; links && slot < PT_FILE_LINKS && links->blame[slot] > 0; slot++) {
             gpointer key = GUINT_TO_POINTER(links->tests[slot]);
-            guint blame = (guint)(1e4F * links->blame[slot] / (float)(links->changes + 1));
+            guint blame = (guint)MIN(1e4F * links->blame[slot] / (float)(links->changes + 1), 1e6F);
             g_hash_table_insert(sums, key, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(sums, key)) + blame));
         }
     }

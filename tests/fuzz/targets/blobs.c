@@ -123,6 +123,7 @@ static void sow_test_memory(GPtrArray *seeds)
     PtTestRecord *record = &pt_known_test(memory, 0)->past.record;
     record->share = record->recent_rate = record->latest_rate = record->unsteadiness = record->seconds = -0.1F;
     memory->past.odds[0][0] = memory->past.rate = (PtTally){-1.1F, 10};
+    pt_suite_memory_links(memory, "src/cart.py", true)->blame[0] = 1e34F; /* and this becomes a whole number */
     g_ptr_array_add(seeds, pt_fuzz_unpack(pt_suite_memory_encode(memory)));
 }
 

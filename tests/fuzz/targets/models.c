@@ -7,6 +7,7 @@
 #include "changes/risk/features.h"
 #include "changes/risk/model.h"
 #include "changes/risk/own.h"
+#include "defects/triage.h"
 #include "learn/tabular/inspection.h"
 #include "learn/tabular/reasons.h"
 #include "logs/cause/finder.h"
@@ -188,6 +189,40 @@ static void sow_own_model(GPtrArray *seeds)
     g_ptr_array_add(seeds, g_byte_array_free_to_bytes(seed));
 }
 
+/* A project's model of one triage question, as the store caches it. */
+static void fuzz_triage(GBytes *input)
+{
+    PtReader in = pt_reader_of_bytes(input);
+    g_autoptr(PtTriage) triage = pt_triage_load(PT_ASK_DUPLICATE, &in);
+    if (!triage)
+        return;
+    g_autoptr(PtDefect) defect = pt_defect_new("1", "Crash on save", "error: 'total' undeclared");
+    g_autofree PtTerms *terms = pt_terms_new(defect);
+    for (; triage->question < PT_QUESTION_COUNT; triage->question++) {
+        g_autoptr(json_t) reasons = NULL;
+        double probability = pt_triage_predict(triage, &(PtCase){.defect = defect, .terms = terms}, &reasons);
+        g_assert_false(probability < 0 || probability > 1);
+    }
+}
+
+static void sow_triage(GPtrArray *seeds)
+{
+    g_autoptr(PtClassifier) linear = fit_small(&pt_learner_logistic, PT_SIGNAL_COLUMNS);
+    g_autoptr(PtClassifier) trees = fit_small(&pt_learner_boosting, PT_SIGNAL_COLUMNS);
+    PtScored scored = {(float[]){0.2F, 0.4F, 0.6F, 0.8F}, (uint32_t[]){0, 1, 0, 1}, NULL, 4};
+    g_autoptr(PtCalibration) platt = pt_calibration_fit(PT_CALIBRATION_PLATT_LOGIT, scored);
+    g_autoptr(PtCalibration) isotonic = pt_calibration_fit(PT_CALIBRATION_ISOTONIC, scored);
+    const PtTriage samples[] = {{.model = NULL},
+                                {.model = linear, .calibration = isotonic},
+                                {.model = linear, .trees = trees, .calibration = platt}};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+        GByteArray *seed = g_byte_array_new();
+        pt_triage_save(&samples[i], seed);
+        g_ptr_array_add(seeds, g_byte_array_free_to_bytes(seed));
+    }
+}
+
+PT_FUZZ(triage, fuzz_triage, sow_triage, PT_FUZZ_FLOATS, 500)
 PT_FUZZ(own_model, fuzz_own_model, sow_own_model, PT_FUZZ_FLOATS, 1000)
 PT_FUZZ(table_model, fuzz_table_model, sow_table_models, PT_FUZZ_FLOATS "|\x08subspace|\x04vote", 1000)
 PT_FUZZ(built_in_model, fuzz_built_in_model, sow_built_in_models, PT_FUZZ_FLOATS, 1000)
