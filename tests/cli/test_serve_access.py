@@ -58,6 +58,12 @@ def test_the_first_token_closes_the_server_and_revoking_never_opens_it(portent, 
     assert server.create_token("ada") != token
 
 
+def test_a_secret_cannot_name_a_token(portent):
+    token = portent.run("token", "create", "ada").stdout.strip()
+    assert "holds a secret" in portent.error("token", "create", token)
+    assert token.encode() not in portent.store.read_bytes()
+
+
 def test_a_merged_store_brings_no_token(portent, server):
     planted = portent.run("token", "create", "planted", "--all-projects", "--write").stdout.strip()
     server.create_token("ada")

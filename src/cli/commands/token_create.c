@@ -1,3 +1,4 @@
+#include "base/redact.h"
 #include "cli/storage.h"
 #include "server/tokens.h"
 
@@ -18,7 +19,10 @@ static const PtOption options[] = {
 
 static bool run(PtCall *call, GError **error)
 {
-    const char *name = pt_call_arguments(call)[0];
+    g_autoptr(PtRedactor) redactor = pt_redactor_new_from_environment();
+    g_autofree char *name = pt_redact(redactor, pt_call_arguments(call)[0], -1);
+    if (!g_str_equal(name, pt_call_arguments(call)[0]))
+        return pt_fail(error, PT_ERROR_USAGE, "the name holds a secret, and would be stored; choose another");
     const char *const *projects = pt_call_list(call, "project");
     if (g_strv_contains(projects, PT_ALL_PROJECTS) || g_strv_contains(projects, ""))
         return pt_fail(error, PT_ERROR_USAGE, "--project takes one project's name; --all-projects opens all");
