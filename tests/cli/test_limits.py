@@ -168,6 +168,17 @@ def test_a_rank_file(release):
     assert "262144" in capped(release, "logs study runs.csv --ranks input", RANKS + "YWI= 262144\n").stderr
 
 
+@pytest.mark.parametrize("make, most, name", [
+    (lambda n: "<testsuite><testcase " + "".join(f'a{i}="" ' for i in range(n - 2)) + 'name="t" classname="c"/>', 48,
+     "c::t"),
+    (lambda n: f"1..1\n{' ' * (n + n % 2)}ok 1 - t\nok 1 - s\n", 128, "t")])
+def test_the_last_attribute_and_indent_that_are_read(release, make, most, name):
+    for size in most, most + 1:
+        release.env["PORTENT_PROJECT"] = str(size)
+        release.run("tests", "import", "-", input=make(size))
+        assert any(row["test"].endswith(name) for row in release.rows("tests", "order")) == (size == most)
+
+
 def test_a_mute(release):
     assert capped(release, "logs mute " + "a" * 1024).returncode == 0
     assert "at most 1024 bytes" in capped(release, "logs mute " + "a" * 1025).stderr
