@@ -72,8 +72,10 @@ WRAP(gboolean, g_atomic_ref_count_dec, gatomicrefcount *count)
     return __atomic_fetch_sub(count, 1, __ATOMIC_ACQ_REL) == 1;
 }
 
-/* GLib finds this once, behind an atomic that is compiled into it, so have that done before there are threads. */
-__attribute__((constructor)) static void find_temporary_folder(void)
+/* GLib finds the temporary folder and makes its errors' lock once, behind atomics that are compiled into it, so have
+ * that done before there are threads. */
+__attribute__((constructor)) static void set_up_once(void)
 {
     g_assert_nonnull(g_get_tmp_dir());
+    g_error_free(g_error_new_literal(G_FILE_ERROR, 0, "first"));
 }
