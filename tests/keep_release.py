@@ -13,7 +13,8 @@ from pathlib import Path
 
 from conftest import Portent
 from paths import RELEASE, ROOT
-from releases import RELEASES, answer, migration_digests
+from releases import RELEASES, answer, migration_digests, page
+from serving import Server
 
 sys.path.insert(0, str(ROOT / "tests/cli"))
 from docs_project import BUG, add_commits, add_tables, write  # noqa: E402
@@ -28,21 +29,38 @@ RUN = "id job run attempt branch commit started_at outcome lines alert_line"
 def fill_store(portent):
     portent.run("logs", "import", write_runs(portent.folder, 60))
     assert portent.json("logs", "train", "--job", "build", "--trials", 3)["won"]
+    portent.run("watch", "--job", "noisy", "--outcome", "pass", input=BUG)
+    portent.run("watch", "--job", "noisy", "--outcome", "pass", input=BUG)  # stores the job's memory
     for step, text, outcome in ("make", "cc café.c\n", "pass"), ("check", "linking\n" + BUG, "fail"):
         portent.run("watch", "--job", "check", "--run", "own", "--step", step, "--branch", "topic", "--outcome",
                     outcome, input=text)
     portent.run("logs", "cause", "own", 2, "right")
     portent.run("logs", "mute", "noise")
     portent.run("logs", "alias", "old", "build")
-    for run, result in ("1", "<failure/>"), ("2", ""):
+    for run, result in ("1", '<failure message="2 != 3"/>'), ("2", ""):
         write(portent.folder, "report.xml", REPORT.format(result))
         portent.run("tests", "import", "report.xml", "--commit", "c0ffee1", "--job", "check", "--run", run)
-    portent.run("defects", "import", "jira.csv")
-    portent.run("token", "create", "ci", "--project", "default")
+    write(portent.folder, "described.csv", "id,created,title,description\nAPP-9,2023-01-01,Slow,The walrus waits\n")
+    portent.run("defects", "import", "jira.csv", "described.csv")
+    portent.run("tests", "order")
+    portent.run("commits", "hotspots", "--repo", "shop")
     return [("logs list --limit 100", RUN), ("logs show own", None), ("logs show 59", None), ("logs mute", "pattern"),
             ("logs alias", "name job"), ("logs jobs", "job runs model"), ("logs cause own", "line mark"),
-            ("tests flaky", "test"), ("tests order", "test"), ("defects triage APP-110", "id title"),
-            ("token list", "name access projects")]
+            ("tests flaky", "test passed_on_same_commit runs latest_build message"), ("tests order", "test"),
+            ("defects triage APP-110", "id title"), ("defects similar --title 'The walrus waits'", "id title"),
+            ("token list", "name access projects"), ("commits list --repo shop", "sha la ld nf")]
+
+
+def read_pages(portent, token):
+    """What only the API shows: steps, curves, causes as they were found, durations and recorded rankings."""
+    run, = (run["id"] for run in portent.rows("logs", "list", "--job", "check"))
+    asked = {f"runs/{run}": "run steps marks curve causes", "tests": "flaky slow", "hotspots": "hotspots"}
+    server = Server(portent, portent.store)
+    server.token = token
+    try:
+        return {path: page(server, path, members.split()) for path, members in asked.items()}
+    finally:
+        server.stop()
 
 
 def fill_outbox(portent):
@@ -71,19 +89,21 @@ def copy_built_in_models(portent):
     """`portent retrain` writes the same kinds."""
     for model in ROOT.glob("models/*.model"):
         shutil.copy(model, portent.folder)
-    add_commits(portent.folder / "shop")
     subprocess.run(["git", "-C", "shop", "bundle", "create", "-q", "../shop.bundle", "--all"], cwd=portent.folder,
                    check=True)
     write(portent.folder, "failed.log", log_of(False) + BUG)
-    return [("logs replay --job build --model live.model", "run outcome"),
+    return [("logs replay --model live.model", "run outcome alert_line probability"),
             ("explain failed.log --top 1 --model cause.model", "line"),
             ("commits classify commits.csv --model fixes.model", "fix_probability"),
             ("commits origins --repo shop --ignore-trailers HEAD --model origins.model", "fix inducing"),
-            ("risk replay --repo shop --model risk.model", "sha"), ("tests order --model tests.model", "test")]
+            ("risk replay --repo shop --learner built-in --model risk.model", "sha risk"),
+            ("tests order --method built-in --model tests.model", "test probability")]
 
 
 def keep(portent, kept):
     add_tables(portent.folder)
+    add_commits(portent.folder / "shop")
+    token = portent.run("token", "create", "ci", "--project", "default").stdout.strip()  # it opens only the kept store
     of_store = fill_store(portent)
     fill_outbox(portent)
     of_models = train_tables(portent) + copy_built_in_models(portent)
@@ -96,7 +116,8 @@ def keep(portent, kept):
     answers = {part: [{"command": command, "columns": columns, "answer": answer(portent, command, columns)}
                       for command, columns in questions]
                for part, questions in (("store", of_store), ("models", of_models))}
-    (kept / "answers.json").write_text(json.dumps({"migrations": migration_digests(), **answers}, indent=1) + "\n")
+    answers.update(migrations=migration_digests(), token=token, pages=read_pages(portent, token))
+    (kept / "answers.json").write_text(json.dumps(answers, indent=1) + "\n")
 
 
 if __name__ == "__main__":

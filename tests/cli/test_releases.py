@@ -3,13 +3,24 @@ import subprocess
 
 import pytest
 
-from releases import VERSIONS, check_answers, migration_digests, unpack
+from docs_project import BUG
+from releases import VERSIONS, check_answers, check_pages, migration_digests, unpack
 from study_runs import log_of
 
 
 @pytest.fixture(params=VERSIONS)
 def kept(request, portent):
-    return unpack(request.param, portent.folder)
+    answers = unpack(request.param, portent.folder)
+    subprocess.run(["git", "clone", "-q", "shop.bundle", "shop"], cwd=portent.folder, check=True)
+    return answers
+
+
+def check_memory(portent):
+    """A run's summary that cannot be read is passed over in silence, so only what it taught shows that it was."""
+    def warnings(job):
+        return portent.run("watch", "--job", job, "--outcome", "pass", "--keep-days", 0, input=BUG).stderr
+
+    assert "totl" in warnings("new") and "totl" not in warnings("noisy")
 
 
 def test_the_first_release_is_kept():
@@ -22,6 +33,7 @@ def test_no_released_migration_has_changed(kept):
 
 def test_a_store_gives_the_same_answers_and_its_own_model_serves(portent, kept):
     check_answers(portent, kept["store"])
+    check_memory(portent)
     said = portent.run("watch", "--job", "old", "--outcome", "fail", input=log_of(True), status=None).stderr
     assert "by the job's own model" in said
 
@@ -30,10 +42,18 @@ def test_caches_are_rebuilt_from_a_stores_records(portent, kept):
     portent.store.rename(portent.folder / "old.db")
     portent.run("merge", "old.db", "--trust", "--keep-days", 0)
     check_answers(portent, [question for question in kept["store"] if question["command"] != "token list"])
+    check_memory(portent)
+
+
+def test_a_server_takes_a_stores_token_and_gives_the_same_pages(portent, kept, server_store, serve):
+    portent.store.rename(server_store)
+    server = serve("--keep-days", "0")
+    server.get("/api/v1/runs", project="default", status=401)
+    server.token = kept["token"]
+    check_pages(server, kept["pages"])
 
 
 def test_model_files_give_the_same_answers(portent, kept):
-    subprocess.run(["git", "clone", "-q", "shop.bundle", "shop"], cwd=portent.folder, check=True)
     check_answers(portent, kept["models"])
 
 
