@@ -132,9 +132,10 @@ def test_a_full_queue_refuses_and_the_other_lane_goes_on(server, crowd):
 def test_parcels_past_the_backlog_are_refused(server, crowd):
     with locked(server.store):
         waiting = crowd(post("live", parcel(packed=frame(b"a" * (1 << 17)))), 520)
-        refused, _, _ = eventually(lambda: any(ready := select.select(waiting, [], [], 0)) and ready)
-        assert status(refused[0]) == 503
-    assert 500 < [status(connection) for connection in waiting if connection != refused[0]].count(200) < 510
+        # A parcel that is still unread when the lock goes would find room.
+        refused = eventually(lambda: len(ready := select.select(waiting, [], [], 0)[0]) > 10 and ready)
+        assert set(map(status, refused)) == {503}
+    assert [status(connection) for connection in waiting if connection not in refused].count(200) > 500
 
 
 def test_readers_of_events_are_limited(server, crowd):
