@@ -166,3 +166,20 @@ PT_TEST(a_projects_lock_holds_up_neither_other_projects_nor_appends)
     g_assert_true(pt_transaction_commit(append, NULL));
     g_assert_cmpint(pt_test_count_rows(first), ==, 2);
 }
+
+PT_TEST(an_inner_transaction_undoes_megabytes_of_changes)
+{
+    g_autoptr(PtStore) store = pt_test_open_store();
+    g_autoptr(PtTransaction) outer = pt_store_begin(store, NULL);
+    for (int i = 0; i < 4000; i++) {
+        g_autofree char *name = g_strdup_printf("%01000d", i);
+        g_assert_true(
+            pt_store_execute(store, "INSERT INTO mutes VALUES ('p', '', ?1, 0)", PT_VALUES(PT_TEXT(name)), NULL));
+    }
+    PtTransaction *inner = pt_store_begin(store, NULL);
+    g_assert_true(pt_store_execute(store, "DELETE FROM mutes WHERE project = 'p'", NULL, NULL));
+    g_assert_cmpint(pt_test_count_rows(store), ==, 0);
+    pt_transaction_free(inner);
+    g_assert_true(pt_transaction_commit(outer, NULL));
+    g_assert_cmpint(pt_test_count_rows(store), ==, 4000);
+}

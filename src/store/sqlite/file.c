@@ -19,7 +19,6 @@ enum {
     LONGEST_WAIT_US = 60 * G_USEC_PER_SEC, /* and on a queue of writers that moves */
     CLOSE_TURN_US = G_USEC_PER_SEC,
     SMALLEST_DATABASE = 512,
-    UNDO_BYTES_IN_MEMORY = 2 << 20,
     APPLICATION_ID = 0x506f7274, /* "Port" */
 };
 
@@ -105,17 +104,8 @@ static void disconnect(PtSqlite *store)
     store->db = NULL;
 }
 
-/* What a savepoint may have to undo would otherwise go to a temporary file after 16 pages. */
-static void *configure_library(G_GNUC_UNUSED void *data)
-{
-    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, UNDO_BYTES_IN_MEMORY);
-    return NULL;
-}
-
 static bool connect_to(PtSqlite *store, const char *uri, int flags, GError **error)
 {
-    static GOnce configured = G_ONCE_INIT;
-    g_once(&configured, configure_library, NULL);
     disconnect(store);
     int code = sqlite3_open_v2(uri, &store->db, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     if (code != SQLITE_OK) {
