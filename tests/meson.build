@@ -19,7 +19,7 @@ locks = static_library('locks', 'threads/glib_locks.c', dependencies: libraries,
 if get_option('b_sanitize') == 'thread'
   lock_wraps = []
   foreach name : ['g_mutex_lock', 'g_mutex_trylock', 'g_mutex_unlock', 'g_mutex_clear', 'g_cond_wait',
-                  'g_cond_wait_until', 'g_once_init_leave', 'g_atomic_ref_count_dec']
+                  'g_cond_wait_until', 'g_once_init_leave', 'g_atomic_ref_count_dec', 'main']
     lock_wraps += '-Wl,--wrap=' + name
   endforeach
   executable('portent',

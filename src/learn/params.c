@@ -78,7 +78,7 @@ static bool parse_setting(PtParams *params, char *setting, GError **error)
 
 char **pt_params_split(const char *text)
 {
-    g_auto(GStrv) settings = g_regex_split_simple("(?<![=\\s])[,\\s]++(?!=)", text ? text : "", 0, 0);
+    g_auto(GStrv) settings = g_regex_split_simple("(?<![=\\s])[,\\s]++(?!=)", text ? text : "", G_REGEX_RAW, 0);
     g_autoptr(GStrvBuilder) tidy = g_strv_builder_new();
     for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) words = g_strsplit_set(*setting, " \t\n", -1);

@@ -74,8 +74,9 @@ WRAP(gboolean, g_atomic_ref_count_dec, gatomicrefcount *count)
 
 /* GLib finds the temporary folder and makes its errors' lock once, behind atomics that are compiled into it, so have
  * that done before there are threads. */
-__attribute__((constructor)) static void set_up_once(void)
+WRAP(int, main, int count, char **words)
 {
     g_assert_nonnull(g_get_tmp_dir());
     g_error_free(g_error_new_literal(G_FILE_ERROR, 0, "first"));
+    return __real_main(count, words);
 }

@@ -1,8 +1,10 @@
 /* Blobs of the store, which also come from other machines. An input is what lies behind the checksum. */
-#include "../samples.h"
+#include "../desk.h"
 
 #include "logs/cause/finder.h"
 #include "logs/line/scanner.h"
+#include "logs/live/replay_input.h"
+#include "logs/runs/clock.h"
 #include "suites/history/part_blob.h"
 
 #include <xxhash.h>
@@ -84,6 +86,27 @@ static void sow_summary(GPtrArray *seeds)
     g_ptr_array_add(seeds, pt_summary_encode(pt_judge_summary(judge)));
 }
 
+/* When a step's lines came, which a replay plays again. */
+static void fuzz_clock(GBytes *input)
+{
+    static PtLiveModel *model;
+    if (!model)
+        model = pt_live_model_load(NULL, NULL);
+    g_autoptr(PtTransaction) undo = NULL;
+    PtStore *store = pt_desk_open(&undo);
+    g_assert_true(pt_store_execute(store, "UPDATE run_steps SET clock = ?1", PT_VALUES(PT_BYTES(input)), NULL));
+    PtReplayOptions options = {model, .false_alarms = PT_DEFAULT_FALSE_ALARMS};
+    g_autoptr(PtReplayInput) past = pt_replay_input_from_store(store, PT_SAMPLE_PROJECT, NULL, &options, NULL);
+    g_assert_true(past && pt_replay_logs(past->runs, &options, NULL));
+}
+
+static void sow_clock(GPtrArray *seeds)
+{
+    const PtClockMark sound[] = {{1, 0}, {3, 0.5}, {9, 700}}, wild[] = {{1, NAN}, {2, -1}, {G_MAXINT64, INFINITY}};
+    g_ptr_array_add(seeds, g_bytes_new(sound, sizeof sound));
+    g_ptr_array_add(seeds, g_bytes_new(wild, sizeof wild));
+}
+
 static PtSuiteMemory *learn_builds(void)
 {
     PtSuiteMemory *memory = pt_suite_memory_new();
@@ -135,5 +158,6 @@ static void sow_test_results(GPtrArray *seeds)
 
 PT_FUZZ(memory, fuzz_memory, sow_memory, PT_FUZZ_FLOATS, 1000)
 PT_FUZZ(summary, fuzz_summary, sow_summary, PT_FUZZ_FLOATS, 1000)
+PT_FUZZ(clock, fuzz_clock, sow_clock, PT_FUZZ_FLOATS, 100)
 PT_FUZZ(test_memory, fuzz_test_memory, sow_test_memory, PT_FUZZ_FLOATS, 1000)
 PT_FUZZ(test_results, fuzz_test_results, sow_test_results, PT_FUZZ_FLOATS, 1000)

@@ -6,6 +6,7 @@
 #include "changes/mine/state.h"
 #include "changes/origins/ranker.h"
 #include "changes/risk/risk.h"
+#include "git/attributes.h"
 
 #include <spawn.h>
 #include <stdlib.h>
@@ -143,6 +144,36 @@ static void sow_git_paths(GPtrArray *seeds)
     g_ptr_array_add(seeds, g_string_free_to_bytes(g_steal_pointer(&recording)));
 }
 
+/* An input is a .gitattributes file, then paths, one to a line. */
+static void fuzz_attributes(GBytes *input)
+{
+    static const char tree[] = "100644 blob 1\t.gitattributes\0" PT_FUZZ_BREAK;
+    PtSlice rest = pt_fuzz_slice(input);
+    g_autofree char *file = pt_fuzz_take(&rest, PT_FUZZ_BREAK);
+    g_autoptr(GString) transcript = g_string_new_len(tree, sizeof tree - 1);
+    g_string_append_printf(transcript, "%zu\n%s\n", strlen(file), file);
+    outputs = (PtSlice){transcript->str, transcript->str + transcript->len};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtAttributes) attributes = pt_attributes_read(repo, &error);
+    pt_fuzz_check_refusal(attributes, error);
+    while (attributes && rest.at < rest.end) {
+        g_autofree char *path = pt_fuzz_take(&rest, "\n");
+        for (PtAttribute attribute = 0; attribute < PT_ATTRIBUTE_COUNT; attribute++)
+            g_assert_cmpint(pt_attributes_hold(attributes, attribute, path, false), <=,
+                            pt_attributes_hold(attributes, attribute, path, true));
+    }
+}
+
+static void sow_attributes(GPtrArray *seeds)
+{
+    static const char seed[] =
+        "# ours\n*.c text linguist-generated\r\n/lib/**/[a-c]?.js linguist-vendored=true\n"
+        "\"a b\\303\\251/**\" -linguist-vendored !linguist-generated" PT_FUZZ_BREAK "src/a.c\nlib/x/y/b1.js\na bé/c";
+    start_recording();
+    g_string_free(g_steal_pointer(&recording), TRUE);
+    g_ptr_array_add(seeds, g_bytes_new_static(seed, strlen(seed)));
+}
+
 static GBytes *stored_transcript; /* of an assessment that finds the history in the store */
 static GBytes *packed_messages;
 static uint64_t fingerprint;
@@ -198,5 +229,6 @@ static void sow_segment(GPtrArray *seeds)
 
 PT_FUZZ(git, fuzz_git, sow_git,
         PT_FUZZ_BREAK "| missing\n|encoding latin1\n|160000|120000|000000|::|R100|-1|99999999999999999999", 400)
+PT_FUZZ(attributes, fuzz_attributes, sow_attributes, "/**/|[attr]|[!|\\|\"|=false|\xef\xbb\xbf", 500)
 PT_FUZZ(git_paths, fuzz_git_paths, sow_git_paths, PT_FUZZ_BREAK "| missing\n|::|R100", 200)
 PT_FUZZ(segment, fuzz_segment, sow_segment, PT_FUZZ_FLOATS, 150)

@@ -2,8 +2,11 @@
 #include "../fuzz.h"
 
 #include "base/table/table.h"
+#include "changes/fixes/table.h"
+#include "changes/risk/table.h"
 #include "defects/defect.h"
 #include "defects/exports.h"
+#include "learn/tabular/audit.h"
 #include "logs/runs/manifest.h"
 #include "suites/reports/history_table.h"
 
@@ -86,6 +89,50 @@ static void fuzz_manifest(GBytes *input)
     }
 }
 
+static void fuzz_commit_table(GBytes *input)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) commits = pt_labelled_commits_load(pt_fuzz_write("commits", input), NULL, &error);
+    pt_fuzz_check_refusal(commits, error);
+    static PtFixModel *model;
+    if (!model)
+        model = pt_fix_model_load(NULL, NULL);
+    for (guint i = 0; commits && i < commits->len; i++)
+        pt_fix_classify(model, &g_array_index(commits, PtLabelledCommit, i).input);
+}
+
+static void fuzz_metric_table(GBytes *input)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtChangeStream) stream =
+        pt_change_table_load(pt_fuzz_write("metrics", input), NULL, 1, &(bool){0}, &error);
+    pt_fuzz_check_refusal(stream, error);
+    for (uint32_t i = 0; stream && i < stream->count; i++)
+        g_assert_true(stream->changes[i].blamed_from > i && isfinite(stream->changes[i].prior));
+}
+
+/* A --where, a --derive and an --ordinal, each on a line that may be empty; then a table to learn "y" from. */
+static void fuzz_labelled_table(GBytes *input)
+{
+    PtSlice rest = pt_fuzz_slice(input);
+    g_autofree char *where = pt_fuzz_take(&rest, "\n"), *derive = pt_fuzz_take(&rest, "\n"),
+                    *ordinal = pt_fuzz_take(&rest, "\n");
+    if (!g_utf8_validate(where, -1, NULL) || !g_utf8_validate(derive, -1, NULL) || !g_utf8_validate(ordinal, -1, NULL))
+        return;
+    g_autoptr(GBytes) table = pt_fuzz_take_message(&rest);
+    PtTableRules rules = {"y",
+                          .time = g_bytes_get_size(table) % 2 ? "when" : NULL,
+                          .where = (const char *[]){*where ? where : NULL, NULL},
+                          .derive = (const char *[]){*derive ? derive : NULL, NULL},
+                          .ordinals = (const char *[]){*ordinal ? ordinal : NULL, NULL},
+                          .threads = 1};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PtExamples) examples = pt_examples_load(pt_fuzz_write("labelled", table), &rules, &error);
+    pt_fuzz_check_refusal(examples, error);
+    if (examples)
+        pt_audit_free(pt_audit_new(examples));
+}
+
 static void sow_encoded_tables(GPtrArray *seeds)
 {
     static const char table[] = "a\tb\r\n1\t\"x\"\r\n";
@@ -103,4 +150,7 @@ static void sow_encoded_tables(GPtrArray *seeds)
 PT_FUZZ(table, fuzz_table, sow_encoded_tables, WORDS, 3000)
 PT_FUZZ(history, fuzz_history, NULL, WORDS, 1000)
 PT_FUZZ(manifest, fuzz_manifest, NULL, WORDS, 1000)
+PT_FUZZ(commit_table, fuzz_commit_table, NULL, WORDS, 500)
+PT_FUZZ(metric_table, fuzz_metric_table, NULL, WORDS, 500)
+PT_FUZZ(labelled_table, fuzz_labelled_table, NULL, WORDS, 500)
 PT_FUZZ(export, fuzz_export, NULL, WORDS, 500)

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/units.h"
 #include "learn/tabular/pipeline.h"
+#include "suites/order/cut.h"
 
 #include <math.h>
 
@@ -51,6 +52,12 @@ static void read_options(const char *text)
     if (pt_part_parse(text, 100, &part, &parts))
         g_assert_true(part >= 1 && part <= parts && parts <= 100);
     pt_threshold_parse(text, &(PtThresholdRule){0}, NULL);
+    pt_cut_parse(&(PtCut){0}, text, NULL, NULL, NULL);
+    PtParams params = pt_params_defaults(pt_learner_boosting.params);
+    if (pt_params_parse(&params, text, NULL)) {
+        g_autofree char *written = pt_params_format(&params);
+        g_assert_true(pt_params_parse(&params, written, NULL));
+    }
 }
 
 static void fuzz_values(GBytes *input)
@@ -71,7 +78,8 @@ static void sow_values(GPtrArray *seeds)
 {
     g_auto(GStrv) values =
         g_strsplit("2026-01-31T09:30:00.25+01:00|31/Jan/26 9:30 PM|Sat, 31 Jan 2026 09:30:00 GMT|"
-                   "01.02.2026|1,234.50|(1 234,5 €)|-1.5e-7|12%|1h 30m|1:30:00|1.5 GiB|2/5|recall=0.9",
+                   "01.02.2026|1,234.50|(1 234,5 €)|-1.5e-7|12%|1h 30m|1:30:00|1.5 GiB|2/5|recall=0.9|"
+                   "trees=30, learning-rate=0.1",
                    "|", -1);
     for (char **value = values; *value; value++)
         g_ptr_array_add(seeds, g_bytes_new(*value, strlen(*value)));
