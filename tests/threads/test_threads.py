@@ -14,9 +14,10 @@ THREADS = "--threads", 4
 
 def write_table(folder, count):
     choose = random.Random(1)
+    places = ["".join(choose.choices("bdklmnaeiou", k=6)) for _ in range(count // 40)]
     rows = [(choose.random(), choose.choice("abcdef"), choose.choice(["crash", "typo", "slow"])) for _ in range(count)]
     (folder / "t.csv").write_text("size,kind,title,bug\n" + "".join(
-        f"{size},{kind},a {word} in {kind}{choose.randrange(count // 40)},{int(size + choose.random() / 2 > 0.8)}\n"
+        f"{size},{kind},a {word} in {choose.choice(places)},{int(size + choose.random() / 2 > 0.8)}\n"
         for size, kind, word in rows))
     return "t.csv"
 
