@@ -176,3 +176,14 @@ PT_TEST(an_unknown_status_is_named)
     g_autoptr(PtReport) report = load(text, strlen(text), NULL);
     g_assert_cmpstr(report->warnings->pdata[0], ==, "report: the unknown status \"odd\" counts as skipped");
 }
+
+PT_TEST(a_go_package_that_does_not_build_has_failed)
+{
+    CHECK("FAIL\tex/a [build failed]\n", 0, "ex/a|ex/a|F1|nan|FAIL ex/a [build failed]\n");
+    CHECK("# ex/a [ex/a.test]\na/a_test.go:3:27: undefined: x\nFAIL\tex/a [setup failed]\n"
+          "{\"Action\":\"pass\",\"Package\":\"ex/b\",\"Test\":\"TestB\",\"Elapsed\":1}\n"
+          "{\"Action\":\"pass\",\"Package\":\"ex/b\"}\n",
+          1, "ex/a|ex/a|F1|nan|FAIL ex/a [setup failed]\nex/b::TestB|ex/b|P1|1|\n");
+    const char without_json[] = "FAIL\tex/a [build failed]\n=== RUN   TestB\nPASS\nFAIL\n";
+    g_assert_null(load(without_json, strlen(without_json), NULL));
+}

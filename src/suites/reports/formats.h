@@ -13,6 +13,7 @@ void pt_read_trx(PtXml *xml, PtCollector *collector);
 void pt_read_go(PtInput *input, PtCollector *collector);
 void pt_read_dart(PtInput *input, PtCollector *collector);
 void pt_read_tap(PtInput *input, PtCollector *collector);
+bool pt_is_go_build_failure(PtSlice line);
 bool pt_is_tap_line(PtSlice line);
 
 /* Reads CTRF or RSpec's, Mocha's or Jest's JSON, and returns which it was; NULL for none. */

@@ -5,15 +5,10 @@
 
 #include <math.h>
 
-/* Passes over lines that are no event, such as a compiler's. */
-static bool next_event(PtInput *input, PtJsonRecord *event)
+/* Not every line is an event: a compiler may write between them. */
+static bool read_event(PtSlice line, PtJsonRecord *event)
 {
-    for (PtSlice line; pt_input_line(input, &line);) {
-        PtInput one_line = {.unread = line};
-        if (pt_slice_starts(line, "{") && pt_json_read_record(&(PtJson){.input = &one_line}, event))
-            return true;
-    }
-    return false;
+    return pt_slice_starts(line, "{") && pt_json_read_record(&(PtJson){.input = &(PtInput){.unread = line}}, event);
 }
 
 /* A test or a Go package that has started and not ended. */
@@ -125,12 +120,35 @@ static void read_go_event(PtCollector *collector, GHashTable *packages, const Pt
     }
 }
 
+bool pt_is_go_build_failure(PtSlice line)
+{
+    return pt_slice_starts(line, "FAIL\t") &&
+           (pt_slice_ends(line, " [build failed]") || pt_slice_ends(line, " [setup failed]"));
+}
+
+/* Before Go 1.24, a package that does not build has this plain line, and no event. */
+static void read_go_build_failure(PtCollector *collector, PtSlice line)
+{
+    PtSlice package = line;
+    pt_slice_take(&package, "FAIL\t");
+    package.end = pt_slice_find(package, " [");
+    pt_collector_add(collector, &(PtCase){.owner = package,
+                                          .file = package,
+                                          .message = line,
+                                          .seconds = NAN,
+                                          .outcome = PT_RAN_FAILED,
+                                          .is_no_test = true});
+}
+
 void pt_read_go(PtInput *input, PtCollector *collector)
 {
     g_auto(PtJsonRecord) event = pt_json_record(go_paths);
     g_autoptr(GHashTable) packages = running_table_new();
-    while (next_event(input, &event))
-        if (event.values[GO_ACTION]->len && !g_str_has_prefix(event.values[GO_ACTION]->str, "build-"))
+    for (PtSlice line; pt_input_line(input, &line);)
+        if (pt_is_go_build_failure(line))
+            read_go_build_failure(collector, line);
+        else if (read_event(line, &event) && event.values[GO_ACTION]->len &&
+                 !g_str_has_prefix(event.values[GO_ACTION]->str, "build-"))
             read_go_event(collector, packages, &event);
     g_autoptr(GList) unfinished = g_list_sort(g_hash_table_get_keys(packages), (GCompareFunc)g_strcmp0);
     for (GList *item = unfinished; item; item = item->next) {
@@ -179,7 +197,9 @@ void pt_read_dart(PtInput *input, PtCollector *collector)
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) tests = running_table_new();
     GString **values = event.values;
-    while (next_event(input, &event)) {
+    for (PtSlice line; pt_input_line(input, &line);) {
+        if (!read_event(line, &event))
+            continue;
         Running *test = g_hash_table_lookup(tests, values[DART_TEST]->str);
         if (pt_json_field_is(&event, DART_TYPE, "suite")) {
             g_hash_table_insert(files, g_strdup(values[DART_SUITE]->str), g_strdup(values[DART_PATH]->str));

@@ -41,15 +41,17 @@ static Syntax find_syntax(PtInput *input)
     pt_slice_take(&input->unread, PT_BYTE_ORDER_MARK);
     PtInput opening = {
         .unread = {input->unread.at, input->unread.at + MIN(pt_slice_length(input->unread), PT_REPORT_OPENING_BYTES)}};
-    bool is_first = true;
+    bool is_first = true,
+         go_did_not_build = false; /* with no event at all; without -json, a bare "FAIL" would follow */
     for (PtSlice line; pt_input_line(&opening, &line); is_first &= line.at == line.end) {
         Syntax syntax = syntax_of_line(line, is_first);
         if (syntax == SYNTAX_XML || syntax == SYNTAX_JSON)
             input->unread.at = line.at;
         if (syntax != SYNTAX_UNKNOWN)
             return syntax;
+        go_did_not_build = pt_is_go_build_failure(line);
     }
-    return SYNTAX_UNKNOWN;
+    return go_did_not_build ? SYNTAX_GO : SYNTAX_UNKNOWN;
 }
 
 static const char *read_xml(PtInput *input, PtCollector *collector, bool *is_whole)
