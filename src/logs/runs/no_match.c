@@ -12,13 +12,11 @@ static bool has_run(PtStore *store, const char *project, const char *job)
 
 static char *hint_at_job(PtStore *store, const PtRunFilter *filter)
 {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(PtQuery) query = pt_store_query(store, "SELECT DISTINCT job FROM runs WHERE project = ?1 ORDER BY job",
                                               PT_VALUES(PT_TEXT(filter->project)));
-    while (pt_query_next(query))
-        g_ptr_array_add(jobs, pt_query_copy_text(query, 0));
-    g_autofree char *hint = pt_suggest_hint(filter->job, jobs, "");
-    return g_strdup(*hint ? hint : "; see `portent logs jobs`");
+    g_autoptr(GPtrArray) jobs = pt_query_texts(query, NULL);
+    g_autofree char *hint = jobs ? pt_suggest_hint(filter->job, jobs, "") : NULL;
+    return g_strdup(hint && *hint ? hint : "; see `portent logs jobs`");
 }
 
 static char *find_remedy(PtStore *store, const PtRunFilter *filter)

@@ -1,3 +1,5 @@
+#include "base/slice.h"
+#include "base/unicode.h"
 #include "server/core/core.h"
 
 enum {
@@ -146,9 +148,10 @@ json_t *pt_request_json(const PtRequest *request, GError **error)
                      MAX_JSON_VALUES);
         return NULL;
     }
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* of a file that Windows saved */
+    PtSlice body = size ? (PtSlice){text, text + size} : pt_slice_of_text("");
+    pt_slice_take(&body, PT_BYTE_ORDER_MARK); /* of a file that Windows saved */
     json_error_t fault;
-    g_autoptr(json_t) value = json_loadb(size ? text + mark : "", size - mark, 0, &fault);
+    g_autoptr(json_t) value = json_loadb(body.at, pt_slice_length(body), 0, &fault);
     if (json_is_object(value))
         return g_steal_pointer(&value);
     if (value)
